@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+GENERATED ?= .
+
+.PHONY: run test lint proto
+
+run: $(VENV)/.runs
+	$(BIN)/bayesopt-server --demo $(ARGS)
+
+test: $(VENV)/.tests
+	$(BIN)/pytest -n 2 $(ARGS)
+
+lint: $(VENV)/.tests
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/buf lint proto
+	$(BIN)/buf format --diff --exit-code proto
+
+# The generator's version sets our users' oldest protobuf, so it is pinned in an environment of its own.
+proto: build/protoc
+	build/protoc/bin/python -m grpc_tools.protoc -I proto --python_out=$(GENERATED) --pyi_out=$(GENERATED) \
+		proto/bayesopt/v1/*.proto
+
+build/protoc:
+	$(PYTHON) -m venv $@
+	$@/bin/pip install --quiet grpcio-tools==1.76.0
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.runs: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable .
+	touch $@
+
+$(VENV)/.tests: pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable ".[dev]"
+	touch $@ $(VENV)/.runs

@@ -1,0 +1,39 @@
+"""Bayesian optimization as a service: ask what to try next, tell it the result."""
+
+from bayesopt.client import Client, Study, connect, maximize, minimize
+from bayesopt.errors import (
+    AlreadyExists,
+    Conflict,
+    Error,
+    Exhausted,
+    InvalidArgument,
+    NotFound,
+    PermissionDenied,
+    Unauthenticated,
+    Unavailable,
+)
+from bayesopt.space import Categorical, Float, Int, Ordinal
+from bayesopt.study import Prediction, Trial
+
+__all__ = [
+    "AlreadyExists",
+    "Categorical",
+    "Client",
+    "Conflict",
+    "Error",
+    "Exhausted",
+    "Float",
+    "Int",
+    "InvalidArgument",
+    "NotFound",
+    "Ordinal",
+    "PermissionDenied",
+    "Prediction",
+    "Study",
+    "Trial",
+    "Unauthenticated",
+    "Unavailable",
+    "connect",
+    "maximize",
+    "minimize",
+]

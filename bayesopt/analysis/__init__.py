@@ -1,0 +1,1 @@
+"""Answers about a study. Pure: no I/O, clock or global random state."""

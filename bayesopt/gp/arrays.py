@@ -1,0 +1,49 @@
+"""Checking what callers pass, with errors that say what to change."""
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from bayesopt.errors import InvalidArgument, shown
+
+Array = NDArray[np.float64]
+
+
+def as_finite(value: ArrayLike, name: str) -> Array:
+    """A copy, so that the caller's later changes cannot reach an immutable object."""
+    try:
+        array = np.array(value, dtype=float)
+    except (TypeError, ValueError):
+        raise InvalidArgument(f"{name} must be a number or an array of numbers, got {shown(value)}") from None
+    if not np.isfinite(array).all():
+        place = f" in row {np.argwhere(~np.isfinite(array))[0, 0]}; drop or fill that row" if array.ndim else ""
+        raise InvalidArgument(f"{name} has NaN or an infinity{place}")
+    return array
+
+
+def as_points(value: ArrayLike, name: str = "x", columns: int | None = None) -> Array:
+    """(n, d), from (n, d) or (n,)."""
+    points = as_finite(value, name)
+    if points.ndim > 2:
+        raise InvalidArgument(f"{name} must have shape (n, d) or (n,), got {points.shape}")
+    points = points if points.ndim == 2 else points.reshape(-1, 1)
+    if columns not in (None, points.shape[1]):
+        raise InvalidArgument(f"{name} must have shape (n, {columns}), one row a point, got {np.shape(value)}")
+    return points
+
+
+def as_column(value: ArrayLike, name: str, rows: int) -> Array:
+    """(n,), from (n,) or (n, 1)."""
+    column = as_finite(value, name)
+    if column.shape not in ((rows,), (rows, 1)):
+        raise InvalidArgument(f"{name} must have shape ({rows},), one value for each row of x, got {column.shape}")
+    return column.ravel()
+
+
+def as_positive(value: ArrayLike, name: str, per_column: bool = False) -> Array:
+    array = as_finite(value, name)
+    if array.ndim > per_column or array.size == 0:
+        expected = "a number, or a list with one for each column" if per_column else "a single number"
+        raise InvalidArgument(f"{name} must be {expected}, got shape {array.shape}")
+    if array.min() <= 0:
+        raise InvalidArgument(f"{name} must be above 0, got {shown(array.tolist())}")
+    return array

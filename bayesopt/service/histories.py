@@ -1,0 +1,55 @@
+"""Studies' trials kept in memory as arrays, and brought up to date by reading only what changed."""
+
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from bayesopt.storage import Store, StoredStudy
+from bayesopt.surrogate.history import History
+
+_STUDIES_KEPT = 256
+_TRIALS_KEPT = 300_000
+_TRIALS_PER_READ = 2_000  # short reads let tells in between
+
+
+@dataclass
+class _Entry:
+    history: History | None = None
+    revision: int = 0
+    lock: threading.Lock = field(default_factory=threading.Lock)
+
+
+class Histories:
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._entries: OrderedDict[str, _Entry] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def current(self, study_id: str) -> Iterator[tuple[StoredStudy, History]]:
+        """A study with its history at the same revision, which stays still until the block ends."""
+        entry = self._entry(study_id)
+        with entry.lock:
+            while True:
+                with self._store.read() as transaction:
+                    study = transaction.study(study_id)
+                    if entry.history is None or entry.history.definition != study.definition:
+                        entry.history, entry.revision = History(study.definition), 0
+                    trials, revision = transaction.changed_trials(study, entry.revision, _TRIALS_PER_READ)
+                entry.history.update(trials)
+                entry.revision = revision
+                if revision == study.revision:
+                    break
+            yield study, entry.history
+
+    def _entry(self, study_id: str) -> _Entry:
+        with self._lock:
+            if study_id not in self._entries:
+                kept = sum(len(entry.history or ()) for entry in self._entries.values())
+                while len(self._entries) >= _STUDIES_KEPT or (kept > _TRIALS_KEPT and self._entries):
+                    kept -= len(self._entries.popitem(last=False)[1].history or ())
+                self._entries[study_id] = _Entry()
+            self._entries.move_to_end(study_id)
+            return self._entries[study_id]

@@ -1,0 +1,106 @@
+"""Deciding when each study is refitted.
+
+A study has one fit at a time, and the asks that wait for it are served as one batch. A server also refits
+after each result, when no ask is waiting. That is only a cache: an ask would compute the same plan itself.
+"""
+
+import logging
+import threading
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
+
+from bayesopt import limits
+from bayesopt.errors import NotFound
+from bayesopt.service import jobs
+from bayesopt.service.jobs import Plan, Runner
+from bayesopt.storage import StoredStudy
+
+_LINES_KEPT = 1_000
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class Line:
+    """The asks of one study. Only the holder of the lock touches the plan."""
+
+    lock: threading.Lock = field(default_factory=threading.Lock)
+    wanted: int = 0
+    plan: Plan | None = None
+
+    def hand_out(self, trials: int, suggestions: int) -> None:
+        if plan := self.plan:
+            self.plan = replace(plan, suggestions=plan.suggestions[suggestions:], covers=plan.covers - trials)
+
+
+class Scheduler:
+    def __init__(self, run: Runner, background: bool) -> None:
+        self.run = run
+        self._lines: OrderedDict[str, Line] = OrderedDict()
+        self._due: OrderedDict[str, None] = OrderedDict()
+        self._asking = 0
+        self._background = background
+        self._changed = threading.Condition()
+        if background:
+            threading.Thread(target=self._refit_when_idle, name="refit", daemon=True).start()
+
+    @contextmanager
+    def line(self, study: StoredStudy, count: int) -> Iterator[Line]:
+        """Wait for this ask's turn."""
+        with self._changed:
+            line = self._line(study.id)
+            line.wanted += count
+            self._asking += 1
+            self._due.pop(study.id, None)
+        try:
+            with line.lock:
+                yield line
+        finally:
+            with self._changed:
+                line.wanted -= count
+                self._asking -= 1
+                if self._due:
+                    self._changed.notify()
+
+    def plan(self, line: Line, study: StoredStudy, count: int) -> Plan:
+        """A plan for so many trials that knows all that `study` knows."""
+        if line.plan is None or line.plan.revision < study.revision or line.plan.covers < count:
+            line.plan = self.run(jobs.plan, study.id, min(line.wanted, limits.BATCH))
+        return line.plan
+
+    def refit_soon(self, study: StoredStudy) -> None:
+        with self._changed:
+            if self._background:
+                self._due[study.id] = None
+                self._changed.notify()
+
+    def close(self) -> None:
+        with self._changed:
+            self._background = False
+            self._changed.notify()
+
+    def _line(self, study_id: str) -> Line:
+        line = self._lines.setdefault(study_id, Line())
+        self._lines.move_to_end(study_id)
+        if len(self._lines) > _LINES_KEPT and not next(iter(self._lines.values())).wanted:
+            self._lines.popitem(last=False)
+        return line
+
+    def _refit_when_idle(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: not self._background or (self._due and not self._asking))
+                if not self._background:
+                    return
+                study_id, _ = self._due.popitem(last=False)
+                line = self._line(study_id)
+                line.lock.acquire()  # free, since nobody is asking
+            try:
+                with suppress(NotFound):
+                    line.plan = self.run(jobs.plan, study_id, 1)
+            except Exception:
+                if self._background:
+                    log.exception("the background refit of %s failed; the next ask will try again", study_id)
+            finally:
+                line.lock.release()

@@ -1,0 +1,98 @@
+"""Turning what users pass, NumPy's scalars included, into plain checked values."""
+
+import difflib
+import numbers
+import re
+from collections.abc import Collection, Mapping
+from decimal import Decimal
+from typing import Any, TypeGuard
+
+import numpy as np
+
+from bayesopt import limits
+from bayesopt.errors import InvalidArgument, shown
+
+Value = float | int | str | bool | None
+INT64_MAX = 2**63 - 1
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def is_number(value: object) -> TypeGuard[float]:
+    return type(value) is float or (isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool))
+
+
+def as_float(value: object) -> float:
+    """Any number, NaN and the infinities included."""
+    if not is_number(value):
+        raise InvalidArgument(f"expected a number, got {shown(value)}")
+    try:
+        return float(value)
+    except OverflowError:
+        raise InvalidArgument(f"{shown(value)} is too large") from None
+
+
+def as_finite(value: object) -> float:
+    number = as_float(value)
+    if not abs(number) <= limits.MAGNITUDE:
+        raise InvalidArgument(f"expected a finite number within ±{limits.MAGNITUDE}, got {shown(value)}")
+    return number
+
+
+def as_integer(value: object, low: int = -INT64_MAX - 1, high: int = INT64_MAX) -> int:
+    if not is_number(value) or not as_float(value).is_integer():
+        raise InvalidArgument(f"expected a whole number, got {shown(value)}")
+    if not low <= int(value) <= high:
+        raise InvalidArgument(f"must lie between {low} and {high}, got {shown(value)}")
+    return int(value)
+
+
+def as_text(value: object, longest: int) -> str:
+    if not isinstance(value, str):
+        raise InvalidArgument(f"expected text, got {shown(value)}")
+    if len(value) > longest:
+        raise InvalidArgument(f"{len(value)} characters is over the limit of {longest}")
+    if _SURROGATE.search(value):
+        raise InvalidArgument(f"{shown(value)} is not valid Unicode")
+    return str.__str__(value)
+
+
+def as_name(value: object) -> str:
+    name = as_text(value, limits.NAME_LENGTH)
+    if not name.strip():
+        raise InvalidArgument("a name cannot be blank")
+    return name
+
+
+def as_value(value: object) -> Value:
+    if type(value) is float:
+        return as_finite(value)
+    if value is None:
+        return None
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
+    if isinstance(value, str):
+        return as_text(value, limits.CHOICE_LENGTH)
+    if isinstance(value, numbers.Integral):
+        return as_integer(value)
+    if is_number(value):
+        return as_finite(value)
+    raise InvalidArgument(f"expected a number, text, True, False or None, got {shown(value)}")
+
+
+def as_mapping(value: object, what: str) -> Mapping[Any, Any]:
+    if not isinstance(value, Mapping):
+        raise InvalidArgument(f"expected a dict of {what}, got {shown(value)}")
+    return value
+
+
+def identity(value: Value) -> tuple[bool, Value]:
+    """Equal for 1 and 1.0, but not for 1 and True, which Python takes as equal too."""
+    return isinstance(value, bool), value
+
+
+def require_known(names: Collection[Any], known: Collection[str], kind: str) -> None:
+    for name in names:
+        if name not in known:
+            close = difflib.get_close_matches(str(name)[: limits.NAME_LENGTH], known, n=1)
+            hint = f"did you mean {shown(close[0])}?" if close else f"the study has {shown(list(known))}"
+            raise InvalidArgument(f"unknown {kind} {shown(name)}; {hint}")

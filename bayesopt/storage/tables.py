@@ -1,0 +1,63 @@
+"""The schema. Any change here needs a migration; a test compares the two.
+
+Times are seconds since the epoch. Users' free text is kept as JSON, which can hold a NUL on every database.
+"""
+
+from sqlalchemy import JSON, BigInteger, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+
+metadata = MetaData()
+
+studies = Table(
+    "studies",
+    metadata,
+    Column("key", Integer, primary_key=True),
+    Column("id", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False, unique=True),
+    Column("definition", Text, nullable=False),  # the Definition message as JSON
+    Column("created", Double, nullable=False),
+    Column("revision", BigInteger, nullable=False),  # that of its latest event
+    Column("trial_count", BigInteger, nullable=False),
+    Column("spent", BigInteger, nullable=False),
+    Column("optimizer_state", JSON, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+trials = Table(
+    "trials",
+    metadata,
+    Column("study", ForeignKey(studies.c.key, ondelete="CASCADE"), primary_key=True),
+    Column("number", BigInteger, primary_key=True),
+    Column("revision", BigInteger, nullable=False),  # that of its latest event
+    Column("state", Text, nullable=False),
+    Column("origin", Text, nullable=False),
+    Column("params", JSON, nullable=False),
+    Column("metrics", JSON, nullable=False),
+    Column("details", JSON, nullable=False),  # the fields that most trials leave empty
+    Column("created", Double, nullable=False),
+    Column("ended", Double),
+    Index("trials_by_revision", "study", "revision"),
+    Index("trials_by_state", "study", "state", "number"),
+    sqlite_with_rowid=False,
+)
+
+events = Table(
+    "events",
+    metadata,
+    Column("study", ForeignKey(studies.c.key, ondelete="CASCADE"), primary_key=True),
+    Column("revision", BigInteger, primary_key=True),
+    Column("time", Double, nullable=False),
+    Column("kind", Text, nullable=False),
+    Column("trial", BigInteger),
+    Column("change", JSON, nullable=False),  # {"old": {field: value}, "new": {field: value}}
+    sqlite_with_rowid=False,
+)
+
+receipts = Table(
+    "receipts",
+    metadata,
+    Column("request_id", Text, primary_key=True),
+    Column("digest", Text, nullable=False),
+    Column("outcome", JSON, nullable=False),
+    Column("time", Double, nullable=False, index=True),
+    sqlite_with_rowid=False,
+)

@@ -1,0 +1,55 @@
+"""What the model believes about a point."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from statistics import NormalDist
+
+import numpy as np
+
+from bayesopt.errors import InvalidArgument, shown
+from bayesopt.space import Params
+
+# Beliefs may be skewed, so they travel as quantiles at these normal scores and any interval is read off them.
+SCORES = np.linspace(-4, 4, 33)
+
+
+@dataclass(frozen=True)
+class Belief:
+    """A distribution over one metric, in the user's units."""
+
+    mean: float
+    std: float
+    true_quantiles: Sequence[float] = field(repr=False)
+    measured_quantiles: Sequence[float] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class Prediction:
+    params: Params
+    beliefs: dict[str, Belief]
+
+    @property
+    def mean(self) -> dict[str, float]:
+        """The expected true value, by metric."""
+        return {metric: belief.mean for metric, belief in self.beliefs.items()}
+
+    @property
+    def std(self) -> dict[str, float]:
+        """The standard deviation of the true value, by metric."""
+        return {metric: belief.std for metric, belief in self.beliefs.items()}
+
+    def mean_interval(self, level: float = 0.95) -> dict[str, tuple[float, float]]:
+        """Where the true value lies with this probability, by metric."""
+        return {metric: _central(belief.true_quantiles, level) for metric, belief in self.beliefs.items()}
+
+    def interval(self, level: float = 0.95) -> dict[str, tuple[float, float]]:
+        """Where a new measurement falls with this probability, by metric."""
+        return {metric: _central(belief.measured_quantiles, level) for metric, belief in self.beliefs.items()}
+
+
+def _central(quantiles: Sequence[float], level: float) -> tuple[float, float]:
+    if not 0 < level <= 0.9999:
+        raise InvalidArgument(f"level must be a probability above 0 and at most 0.9999, got {shown(level)}")
+    score = NormalDist().inv_cdf((1 + level) / 2)
+    low, high = np.interp([-score, score], SCORES, quantiles).tolist()
+    return low, high

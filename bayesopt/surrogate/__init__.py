@@ -1,0 +1,1 @@
+"""A study's trials as fitted Gaussian processes."""

@@ -1,0 +1,261 @@
+from bayesopt.v1 import space_pb2 as _space_pb2
+from bayesopt.v1 import study_pb2 as _study_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class CreateStudyRequest(_message.Message):
+    __slots__ = ("request_id", "name", "definition")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DEFINITION_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    name: str
+    definition: _study_pb2.Definition
+    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ...) -> None: ...
+
+class CreateStudyResponse(_message.Message):
+    __slots__ = ("study",)
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    study: _study_pb2.Study
+    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ...) -> None: ...
+
+class GetStudyRequest(_message.Message):
+    __slots__ = ("study",)
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    def __init__(self, study: _Optional[str] = ...) -> None: ...
+
+class GetStudyResponse(_message.Message):
+    __slots__ = ("study",)
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    study: _study_pb2.Study
+    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ...) -> None: ...
+
+class ListStudiesRequest(_message.Message):
+    __slots__ = ("page_size", "page_token")
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    page_size: int
+    page_token: str
+    def __init__(self, page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListStudiesResponse(_message.Message):
+    __slots__ = ("studies", "next_page_token")
+    STUDIES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    studies: _containers.RepeatedCompositeFieldContainer[_study_pb2.Study]
+    next_page_token: str
+    def __init__(self, studies: _Optional[_Iterable[_Union[_study_pb2.Study, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class DeleteStudyRequest(_message.Message):
+    __slots__ = ("request_id", "study")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ...) -> None: ...
+
+class DeleteStudyResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class AskRequest(_message.Message):
+    __slots__ = ("request_id", "study", "count")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    count: int
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
+
+class AskResponse(_message.Message):
+    __slots__ = ("trials",)
+    TRIALS_FIELD_NUMBER: _ClassVar[int]
+    trials: _containers.RepeatedCompositeFieldContainer[_study_pb2.Trial]
+    def __init__(self, trials: _Optional[_Iterable[_Union[_study_pb2.Trial, _Mapping]]] = ...) -> None: ...
+
+class TellRequest(_message.Message):
+    __slots__ = ("request_id", "study", "trial", "result", "params", "note")
+    class ParamsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    trial: int
+    result: _study_pb2.Result
+    params: _containers.MessageMap[str, _space_pb2.Value]
+    note: str
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., result: _Optional[_Union[_study_pb2.Result, _Mapping]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., note: _Optional[str] = ...) -> None: ...
+
+class TellResponse(_message.Message):
+    __slots__ = ("trial",)
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    trial: _study_pb2.Trial
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+
+class FailRequest(_message.Message):
+    __slots__ = ("request_id", "study", "trial", "reason")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    trial: int
+    reason: str
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class FailResponse(_message.Message):
+    __slots__ = ("trial",)
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    trial: _study_pb2.Trial
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+
+class CancelRequest(_message.Message):
+    __slots__ = ("request_id", "study", "trial")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    trial: int
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ...) -> None: ...
+
+class CancelResponse(_message.Message):
+    __slots__ = ("trial",)
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    trial: _study_pb2.Trial
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+
+class AddTrialsRequest(_message.Message):
+    __slots__ = ("request_id", "study", "rows")
+    class Row(_message.Message):
+        __slots__ = ("params", "result")
+        class ParamsEntry(_message.Message):
+            __slots__ = ("key", "value")
+            KEY_FIELD_NUMBER: _ClassVar[int]
+            VALUE_FIELD_NUMBER: _ClassVar[int]
+            key: str
+            value: _space_pb2.Value
+            def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+        PARAMS_FIELD_NUMBER: _ClassVar[int]
+        RESULT_FIELD_NUMBER: _ClassVar[int]
+        params: _containers.MessageMap[str, _space_pb2.Value]
+        result: _study_pb2.Result
+        def __init__(self, params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., result: _Optional[_Union[_study_pb2.Result, _Mapping]] = ...) -> None: ...
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    rows: _containers.RepeatedCompositeFieldContainer[AddTrialsRequest.Row]
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., rows: _Optional[_Iterable[_Union[AddTrialsRequest.Row, _Mapping]]] = ...) -> None: ...
+
+class AddTrialsResponse(_message.Message):
+    __slots__ = ("first_number",)
+    FIRST_NUMBER_FIELD_NUMBER: _ClassVar[int]
+    first_number: int
+    def __init__(self, first_number: _Optional[int] = ...) -> None: ...
+
+class EnqueueRequest(_message.Message):
+    __slots__ = ("request_id", "study", "params")
+    class ParamsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    params: _containers.MessageMap[str, _space_pb2.Value]
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
+
+class EnqueueResponse(_message.Message):
+    __slots__ = ("trial",)
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    trial: _study_pb2.Trial
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+
+class GetTrialRequest(_message.Message):
+    __slots__ = ("study", "trial")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    trial: int
+    def __init__(self, study: _Optional[str] = ..., trial: _Optional[int] = ...) -> None: ...
+
+class GetTrialResponse(_message.Message):
+    __slots__ = ("trial",)
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    trial: _study_pb2.Trial
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+
+class ListTrialsRequest(_message.Message):
+    __slots__ = ("study", "state", "after", "page_size", "page_token")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    state: _study_pb2.State
+    after: int
+    page_size: int
+    page_token: str
+    def __init__(self, study: _Optional[str] = ..., state: _Optional[_Union[_study_pb2.State, str]] = ..., after: _Optional[int] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListTrialsResponse(_message.Message):
+    __slots__ = ("trials", "next_page_token")
+    TRIALS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    trials: _containers.RepeatedCompositeFieldContainer[_study_pb2.Trial]
+    next_page_token: str
+    def __init__(self, trials: _Optional[_Iterable[_Union[_study_pb2.Trial, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class GetBestRequest(_message.Message):
+    __slots__ = ("study", "metric")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    metric: str
+    def __init__(self, study: _Optional[str] = ..., metric: _Optional[str] = ...) -> None: ...
+
+class GetBestResponse(_message.Message):
+    __slots__ = ("trial",)
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    trial: _study_pb2.Trial
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+
+class PredictRequest(_message.Message):
+    __slots__ = ("study", "points")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    POINTS_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    points: _containers.RepeatedCompositeFieldContainer[_study_pb2.Point]
+    def __init__(self, study: _Optional[str] = ..., points: _Optional[_Iterable[_Union[_study_pb2.Point, _Mapping]]] = ...) -> None: ...
+
+class PredictResponse(_message.Message):
+    __slots__ = ("predictions",)
+    PREDICTIONS_FIELD_NUMBER: _ClassVar[int]
+    predictions: _containers.RepeatedCompositeFieldContainer[_study_pb2.Prediction]
+    def __init__(self, predictions: _Optional[_Iterable[_Union[_study_pb2.Prediction, _Mapping]]] = ...) -> None: ...

@@ -1,0 +1,183 @@
+import datetime
+
+from bayesopt.v1 import space_pb2 as _space_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
+from google.protobuf.internal import containers as _containers
+from google.protobuf.internal import enum_type_wrapper as _enum_type_wrapper
+from google.protobuf import descriptor as _descriptor
+from google.protobuf import message as _message
+from collections.abc import Iterable as _Iterable, Mapping as _Mapping
+from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
+
+DESCRIPTOR: _descriptor.FileDescriptor
+
+class State(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    STATE_UNSPECIFIED: _ClassVar[State]
+    STATE_QUEUED: _ClassVar[State]
+    STATE_RUNNING: _ClassVar[State]
+    STATE_COMPLETED: _ClassVar[State]
+    STATE_FAILED: _ClassVar[State]
+    STATE_STOPPED: _ClassVar[State]
+    STATE_CANCELLED: _ClassVar[State]
+    STATE_EXPIRED: _ClassVar[State]
+
+class Origin(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
+    __slots__ = ()
+    ORIGIN_UNSPECIFIED: _ClassVar[Origin]
+    ORIGIN_DESIGN: _ClassVar[Origin]
+    ORIGIN_MODEL: _ClassVar[Origin]
+    ORIGIN_FALLBACK: _ClassVar[Origin]
+    ORIGIN_ENQUEUED: _ClassVar[Origin]
+    ORIGIN_ADDED: _ClassVar[Origin]
+STATE_UNSPECIFIED: State
+STATE_QUEUED: State
+STATE_RUNNING: State
+STATE_COMPLETED: State
+STATE_FAILED: State
+STATE_STOPPED: State
+STATE_CANCELLED: State
+STATE_EXPIRED: State
+ORIGIN_UNSPECIFIED: Origin
+ORIGIN_DESIGN: Origin
+ORIGIN_MODEL: Origin
+ORIGIN_FALLBACK: Origin
+ORIGIN_ENQUEUED: Origin
+ORIGIN_ADDED: Origin
+
+class Definition(_message.Message):
+    __slots__ = ("parameters", "minimize", "maximize", "budget", "seed")
+    PARAMETERS_FIELD_NUMBER: _ClassVar[int]
+    MINIMIZE_FIELD_NUMBER: _ClassVar[int]
+    MAXIMIZE_FIELD_NUMBER: _ClassVar[int]
+    BUDGET_FIELD_NUMBER: _ClassVar[int]
+    SEED_FIELD_NUMBER: _ClassVar[int]
+    parameters: _containers.RepeatedCompositeFieldContainer[_space_pb2.Parameter]
+    minimize: _containers.RepeatedScalarFieldContainer[str]
+    maximize: _containers.RepeatedScalarFieldContainer[str]
+    budget: int
+    seed: int
+    def __init__(self, parameters: _Optional[_Iterable[_Union[_space_pb2.Parameter, _Mapping]]] = ..., minimize: _Optional[_Iterable[str]] = ..., maximize: _Optional[_Iterable[str]] = ..., budget: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+
+class Study(_message.Message):
+    __slots__ = ("id", "name", "definition", "trial_count", "spent", "create_time")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DEFINITION_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_COUNT_FIELD_NUMBER: _ClassVar[int]
+    SPENT_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    name: str
+    definition: Definition
+    trial_count: int
+    spent: int
+    create_time: _timestamp_pb2.Timestamp
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[Definition, _Mapping]] = ..., trial_count: _Optional[int] = ..., spent: _Optional[int] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class Trial(_message.Message):
+    __slots__ = ("number", "state", "origin", "params", "planned", "metrics", "note", "reason", "create_time", "end_time")
+    class ParamsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+    class PlannedEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+    class MetricsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    NUMBER_FIELD_NUMBER: _ClassVar[int]
+    STATE_FIELD_NUMBER: _ClassVar[int]
+    ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    PLANNED_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
+    END_TIME_FIELD_NUMBER: _ClassVar[int]
+    number: int
+    state: State
+    origin: Origin
+    params: _containers.MessageMap[str, _space_pb2.Value]
+    planned: _containers.MessageMap[str, _space_pb2.Value]
+    metrics: _containers.ScalarMap[str, float]
+    note: str
+    reason: str
+    create_time: _timestamp_pb2.Timestamp
+    end_time: _timestamp_pb2.Timestamp
+    def __init__(self, number: _Optional[int] = ..., state: _Optional[_Union[State, str]] = ..., origin: _Optional[_Union[Origin, str]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., planned: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, float]] = ..., note: _Optional[str] = ..., reason: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+
+class Result(_message.Message):
+    __slots__ = ("metrics", "unmeasured")
+    class MetricsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    UNMEASURED_FIELD_NUMBER: _ClassVar[int]
+    metrics: _containers.ScalarMap[str, float]
+    unmeasured: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, metrics: _Optional[_Mapping[str, float]] = ..., unmeasured: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Point(_message.Message):
+    __slots__ = ("params",)
+    class ParamsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    params: _containers.MessageMap[str, _space_pb2.Value]
+    def __init__(self, params: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
+
+class Prediction(_message.Message):
+    __slots__ = ("params", "metrics")
+    class ParamsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+    class MetricsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Belief
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Belief, _Mapping]] = ...) -> None: ...
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
+    params: _containers.MessageMap[str, _space_pb2.Value]
+    metrics: _containers.MessageMap[str, Belief]
+    def __init__(self, params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, Belief]] = ...) -> None: ...
+
+class Belief(_message.Message):
+    __slots__ = ("mean", "std", "true_quantiles", "measured_quantiles")
+    MEAN_FIELD_NUMBER: _ClassVar[int]
+    STD_FIELD_NUMBER: _ClassVar[int]
+    TRUE_QUANTILES_FIELD_NUMBER: _ClassVar[int]
+    MEASURED_QUANTILES_FIELD_NUMBER: _ClassVar[int]
+    mean: float
+    std: float
+    true_quantiles: _containers.RepeatedScalarFieldContainer[float]
+    measured_quantiles: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, mean: _Optional[float] = ..., std: _Optional[float] = ..., true_quantiles: _Optional[_Iterable[float]] = ..., measured_quantiles: _Optional[_Iterable[float]] = ...) -> None: ...

@@ -1,0 +1,35 @@
+"""The service's calls, read from its descriptor so that no transport lists them by hand."""
+
+import re
+from dataclasses import dataclass
+
+from google.protobuf.message import Message
+from google.protobuf.message_factory import GetMessageClass
+
+from bayesopt.v1 import service_pb2
+
+SERVICE = service_pb2.DESCRIPTOR.services_by_name["StudyService"]
+
+
+@dataclass(frozen=True)
+class Call:
+    name: str
+    request: type[Message]
+    response: type[Message]
+
+    @property
+    def path(self) -> str:
+        return f"/{SERVICE.full_name}/{self.name}"
+
+    @property
+    def handler(self) -> str:
+        """The name of the service's function: AddTrials is add_trials."""
+        return re.sub(r"(?<=.)([A-Z])", r"_\1", self.name).lower()
+
+
+CALLS = {
+    GetMessageClass(method.input_type): Call(
+        method.name, GetMessageClass(method.input_type), GetMessageClass(method.output_type)
+    )
+    for method in SERVICE.methods
+}

@@ -1,0 +1,34 @@
+"""What both ends of a gRPC channel must agree on."""
+
+from grpc import StatusCode
+
+from bayesopt import errors, limits
+
+STATUS_CODES: dict[type[errors.Error], StatusCode] = {
+    errors.InvalidArgument: StatusCode.INVALID_ARGUMENT,
+    errors.NotFound: StatusCode.NOT_FOUND,
+    errors.AlreadyExists: StatusCode.ALREADY_EXISTS,
+    errors.Conflict: StatusCode.FAILED_PRECONDITION,
+    errors.Exhausted: StatusCode.OUT_OF_RANGE,
+    errors.Unauthenticated: StatusCode.UNAUTHENTICATED,
+    errors.PermissionDenied: StatusCode.PERMISSION_DENIED,
+    errors.Unavailable: StatusCode.UNAVAILABLE,
+    errors.Error: StatusCode.INTERNAL,
+}
+
+_KEEPALIVE_MS = 20_000
+_SIZES = [("grpc.max_receive_message_length", limits.MESSAGE_BYTES)]
+CLIENT_OPTIONS = [
+    *_SIZES,
+    # Calls have no deadline, since a large one may rightly take long. Pings find a server that is gone.
+    ("grpc.keepalive_time_ms", _KEEPALIVE_MS),
+    ("grpc.http2.max_pings_without_data", 0),
+    # The default back-off grows to two minutes, long after a restarted server is back.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1_000),
+]
+SERVER_OPTIONS = [
+    *_SIZES,
+    ("grpc.http2.min_ping_interval_without_data_ms", _KEEPALIVE_MS // 2),
+    ("grpc.so_reuseport", 0),  # or two servers would silently share a port
+]

@@ -1,0 +1,3 @@
+from bayesopt_server.main import main
+
+main()

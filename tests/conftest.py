@@ -1,0 +1,63 @@
+import uuid
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+import bayesopt as bo
+from tests.servers import Server
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def shared_server(tmp_path_factory):
+    with Server(tmp_path_factory.mktemp("server") / "studies.db") as server:
+        yield server
+
+
+@pytest.fixture
+def server(tmp_path):
+    """One that the test may stop or kill."""
+    with Server(tmp_path / "served.db") as server:
+        yield server
+
+
+@pytest.fixture(params=["memory", "file", "grpc"])
+def client(request, tmp_path):
+    """Every test that takes this runs on each kind of address: together they are the contract suite."""
+    if request.param == "grpc":
+        client = request.getfixturevalue("shared_server").connect()
+    else:
+        client = bo.connect(":memory:" if request.param == "memory" else tmp_path / "studies.db")
+    with client:
+        yield client
+
+
+@pytest.fixture
+def name():
+    return f"study-{uuid.uuid4().hex}"
+
+
+def _creator(client):
+    def create(space=None, **options):
+        goal = {} if {"minimize", "maximize", "explore"} & options.keys() else {"minimize": "loss"}
+        space = space or {"x": bo.Float(0, 1), "z": bo.Float(0, 1)}
+        return client.create_study(f"study-{uuid.uuid4().hex}", space, **{"seed": 0, **goal, **options})
+
+    return create
+
+
+@pytest.fixture
+def create(client):
+    """Makes a study on each kind of address. By default it minimizes "loss" over two floats."""
+    return _creator(client)
+
+
+@pytest.fixture
+def local():
+    """The same in memory alone, for tests of the optimizer's quality."""
+    with bo.connect(":memory:") as client:
+        yield _creator(client)

@@ -1,0 +1,77 @@
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import bayesopt as bo
+from bayesopt.gp import linalg
+from tests.functions import BRANIN_SPACE, bowl, branin, distinct, run
+
+
+def test_branin_is_solved_in_forty_trials(local):
+    regrets = [min(t.metrics["loss"] for t in run(local(BRANIN_SPACE, seed=s), branin, 40)) for s in range(5)]
+    assert np.median(regrets) < 1e-3
+
+
+@pytest.mark.parametrize(("scale", "shift"), [(1e-12, 0), (1e9, 1e11), (1e250, 0), (-3, 7)])
+def test_suggestions_do_not_depend_on_units(local, scale, shift):
+    plain = run(local(), bowl, 9)
+    goal = {"minimize" if scale > 0 else "maximize": "y"}
+    study = local({"x": bo.Float(300, 800), "z": bo.Float(0, 1e-7)}, **goal)
+
+    def unit(params):
+        return {"x": (params["x"] - 300) / 500, "z": params["z"] * 1e7}
+
+    scaled = run(study, lambda params: scale * bowl(unit(params)) + shift, 9)
+    for one, other in zip(plain, scaled, strict=True):
+        assert unit(other.params) == pytest.approx(one.params, abs=1e-5)
+
+
+def test_a_failed_fit_says_so_and_still_answers(local, monkeypatch, caplog):
+    study = local()
+    run(study, bowl, 6)
+    with monkeypatch.context() as patch:
+        patch.setattr(linalg, "_FLOORS", ())
+        batch = study.ask_many(3)
+    assert ([trial.origin for trial in batch], distinct(batch)) == (["fallback"] * 3, 3)
+    assert "not positive definite" in batch[0].reason
+    assert batch[0].reason in caplog.text
+    assert study.ask().origin == "model"
+
+
+def test_a_huge_grid_is_searched_without_being_listed(local):
+    study = local({f"n{i}": bo.Int(0, 10**9) for i in range(12)})
+    assert run(study, lambda params: sum(params.values()), 8)[-1].origin == "model"
+
+
+@st.composite
+def parameters(draw):
+    kind = draw(st.sampled_from(["float", "log", "step", "int", "choice"]))
+    if kind == "choice":
+        values = st.lists(st.one_of(st.integers(2, 9), st.text(max_size=2), st.none()), min_size=1, unique=True)
+        return draw(st.sampled_from([bo.Ordinal, bo.Categorical]))(draw(values))
+    if kind == "int":
+        low, step = draw(st.integers(-(2**62), 2**62)), draw(st.integers(1, 5))
+        return bo.Int(low, low + draw(st.integers(step, 2**61)), step=step, log=low > 0 and draw(st.booleans()))
+    if kind == "step":
+        low, step = draw(st.integers(1, 999)) / 100, draw(st.sampled_from([0.01, 0.25, 1 / 3]))
+        return bo.Float(low, low + step * draw(st.floats(1.5, 30)), step=step, log=draw(st.booleans()))
+    bounds = st.floats(1e-300, 1e300) if kind == "log" else st.floats(-1e300, 1e300, allow_subnormal=False)
+    return bo.Float(*sorted([draw(bounds), draw(bounds)]), log=kind == "log")
+
+
+@given(st.lists(parameters(), min_size=1, max_size=4), st.lists(st.floats(-1e300, 1e300), min_size=9, max_size=9))
+def test_suggestions_are_new_and_exactly_in_bounds_for_any_space_and_results(local, declared, results):
+    study = local({f"p{i}": parameter for i, parameter in enumerate(declared)})
+    size = study.definition.space.size or 9
+    trials = run(study, lambda _: results.pop(), min(9, size))
+    assert distinct(trials) == len(trials)
+    for trial in trials:
+        assert trial.origin != "fallback", trial.reason
+        for value, parameter in zip(trial.params.values(), declared, strict=True):
+            if isinstance(parameter, bo.Ordinal | bo.Categorical):
+                assert value in parameter.values
+            else:
+                assert parameter.low <= value <= parameter.high
+            if isinstance(parameter, bo.Int):
+                assert (value - parameter.low) % parameter.step == 0
