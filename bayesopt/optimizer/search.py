@@ -6,8 +6,8 @@ from scipy.spatial.distance import cdist
 
 from bayesopt import gp
 from bayesopt.gp.arrays import Array
+from bayesopt.gp.improvement import log_expected_improvement
 from bayesopt.optimizer.batch import Batch
-from bayesopt.optimizer.improvement import log_expected_improvement
 from bayesopt.study import Origin
 from bayesopt.surrogate.model import Model
 

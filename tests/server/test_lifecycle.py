@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 import bayesopt as bo
+from bayesopt_server.probe import is_serving
 from tests.functions import bowl, run
 from tests.servers import Server
 
@@ -113,3 +114,9 @@ def test_the_demo_reaches_its_optimum_and_the_server_stays(tmp_path):
     with Server(tmp_path / "demo.db", "--demo") as server:
         assert any("Still serving" in line for line in server.process.stdout)
         assert server.connect().study("demo-1").best().metrics["yield"] > 94.5
+
+
+def test_the_container_probe_follows_the_server(server):
+    assert is_serving(server.address)
+    server.stop()
+    assert not is_serving(server.address)

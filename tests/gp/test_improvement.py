@@ -3,7 +3,7 @@ import pytest
 from scipy.optimize import approx_fprime
 
 from bayesopt import gp
-from bayesopt.optimizer.improvement import log_expected_improvement
+from bayesopt.gp.improvement import log_expected_improvement
 
 
 @pytest.mark.parametrize("mean", [-20.0, -1.0, 0.3, 2.5])
