@@ -26,7 +26,9 @@ def predict(history: History, state: dict[str, Any], points: list[Params]) -> li
 def _beliefs(history: History, metric: str, state: dict[str, Any], units: Array) -> list[Belief]:
     if np.count_nonzero(~np.isnan(history.losses(metric))) < 2:
         raise Conflict(f"a prediction needs at least 2 results for {shown(metric)}; tell or add some first")
-    fitted, sign = model.fit(history, metric, state), history.definition.sign(metric)
+    losses, sign = history.losses(metric), history.definition.sign(metric)
+    rows = np.flatnonzero(~np.isnan(losses))
+    fitted = model.fit(history.encoding, history.units[rows], losses[rows], state.get("main"), model.COLD_STEPS)
     centre, spread = fitted.posterior.predict(history.encoding.features(units))
 
     def at(scores: Array, std: Array) -> Array:

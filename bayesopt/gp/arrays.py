@@ -6,6 +6,8 @@ from numpy.typing import ArrayLike, NDArray
 from bayesopt.errors import InvalidArgument, shown
 
 Array = NDArray[np.float64]
+Rows = NDArray[np.intp]
+Mask = NDArray[np.bool_]
 
 
 def as_finite(value: ArrayLike, name: str) -> Array:
@@ -47,3 +49,29 @@ def as_positive(value: ArrayLike, name: str, per_column: bool = False) -> Array:
     if array.min() <= 0:
         raise InvalidArgument(f"{name} must be above 0, got {shown(array.tolist())}")
     return array
+
+
+def as_variances(value: ArrayLike, name: str, rows: int) -> Array:
+    """(n,), from one number or n."""
+    variances = np.full(rows, as_finite(value, name)) if np.ndim(value) == 0 else as_column(value, name, rows)
+    if variances.min() < 0:
+        raise InvalidArgument(f"{name} is a variance and cannot be negative, got {variances.min()}")
+    return variances
+
+
+def as_gradients(value: ArrayLike, shape: tuple[int, int]) -> Array:
+    """(n, d), with NaN for what is unknown."""
+    gradients = np.array(value, dtype=float)
+    if gradients.shape not in (shape, shape[:1] * (shape[1] == 1)) or np.isinf(gradients).any():
+        raise InvalidArgument(f"gradients must have shape {shape} and be finite or NaN, got shape {gradients.shape}")
+    return gradients.reshape(shape)
+
+
+def owners(values: Array, x: Array, groups: Rows | None = None) -> Rows:
+    """For each column of x, which of a hyperparameter's values it takes."""
+    if values.size == 1:
+        return np.zeros(x.shape[1], dtype=np.intp)
+    found = np.arange(values.size) if groups is None else groups
+    if len(found) != x.shape[1]:
+        raise InvalidArgument(f"x has {x.shape[1]} columns but the kernel has values for {len(found)}; give one each")
+    return found

@@ -1,5 +1,11 @@
-"""Learning hyperparameters by Newton steps on their logarithms, theta."""
+"""Learning hyperparameters by Newton steps on theta.
 
+The curvature is the average information, ½ (∂K w)ᵀ K⁻¹ (∂K w) for w = K⁻¹ y, as in restricted maximum
+likelihood. It is never negative and comes almost free with the gradient, and it takes a fit from a warm
+start in one or two steps where a quasi-Newton method needs a dozen.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -7,59 +13,76 @@ import numpy as np
 
 from bayesopt.gp import linalg
 from bayesopt.gp.arrays import Array
+from bayesopt.gp.observations import Observations
 from bayesopt.gp.posterior import Posterior
 
 if TYPE_CHECKING:
     from bayesopt.gp.prior import GP
 
 _LONGEST_STEP = 2.0
+_STEP_SHARES = (1, 0.3, 0.09, 0.01)
 
 
 @dataclass(frozen=True)
-class Penalty:
-    """A Gaussian prior on theta."""
+class Belief:
+    """A Gaussian prior on theta, within bounds. Equal bounds fix a value."""
 
     mean: Array
     precision: Array
+    low: Array
+    high: Array
+
+    def log_density(self, theta: Array) -> float:
+        return float(-0.5 * (theta - self.mean) @ self.precision @ (theta - self.mean))
 
 
-class Likelihood:
-    """The log marginal likelihood at one theta."""
+class Fit:
+    """The model at one theta. Several blocks of data are taken as independent."""
 
-    def __init__(self, prior: "GP", x: Array, y: Array) -> None:
-        K, self._pullback = prior.kernel.by_theta(x)
-        self.posterior = Posterior.of(prior, x, y, K)
-        self.value = self.posterior.log_marginal_likelihood
+    def __init__(self, prior: "GP", blocks: Sequence[Observations], belief: Belief, theta: Array) -> None:
+        self.prior, self.blocks, self.belief, self.theta = prior.with_theta(theta), blocks, belief, theta
+        self.posteriors, self._pullbacks = [], []
+        for data in blocks:
+            covariance, pullback = self.prior.kernel.by_theta(data.points)
+            self.posteriors.append(Posterior.of(self.prior, data, covariance))
+            self._pullbacks.append(pullback)
+        self.score = belief.log_density(theta) + sum(block.log_marginal_likelihood for block in self.posteriors)
 
     def derivatives(self) -> tuple[Array, Array]:
-        """The gradient, and the average information, which stands in for minus the Hessian."""
-        L, weights, noise = self.posterior.L, self.posterior.weights, self.posterior.prior.noise
-        inverse = linalg.precision(L)
-        moved = np.column_stack([self._pullback(weights), noise * weights])
-        traces = np.append(self._pullback(inverse).sum(axis=0), noise * inverse.trace())
-        whitened = linalg.whiten(L, moved.T)
-        return 0.5 * (weights @ moved - traces), 0.5 * whitened @ whitened.T
+        """The score's gradient, and the curvature that stands in for minus its Hessian."""
+        gradient, curvature = self.belief.precision @ (self.belief.mean - self.theta), self.belief.precision
+        for posterior, pullback in zip(self.posteriors, self._pullbacks, strict=True):
+            data, weights, inverse = posterior.data, posterior.weights, linalg.precision(posterior.L)
+            noise = self.prior.noise * data.noise_share
+            moved = np.column_stack([data.observed(pullback(data.unobserved(weights))), noise * weights])  # ∂K w
+            by_kernel = pullback(data.unobserved(data.unobserved(inverse.T).T)).sum(axis=0)
+            traces = np.append(by_kernel, noise @ inverse.diagonal())  # tr K⁻¹ ∂K
+            whitened = linalg.whiten(posterior.L, moved.T)
+            gradient, curvature = gradient + 0.5 * (weights @ moved - traces), curvature + 0.5 * whitened @ whitened.T
+        return gradient, curvature
 
-
-def maximize(prior: "GP", x: Array, y: Array, penalty: Penalty, steps: int, tolerance: float) -> Posterior:
-    def score(theta: Array, likelihood: Likelihood) -> float:
-        offset = theta - penalty.mean
-        return float(likelihood.value - 0.5 * offset @ penalty.precision @ offset)
-
-    theta, here = prior.theta, Likelihood(prior, x, y)
-    for _ in range(steps):
-        gradient, information = here.derivatives()
-        gradient -= penalty.precision @ (theta - penalty.mean)
-        damping = np.diag(np.abs(gradient) / _LONGEST_STEP + 1e-9)
-        step = np.linalg.solve(information + penalty.precision + damping, gradient)
-        step /= max(1, np.abs(step).max() / _LONGEST_STEP)
-        if gradient @ step < tolerance:
-            break
-        for trial in (theta + step, theta + 0.3 * step, theta + 0.09 * step):
-            there = Likelihood(prior.with_theta(trial), x, y)
-            if score(trial, there) > score(theta, here):
-                theta, here = trial, there
+    def improved(self, steps: int, tolerance: float) -> "Fit":
+        """After so many steps, or sooner if the next one promises less than the tolerance."""
+        fit = self
+        for _ in range(steps):
+            better = fit._after(*fit.derivatives(), tolerance)
+            if better is None:
                 break
-        else:
-            break
-    return here.posterior
+            fit = better
+        return fit
+
+    def _after(self, gradient: Array, curvature: Array, tolerance: float) -> "Fit | None":
+        low, high = self.belief.low, self.belief.high
+        free = ((self.theta > low) | (gradient > 0)) & ((self.theta < high) | (gradient < 0)) & (low < high)
+        # Damping by the gradient keeps a direction with no curvature from running away with the whole step.
+        damped = curvature + np.diag(np.abs(gradient) / _LONGEST_STEP + 1e-9 * (1 + curvature.diagonal()))
+        step = np.zeros_like(gradient)
+        step[free] = np.linalg.solve(damped[free][:, free], gradient[free])
+        if not gradient @ step > 2 * tolerance:
+            return None
+        step /= max(1, np.abs(step).max() / _LONGEST_STEP)
+        for share in _STEP_SHARES:
+            trial = Fit(self.prior, self.blocks, self.belief, np.clip(self.theta + share * step, low, high))
+            if trial.score > self.score:
+                return trial
+        return None

@@ -6,38 +6,42 @@ derivatives is ever built, so memory is O(n²) whatever the number of hyperparam
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
-from copy import copy
-from numbers import Real
 from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from bayesopt.errors import InvalidArgument, shown
 from bayesopt.gp.arrays import Array, as_points, as_positive
 
-# W, of K's shape or broadcast to it -> an array whose row i is Σⱼ Wᵢⱼ ∂Kᵢⱼ
+# W, of K's shape or one row that stands for all -> an array whose row i is Σⱼ Wᵢⱼ ∂Kᵢⱼ
 Pullback = Callable[[Array], Array]
 
 
 class Kernel(ABC):
     """An immutable covariance function. Kernels add, multiply, and scale by a number."""
 
-    learned: tuple[str, ...] = ()  # the attributes that hold its positive hyperparameters
+    positive: tuple[str, ...] = ()  # the attributes that hold hyperparameters learned as logarithms
+    signed: tuple[str, ...] = ()  # and those learned as they are
     parts: tuple["Kernel", ...] = ()
     __array_ufunc__ = None  # so that a NumPy number times a kernel is a kernel
 
     def __call__(self, x: ArrayLike, other: ArrayLike | None = None) -> Array:
         """The covariance matrix between the rows of x and those of other, or of x itself."""
         a = as_points(x)
-        return self.matrix(a, a if other is None else as_points(other, "other", a.shape[1]))
+        return np.array(self.matrix(a, a if other is None else as_points(other, "other", a.shape[1])))
 
     def matrix(self, a: Array, b: Array) -> Array:
         """(n, d), (m, d) -> (n, m), unchecked."""
         return self.by_input(a, b)[0]
 
-    @abstractmethod
     def diagonal(self, x: Array) -> Array:
-        """(n, d) -> (n,)"""
+        """(n, d) -> (n,). This default suits a correlation."""
+        return np.ones(len(x))
+
+    def diagonal_slope(self, x: Array) -> Array:
+        """(n, d) -> (n, d), the gradient of the diagonal."""
+        return np.zeros_like(x)
 
     @abstractmethod
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
@@ -47,55 +51,58 @@ class Kernel(ABC):
     def by_theta(self, x: Array) -> tuple[Array, Pullback]:
         """K(x, x), and its pullback (n, p) to theta."""
 
-    def leaves(self) -> Iterator["Kernel"]:
-        if self.learned:
-            yield self
+    def on(self, *columns: int) -> "Kernel":
+        """The same kernel, looking only at these columns of x."""
+        return OnColumns(self, columns)
+
+    def walk(self) -> Iterator["Kernel"]:
+        """This kernel and all within it, left to right."""
+        yield self
         for part in self.parts:
-            yield from part.leaves()
+            yield from part.walk()
 
     @property
     def theta(self) -> Array:
-        """The logarithms of all hyperparameters, left to right."""
-        values: Array = np.hstack([getattr(leaf, name) for leaf in self.leaves() for name in leaf.learned])
-        return np.log(values)
+        """All hyperparameters as one unconstrained vector."""
+        own = [np.log(getattr(self, name)) for name in self.positive] + [getattr(self, name) for name in self.signed]
+        return np.concatenate([np.zeros(0), *own, *(part.theta for part in self.parts)], axis=None)
 
     def with_theta(self, theta: Array) -> Self:
-        return self._taking(np.exp(theta))[0]
+        return self._taking(theta)[0]
 
-    def _taking(self, values: Array) -> tuple[Self, Array]:
-        """A copy that takes its hyperparameters from the front of values, and the values left."""
-        new = copy(self)
-        for name in self.learned:
+    def _taking(self, theta: Array) -> tuple[Self, Array]:
+        """A copy that takes its hyperparameters from the front of theta, and the rest of theta."""
+        new = object.__new__(type(self))
+        vars(new).update(vars(self), parts=())
+        for name in self.positive + self.signed:
             old = getattr(self, name)
-            setattr(new, name, values[: old.size].reshape(old.shape))
-            values = values[old.size :]
-        new.parts = ()
+            values, theta = theta[: old.size].reshape(old.shape), theta[old.size :]
+            setattr(new, name, np.exp(values) if name in self.positive else values)
         for part in self.parts:
-            taken, values = part._taking(values)
+            taken, theta = part._taking(theta)
             new.parts += (taken,)
-        return new, values
+        return new, theta
 
     def __add__(self, other: "Kernel | float") -> "Kernel":
-        return Sum(self, _as_kernel(other))
+        return Sum(self, other if isinstance(other, Kernel) else Constant(other))
 
     def __radd__(self, other: float) -> "Kernel":
-        return Sum(_as_kernel(other), self)
+        return Sum(Constant(other), self)
 
     def __mul__(self, other: "Kernel | float") -> "Kernel":
-        return Product(self, _as_kernel(other))
+        return Product(self, other) if isinstance(other, Kernel) else Scaled(other, self)
 
-    def __rmul__(self, other: float) -> "Kernel":
-        return Product(_as_kernel(other), self)
+    __rmul__ = __mul__
 
     def __repr__(self) -> str:
-        values = (np.array2string(getattr(self, name), precision=4, separator=", ") for name in self.learned)
-        return f"{type(self).__name__}({', '.join(values)})"
+        arguments = (f"{name}={_digits(getattr(self, name))}" for name in self.positive + self.signed)
+        return f"{type(self).__name__}({', '.join(arguments)})"
 
 
 class Constant(Kernel):
     """k(x, x') = variance"""
 
-    learned = ("variance",)
+    positive = ("variance",)
 
     def __init__(self, variance: float = 1.0) -> None:
         self.variance = as_positive(variance, "variance")
@@ -104,13 +111,34 @@ class Constant(Kernel):
         return np.full(len(x), self.variance)
 
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
-        return np.broadcast_to(self.variance, (len(a), len(b))), lambda W: np.zeros_like(a)
+        return np.full((len(a), len(b)), self.variance), lambda W: np.zeros_like(a)
 
     def by_theta(self, x: Array) -> tuple[Array, Pullback]:
-        def pullback(W: Array) -> Array:
-            return np.full(len(x), self.variance * W.sum(axis=-1))[:, None]
+        return self.matrix(x, x), lambda W: np.full(len(x), self.variance * W.sum(axis=-1))[:, None]
 
-        return np.broadcast_to(self.variance, (len(x), len(x))), pullback
+
+class Scaled(Kernel):
+    positive = ("variance",)
+
+    def __init__(self, variance: float, kernel: Kernel) -> None:
+        self.variance, self.parts = as_positive(variance, "a kernel's factor"), (kernel,)
+
+    def diagonal(self, x: Array) -> Array:
+        return self.variance * self.parts[0].diagonal(x)
+
+    def diagonal_slope(self, x: Array) -> Array:
+        return self.variance * self.parts[0].diagonal_slope(x)
+
+    def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
+        K, pull = self.parts[0].by_input(a, b)
+        return self.variance * K, lambda W: self.variance * pull(W)
+
+    def by_theta(self, x: Array) -> tuple[Array, Pullback]:
+        K, pull = self.parts[0].by_theta(x)
+        return self.variance * K, lambda W: self.variance * np.column_stack([np.vecdot(K, W), pull(W)])
+
+    def __repr__(self) -> str:
+        return f"{_digits(self.variance)} * {_factor(self.parts[0])}"
 
 
 class Sum(Kernel):
@@ -119,6 +147,9 @@ class Sum(Kernel):
 
     def diagonal(self, x: Array) -> Array:
         return self.parts[0].diagonal(x) + self.parts[1].diagonal(x)
+
+    def diagonal_slope(self, x: Array) -> Array:
+        return self.parts[0].diagonal_slope(x) + self.parts[1].diagonal_slope(x)
 
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
         (A, pull_a), (B, pull_b) = (part.by_input(a, b) for part in self.parts)
@@ -139,6 +170,10 @@ class Product(Kernel):
     def diagonal(self, x: Array) -> Array:
         return self.parts[0].diagonal(x) * self.parts[1].diagonal(x)
 
+    def diagonal_slope(self, x: Array) -> Array:
+        a, b = self.parts
+        return a.diagonal_slope(x) * b.diagonal(x)[:, None] + a.diagonal(x)[:, None] * b.diagonal_slope(x)
+
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
         (A, pull_a), (B, pull_b) = (part.by_input(a, b) for part in self.parts)
         return A * B, lambda W: pull_a(W * B) + pull_b(W * A)
@@ -148,8 +183,44 @@ class Product(Kernel):
         return A * B, lambda W: np.hstack([pull_a(W * B), pull_b(W * A)])
 
     def __repr__(self) -> str:
-        return " * ".join(f"({part})" if isinstance(part, Sum) else repr(part) for part in self.parts)
+        return " * ".join(map(_factor, self.parts))
 
 
-def _as_kernel(value: Kernel | float) -> Kernel:
-    return Constant(float(value)) if isinstance(value, Real) else value  # type: ignore[return-value]
+class OnColumns(Kernel):
+    def __init__(self, kernel: Kernel, columns: tuple[int, ...]) -> None:
+        if not columns or not all(isinstance(column, int | np.integer) for column in columns):
+            raise InvalidArgument(f"give the columns as numbers, as in kernel.on(0, 2); got {shown(columns)}")
+        self.parts, self.columns = (kernel,), np.array(columns)
+
+    def diagonal(self, x: Array) -> Array:
+        return self.parts[0].diagonal(self._chosen(x))
+
+    def diagonal_slope(self, x: Array) -> Array:
+        return self._spread(self.parts[0].diagonal_slope(self._chosen(x)), x)
+
+    def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
+        K, pull = self.parts[0].by_input(self._chosen(a), self._chosen(b))
+        return K, lambda W: self._spread(pull(W), a)
+
+    def by_theta(self, x: Array) -> tuple[Array, Pullback]:
+        return self.parts[0].by_theta(self._chosen(x))
+
+    def _chosen(self, x: Array) -> Array:
+        try:
+            return x[:, self.columns]
+        except IndexError:
+            raise InvalidArgument(f"the kernel is on columns {self.columns} but x has only {x.shape[1]}") from None
+
+    def _spread(self, gradient: Array, x: Array) -> Array:
+        return np.asarray(gradient @ np.eye(x.shape[1])[self.columns])
+
+    def __repr__(self) -> str:
+        return f"({self.parts[0]}).on({', '.join(map(str, self.columns))})"
+
+
+def _digits(values: Array) -> str:
+    return np.array2string(np.asarray(values), separator=", ", formatter={"all": "{:.4g}".format})
+
+
+def _factor(kernel: Kernel) -> str:
+    return f"({kernel})" if isinstance(kernel, Sum) else repr(kernel)

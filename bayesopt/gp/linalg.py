@@ -43,3 +43,9 @@ def precision(L: Array) -> Array:
     full = lower + lower.T
     full.flat[:: len(L) + 1] /= 2
     return np.ascontiguousarray(full.T if full.flags.f_contiguous else full)
+
+
+def precision_diagonal(L: Array) -> Array:
+    """The diagonal of K⁻¹."""
+    inverse_factor = lapack.dtrtri(L, lower=True)[0]
+    return np.asarray(np.vecdot(inverse_factor.T, inverse_factor.T))

@@ -2,7 +2,7 @@
 
 K        the covariance of the observations, noise included
 L        its Cholesky factor
-weights  K⁻¹ (y - mean)
+weights  K⁻¹ (values - mean)
 """
 
 import math
@@ -15,47 +15,83 @@ from numpy.typing import ArrayLike
 
 from bayesopt.gp import linalg
 from bayesopt.gp.arrays import Array, as_points
+from bayesopt.gp.observations import Observations, differences, require_differentiable
+from bayesopt.gp.process import Process
 
 if TYPE_CHECKING:
     from bayesopt.gp.prior import GP
 
+_ENTRIES_AT_ONCE = 2**18  # predictions go in slices that stay in the processor's cache
+
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Posterior:
+class Posterior(Process):
     prior: "GP"
-    x: Array
-    y: Array
+    data: Observations
     L: Array
     weights: Array
+    log_marginal_likelihood: float
 
     @classmethod
-    def of(cls, prior: "GP", x: Array, y: Array, K: Array | None = None, noise: Array | None = None) -> "Posterior":
-        L = linalg.cholesky(prior.kernel.matrix(x, x) if K is None else K, prior.noise if noise is None else noise)
-        return cls(prior, x, y, L, linalg.solve(L, y - prior.mean))
-
-    @property
-    def log_marginal_likelihood(self) -> float:
-        misfit = (self.y - self.prior.mean) @ self.weights
-        return float(-0.5 * misfit - np.log(self.L.diagonal()).sum() - len(self.y) / 2 * math.log(2 * math.pi))
+    def of(cls, prior: "GP", data: Observations, covariance: Array | None = None) -> "Posterior":
+        """`covariance` is the kernel's at the data's points, if it is at hand."""
+        covariance = prior.kernel.matrix(data.points, data.points) if covariance is None else covariance
+        L = linalg.cholesky(data.observed(data.observed(covariance).T), data.noise(prior.noise))
+        residuals = data.values - data.observed(prior.mean_at(data.points))
+        weights = linalg.solve(L, residuals)
+        likelihood = -0.5 * residuals @ weights - np.log(L.diagonal()).sum() - len(L) / 2 * math.log(2 * math.pi)
+        return cls(prior, data, L, weights, float(likelihood))
 
     def predict(self, x: ArrayLike) -> tuple[Array, Array]:
-        """The function's mean and standard deviation at each point, without the noise."""
-        mean, variance, _ = self.moments(as_points(x, columns=self.x.shape[1]))
+        points = self._points(x)
+        slices = np.array_split(points, 1 + len(points) // max(_ENTRIES_AT_ONCE // len(self.L), 512))
+        mean, variance = np.hstack([self.moments(part)[:2] for part in slices])
         return mean, np.sqrt(variance)
 
-    def covariance(self, x: ArrayLike) -> Array:
-        """The function's covariance between the points."""
-        points = as_points(x, columns=self.x.shape[1])
-        V = linalg.whiten(self.L, self.prior.kernel.matrix(points, self.x))
-        return self.prior.kernel.matrix(points, points) - V @ V.T
+    def covariance(self, x: ArrayLike, other: ArrayLike | None = None) -> Array:
+        a = self._points(x)
+        b = a if other is None else self._points(other)
+        left = self._whitened(a)
+        return self.prior.kernel.matrix(a, b) - left @ (left if other is None else self._whitened(b)).T
+
+    def predict_gradient(self, x: ArrayLike) -> tuple[Array, Array]:
+        """The mean and standard deviation of each partial derivative, both (n, d)."""
+        require_differentiable(self.prior.kernel)
+        points = self._points(x)
+        offsets = np.diag(self.prior.steps(self.data.points))[: self.prior.inputs(points)]
+        mean, variance = np.zeros((2, len(points), len(offsets)))
+        for row, point in enumerate(points):
+            around, mix = differences(point, offsets)
+            mean[row], variance[row] = mix @ self.moments(around)[0], (mix @ self.covariance(around) @ mix.T).diagonal()
+        return mean, np.sqrt(np.maximum(variance, 0))
+
+    def leave_one_out(self) -> tuple[Array, Array]:
+        """Each observation's mean and standard deviation, noise included, given all the others."""
+        precisions = linalg.precision_diagonal(self.L)
+        return self.data.values - self.weights / precisions, precisions**-0.5
 
     def moments(self, x: Array) -> tuple[Array, Array, Callable[[Array, Array], Array]]:
-        """Mean, variance, and a function from a quantity's derivatives by these two to its gradient by x."""
-        cross, pull_cross = self.prior.kernel.by_input(x, self.x)
+        """Mean, variance, and a function from a quantity's derivatives by these two to its gradient by x.
+
+        Unchecked, for inner loops. The gradient takes the prior's mean as constant.
+        """
+        kernel, data = self.prior.kernel, self.data
+        covariance, pull = kernel.by_input(x, data.points)
+        cross = data.observed(covariance.T).T
         V = linalg.whiten(self.L, cross)
-        variance = np.maximum(self.prior.kernel.diagonal(x) - np.einsum("ij,ij->i", V, V), 0)
 
         def pullback(by_mean: Array, by_variance: Array) -> Array:
-            return pull_cross(np.outer(by_mean, self.weights) - 2 * by_variance[:, None] * linalg.unwhiten(self.L, V))
+            W = by_mean[:, None] * self.weights - 2 * by_variance[:, None] * linalg.unwhiten(self.L, V)
+            return pull(data.unobserved(W.T).T) + by_variance[:, None] * kernel.diagonal_slope(x)
 
-        return self.prior.mean + cross @ self.weights, variance, pullback
+        variance = np.maximum(kernel.diagonal(x) - np.vecdot(V, V), 0)
+        return self.prior.mean_at(x) + cross @ self.weights, variance, pullback
+
+    def _whitened(self, x: Array) -> Array:
+        return linalg.whiten(self.L, self.data.observed(self.prior.kernel.matrix(self.data.points, x)).T)
+
+    def _points(self, x: ArrayLike) -> Array:
+        return as_points(x, columns=self.data.points.shape[1])
+
+    def __repr__(self) -> str:
+        return f"<Posterior of {self.prior} given {len(self.L)} observations>"

@@ -1,46 +1,157 @@
 """A Gaussian process before it has seen data."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from bayesopt.errors import InvalidArgument, shown
-from bayesopt.gp import fitting
-from bayesopt.gp.arrays import Array, as_column, as_finite, as_points
+from bayesopt.gp import classification, hyperparameters, local
+from bayesopt.gp.arrays import Array, as_column, as_finite, as_gradients, as_points, as_variances
+from bayesopt.gp.fitting import Fit
+from bayesopt.gp.hyperparameters import Wishes
 from bayesopt.gp.kernel import Kernel
+from bayesopt.gp.observations import Observations, natural_steps, require_differentiable
+from bayesopt.gp.outputs import Outputs
 from bayesopt.gp.posterior import Posterior
+from bayesopt.gp.process import Process
+
+EXACT_UP_TO = 5_000
+_WARM_UP_FROM = 1_000  # past this, steps on small blocks find the neighbourhood for less than one exact step
+_NO_NOISE = -700.0  # stands in theta for the logarithm of 0
 
 
 @dataclass(frozen=True)
-class GP:
-    """Functions with this covariance and mean, observed with independent noise of this variance."""
+class GP(Process):
+    """Functions with this covariance and mean, observed with independent noise of this variance.
+
+    `mean` is a number, or a function from (n, d) points to (n,) values.
+    """
 
     kernel: Kernel
     noise: float = 0.0
-    mean: float = 0.0
+    mean: float | Callable[[Array], ArrayLike] = 0.0
 
     def __post_init__(self) -> None:
         if not isinstance(self.kernel, Kernel):
             raise InvalidArgument(f"kernel must be a kernel such as gp.RBF(1.0), got {shown(self.kernel)}")
-        if as_finite(self.noise, "noise") < 0:
-            raise InvalidArgument(f"noise is a variance and cannot be negative, got {self.noise}")
+        if np.ndim(self.noise) or as_finite(self.noise, "noise") < 0:
+            raise InvalidArgument("noise must be one variance, 0 or more; give condition(noise=) one for each point")
+        if not callable(self.mean) and as_finite(self.mean, "mean").ndim:
+            raise InvalidArgument(f"mean must be a number or a function of x, got {shown(self.mean)}")
 
-    def condition(self, x: ArrayLike, y: ArrayLike) -> Posterior:
-        """The posterior, with the hyperparameters as they are."""
+    def predict(self, x: ArrayLike) -> tuple[Array, Array]:
         points = as_points(x)
-        return Posterior.of(self, points, as_column(y, "y", len(points)))
+        return self.mean_at(points), np.sqrt(self.kernel.diagonal(points))
 
-    def fit(self, x: ArrayLike, y: ArrayLike) -> Posterior:
-        """The posterior, with the hyperparameters that maximize the marginal likelihood, searched from these."""
+    def covariance(self, x: ArrayLike) -> Array:
+        return self.kernel(x)
+
+    def condition(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        *,
+        noise: ArrayLike = 0.0,
+        gradients: ArrayLike | None = None,
+        gradient_noise: float = 0.0,
+        exact: bool | None = None,
+    ) -> Posterior | local.LocalPosterior:
+        """The posterior, with the hyperparameters as they are.
+
+        `noise` is a known variance for each point, on top of the prior's. `gradients` is (n, d), with NaN for a
+        derivative that was not observed. Past 5,000 points the posterior is local, unless `exact` says otherwise.
+        """
+        data = self._observations(x, y, noise, gradients, gradient_noise)
+        return Posterior.of(self, data) if _is_exact(data, exact) else local.LocalPosterior(self, data)
+
+    def fit(
+        self,
+        x: ArrayLike,
+        y: ArrayLike,
+        *,
+        noise: ArrayLike = 0.0,
+        gradients: ArrayLike | None = None,
+        gradient_noise: float = 0.0,
+        exact: bool | None = None,
+        restarts: int = 0,
+        seed: int = 0,
+        **wishes: Unpack[Wishes],
+    ) -> Posterior | local.LocalPosterior:
+        """As `condition`, with the most probable hyperparameters. A noise of 0 stays 0.
+
+        The search starts from the present values, and from `restarts` more drawn around them.
+        `fixed`, `bounds` and `priors` go by the names in `hyperparameters`.
+        """
+        data = self._observations(x, y, noise, gradients, gradient_noise)
+        belief, is_exact = hyperparameters.belief(self, **wishes), _is_exact(data, exact)
+        blocks = [data] if is_exact else local.fitting_blocks(self, data)
+        jumps = np.random.default_rng(seed).uniform(-3, 3, (restarts, len(self.theta)))
+        starts = np.clip([self.theta, *(self.theta + jumps)], belief.low, belief.high)
+        if is_exact and gradients is None and len(data.values) > _WARM_UP_FROM:
+            rough = local.fitting_blocks(self, data)
+            starts = np.array([Fit(self, rough, belief, start).improved(50, 0.1).theta for start in starts])
+        fits = (Fit(self, blocks, belief, start).improved(steps=200, tolerance=2e-4) for start in starts)
+        best = max(fits, key=lambda fit: fit.score)
+        if is_exact and gradients is None:
+            return best.posteriors[0]
+        return best.prior.condition(x, y, noise=noise, gradients=gradients, gradient_noise=gradient_noise, exact=exact)
+
+    def classify(
+        self, x: ArrayLike, labels: ArrayLike, *, learn: bool = True, **wishes: Unpack[Wishes]
+    ) -> classification.Classifier:
+        """The posterior given True or False at each point, where P(True) = Φ(f(x))."""
         points = as_points(x)
-        flat = fitting.Penalty(self.theta, np.zeros((len(self.theta),) * 2))
-        return fitting.maximize(self, points, as_column(y, "y", len(points)), flat, steps=100, tolerance=1e-7)
+        column = as_column(labels, "labels", len(points))
+        if not np.isin(column, (0, 1)).all():
+            raise InvalidArgument("labels must be True and False, or 1 and 0")
+        latent = GP(self.kernel, 0.0, self.mean)
+        belief = hyperparameters.belief(latent, **wishes) if learn else None
+        return classification.propagate(latent, points, 2 * column - 1, belief)
+
+    @property
+    def hyperparameters(self) -> dict[str, float | list[float]]:
+        return {each.name: each.value.tolist() for each in hyperparameters.named(self)}
 
     @property
     def theta(self) -> Array:
-        """The logarithms of the kernel's hyperparameters, then of the noise."""
-        return np.append(self.kernel.theta, np.log(max(self.noise, 1e-300)))
+        """The kernel's theta, then the logarithm of the noise."""
+        return np.append(self.kernel.theta, np.log(self.noise) if self.noise else _NO_NOISE)
 
     def with_theta(self, theta: Array) -> "GP":
-        return replace(self, kernel=self.kernel.with_theta(theta[:-1]), noise=float(np.exp(theta[-1])))
+        new = object.__new__(GP)  # valid by construction, and checking would slow every step of a fit
+        noise = float(np.exp(theta[-1])) if theta[-1] > _NO_NOISE else 0.0
+        vars(new).update(kernel=self.kernel.with_theta(theta[:-1]), noise=noise, mean=self.mean)
+        return new
+
+    def mean_at(self, x: Array) -> Array:
+        return as_column(self.mean(x), "mean(x)", len(x)) if callable(self.mean) else np.full(len(x), float(self.mean))
+
+    def inputs(self, x: Array) -> int:
+        """How many columns of x are coordinates: all but one that numbers the output."""
+        return int(x.shape[1]) - any(isinstance(part, Outputs) for part in self.kernel.walk())
+
+    def steps(self, x: Array) -> Array:
+        return natural_steps(self.kernel, x, self.inputs(x))
+
+    def _observations(
+        self, x: ArrayLike, y: ArrayLike, noise: ArrayLike, gradients: ArrayLike | None, gradient_noise: float
+    ) -> Observations:
+        points = as_points(x)
+        if not len(points):
+            raise InvalidArgument("x has no rows; use the prior itself")
+        data = Observations.of(points, as_column(y, "y", len(points)), as_variances(noise, "noise", len(points)))
+        if gradients is None:
+            return data
+        require_differentiable(self.kernel)
+        slopes = as_gradients(gradients, (len(points), self.inputs(points)))
+        return data.with_gradients(slopes, self.steps(points), as_variances(gradient_noise, "gradient_noise", 1)[0], 0)
+
+
+def _is_exact(data: Observations, wish: bool | None) -> bool:
+    is_exact = len(data.values) <= EXACT_UP_TO if wish is None else wish
+    if not is_exact and data.mix is not None:
+        raise InvalidArgument(f"derivatives need an exact posterior; give under {EXACT_UP_TO} values, or exact=True")
+    return is_exact

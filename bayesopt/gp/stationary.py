@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from bayesopt.errors import InvalidArgument, shown
-from bayesopt.gp.arrays import Array, as_positive
+from bayesopt.gp.arrays import Array, as_positive, owners
 from bayesopt.gp.kernel import Kernel, Pullback
 
 
@@ -17,21 +17,22 @@ class Stationary(Kernel):
     With `groups`, column j takes lengthscale[groups[j]], as the indicator columns of one category should.
     """
 
-    learned: tuple[str, ...] = ("lengthscale",)
+    positive: tuple[str, ...] = ("lengthscale",)
 
     def __init__(self, lengthscale: ArrayLike = 1.0, *, groups: ArrayLike | None = None) -> None:
         self.lengthscale = as_positive(lengthscale, "lengthscale", per_column=True)
-        self.groups = None if groups is None else np.array(groups)
+        self.groups = None if groups is None else np.array(groups, dtype=np.intp)
 
     @abstractmethod
     def profile(self, s: Array) -> tuple[Array, Array]:
-        """k and dk/ds. May overwrite s."""
+        """k and dk/ds."""
 
-    def diagonal(self, x: Array) -> Array:
-        return np.ones(len(x))
+    def shape_slopes(self, s: Array, K: Array) -> list[Array]:
+        """The derivatives of k by any hyperparameters after the lengthscale."""
+        return []
 
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
-        lengths = self.lengthscale.ravel()[self._owners(a)]
+        lengths = self.lengthscale.ravel()[owners(self.lengthscale, a, self.groups)]
         u, v = a / lengths, b / lengths
         K, slope = self.profile(cdist(u, v, "sqeuclidean"))
 
@@ -42,33 +43,25 @@ class Stationary(Kernel):
         return K, pullback
 
     def by_theta(self, x: Array) -> tuple[Array, Pullback]:
-        owners = self._owners(x)
-        u = (x - x.mean(axis=0)) / self.lengthscale.ravel()[owners]  # centred, as the pullback expands a square
-        K, slope = self.profile(cdist(u, u, "sqeuclidean"))
+        owner = owners(self.lengthscale, x, self.groups)
+        u = (x - x.sum(axis=0) / len(x)) / self.lengthscale.ravel()[owner]  # centred: the pullback expands a square
+        K, slope = self.profile(s := cdist(u, u, "sqeuclidean"))
+        others = self.shape_slopes(s, K)
 
         def pullback(W: Array) -> Array:
             G = W * slope
             squares = u * u * G.sum(axis=1)[:, None] - 2 * u * (G @ u) + G @ (u * u)
-            return np.asarray(-2 * squares @ np.eye(self.lengthscale.size)[owners])
+            by_lengthscale = -2 * squares @ np.eye(self.lengthscale.size)[owner]
+            return np.column_stack([by_lengthscale, *(np.vecdot(other, W) for other in others)])
 
         return K, pullback
-
-    def _owners(self, x: Array) -> np.ndarray:
-        """For each column, the index of its lengthscale."""
-        columns = x.shape[1]
-        if self.lengthscale.size == 1:
-            return np.zeros(columns, dtype=int)
-        owners = np.arange(self.lengthscale.size) if self.groups is None else self.groups
-        if len(owners) != columns:
-            raise InvalidArgument(f"x has {columns} columns but the kernel has lengthscales for {len(owners)}")
-        return owners
 
 
 class RBF(Stationary):
     """k = exp(-s / 2): infinitely smooth functions."""
 
     def profile(self, s: Array) -> tuple[Array, Array]:
-        K = np.exp(-0.5 * s)
+        K = _decay(0.5 * s)
         return K, -0.5 * K
 
 
@@ -83,10 +76,37 @@ class Matern(Stationary):
 
     def profile(self, s: Array) -> tuple[Array, Array]:
         r = np.sqrt(2 * self.nu * s)
-        decay = np.exp(-r)
+        decay = _decay(r)
         if self.nu == 0.5:  # the slope is infinite at 0, where every pullback multiplies it by 0
             return decay, np.divide(-0.5 * decay, r, out=np.zeros_like(r), where=r > 0)
         first_order = (1 + r) * decay
         if self.nu == 1.5:
             return first_order, -1.5 * decay
         return first_order + 5 / 3 * s * decay, -5 / 6 * first_order
+
+    def __repr__(self) -> str:
+        return f"{super().__repr__()[:-1]}, nu={self.nu})"
+
+
+class RationalQuadratic(Stationary):
+    """k = (1 + s / (2 alpha))^-alpha: a mixture of RBFs, with more kinds of lengthscale the smaller alpha is."""
+
+    positive = ("lengthscale", "alpha")
+
+    def __init__(self, lengthscale: ArrayLike = 1.0, alpha: float = 1.0, *, groups: ArrayLike | None = None) -> None:
+        super().__init__(lengthscale, groups=groups)
+        self.alpha = as_positive(alpha, "alpha")
+
+    def profile(self, s: Array) -> tuple[Array, Array]:
+        t = s / (2 * self.alpha)
+        K = _decay(self.alpha * np.log1p(t))
+        return K, -0.5 * K / (1 + t)
+
+    def shape_slopes(self, s: Array, K: Array) -> list[Array]:
+        t = s / (2 * self.alpha)
+        return [self.alpha * K * (t / (1 + t) - np.log1p(t))]
+
+
+def _decay(exponent: Array) -> Array:
+    """exp(-exponent), held above 1e-100: products of smaller numbers turn subnormal, which is very slow."""
+    return np.exp(np.maximum(-exponent, -230))

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from itertools import count
 
 import numpy as np
-from numpy.typing import NDArray
 
 from bayesopt.gp.arrays import Array
 from bayesopt.space import Params
@@ -40,8 +39,10 @@ class Batch:
         """Depends on the seed and the trial's number alone, so a restart changes nothing."""
         return np.random.default_rng([self.history.definition.seed or 0, self.number])
 
-    def is_new(self, units: Array) -> NDArray[np.bool_]:
-        return np.array([not self._is_taken(unit.tobytes()) for unit in units], dtype=bool)
+    def untried(self, units: Array) -> Array:
+        if self.encoding.is_continuous:  # a repeat is next to impossible, and `take` would catch it
+            return units
+        return units.compress([not self._is_taken(unit.tobytes()) for unit in units], axis=0)
 
     def take(self, unit: Array, origin: Origin, reason: str = "") -> bool:
         """Add a point, unless rounding to the user's values makes it an old one."""

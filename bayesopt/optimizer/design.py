@@ -5,10 +5,15 @@ import numpy as np
 from bayesopt.gp.arrays import Array
 from bayesopt.optimizer.batch import Batch
 from bayesopt.study import Origin, State
+from bayesopt.surrogate.encoding import Encoding
 
-START = 5  # points before the model takes over
 _CANDIDATES = 64
 _NEIGHBOURS = 200  # the latest points that a new one keeps away from
+
+
+def start(encoding: Encoding) -> int:
+    """How many points come before the model takes over."""
+    return min(max(4 + int(encoding.is_smooth.sum()) // 2, 5), 20)
 
 
 def take_one(batch: Batch, origin: Origin, reason: str = "") -> bool:
@@ -16,8 +21,8 @@ def take_one(batch: Batch, origin: Origin, reason: str = "") -> bool:
     encoding, history = batch.encoding, batch.history
     earlier = np.vstack([history.units[history.rows(State.COMPLETED)[-_NEIGHBOURS:]], batch.pending])[-_NEIGHBOURS:]
     offsets = batch.random().uniform(-0.5, 0.5, (_CANDIDATES, encoding.dimensions))
-    if len(earlier) < START:  # users put bounds around what they believe, so begin in the middle
-        offsets[:, encoding.is_smooth] *= 0.5
+    if len(earlier) < start(encoding):  # users put bounds around what they believe, so begin in the middle
+        offsets[:, encoding.is_smooth] *= 0.4
     if len(earlier) == 0:
         offsets[0, encoding.numeric] = 0
     candidates = encoding.snap(0.5 + offsets)

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from bayesopt.gp.arrays import Array
 from bayesopt.space import Categorical, Params, Space
@@ -20,6 +21,7 @@ class Encoding:
         self.is_category = np.array([isinstance(parameter, Categorical) for parameter in space.values()])
         # Gradients lead well along these; the others are searched level by level.
         self.is_smooth = ~self.is_category & (self.levels > _FEW_LEVELS)
+        self.is_continuous = bool(np.isinf(self.levels).all())
         self.numeric, self.categories = np.flatnonzero(~self.is_category), np.flatnonzero(self.is_category)
         self._discrete = [(column, axis) for column, axis in enumerate(self.axes.values()) if axis.size]
         self._choices = self.levels[self.categories].astype(int)
@@ -50,3 +52,15 @@ class Encoding:
         chosen = (units[:, self.categories] * self._choices).astype(int) + np.cumsum(self._choices) - self._choices
         np.put_along_axis(indicators, chosen, np.sqrt(0.5), axis=1)
         return np.hstack([numeric, indicators])
+
+    def pull_back(self, units: Array, by_feature: Array) -> Array:
+        """A gradient by the features as one by the unit coordinates; 0 for a category."""
+        gradient = np.zeros_like(units)
+        gradient[:, self.numeric] = by_feature[:, : len(self.numeric)] * self.stretch
+        return gradient
+
+    def distances(self, units: Array, centre: Array) -> Array:
+        """Squared, between features, without building those of a long history."""
+        weights = np.where(self.is_category, 0.0, 1.0)
+        numeric = cdist(centre[None], units, "sqeuclidean", w=weights if len(self.categories) else None)[0]
+        return np.asarray(numeric + (units[:, self.categories] != centre[self.categories]).sum(axis=1))

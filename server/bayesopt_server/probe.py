@@ -8,7 +8,7 @@ from grpc_health.v1.health_pb2 import HealthCheckResponse
 
 def is_serving(address: str) -> bool:
     with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
-        check = channel.unary_unary(
+        check: grpc.UnaryUnaryMultiCallable[bytes, HealthCheckResponse] = channel.unary_unary(
             "/grpc.health.v1.Health/Check", response_deserializer=HealthCheckResponse.FromString
         )
         try:

@@ -75,3 +75,34 @@ def test_suggestions_are_new_and_exactly_in_bounds_for_any_space_and_results(loc
                 assert parameter.low <= value <= parameter.high
             if isinstance(parameter, bo.Int):
                 assert (value - parameter.low) % parameter.step == 0
+
+
+@pytest.mark.parametrize(
+    "spoil",
+    [lambda number, value: 1e10 if number % 10 == 0 else value, lambda number, value: -1e10 if number == 10 else value],
+    ids=["every tenth is absurdly bad", "one is absurdly good"],
+)
+def test_outliers_do_not_derail_it(local, spoil):
+    def regret(seed):
+        study, numbers = local(BRANIN_SPACE, seed=seed), iter(range(1, 41))
+        return min(
+            branin(trial.params) for trial in run(study, lambda params: spoil(next(numbers), branin(params)), 40)
+        )
+
+    assert np.median([regret(seed) for seed in range(5)]) < 0.01
+
+
+def test_a_solved_basin_is_left_for_a_better_one(local):
+    def two_basins(params):
+        wide = (params["x"] - 0.45) ** 2 + (params["z"] - 0.45) ** 2
+        return wide - 0.6 * np.exp(-((params["x"] - 0.85) ** 2 + (params["z"] - 0.15) ** 2) / 0.01)
+
+    assert all(min(t.metrics["loss"] for t in run(local(seed=seed), two_basins, 150)) < -0.3 for seed in range(3))
+
+
+def test_a_long_history_and_a_large_batch_still_come_from_the_model(local):
+    study = local()
+    study.add_many(({"x": x, "z": z}, bowl({"x": x, "z": z})) for x, z in np.random.default_rng(0).random((3000, 2)))
+    batch = study.ask_many(96)
+    assert (distinct(batch), {trial.origin for trial in batch}) == (96, {"model"})
+    assert min(bowl(trial.params) for trial in batch) < 1e-6

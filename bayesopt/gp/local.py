@@ -1,0 +1,107 @@
+"""Large data: each region is predicted by an exact process on the observations that matter most to it.
+
+Leaving data out loses a little precision but never overstates it, so the intervals stay calibrated.
+"""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.spatial import KDTree
+
+from bayesopt.gp.arrays import Array, Rows, as_points
+from bayesopt.gp.observations import Observations
+from bayesopt.gp.posterior import Posterior
+from bayesopt.gp.process import Process
+
+if TYPE_CHECKING:
+    from bayesopt.gp.prior import GP
+
+_CELL = 128
+_NEAR, _FAR = 448, 64
+_FITTING_BLOCKS, _FITTING_BLOCK = 16, 256
+_JOINT = 3_000
+
+
+def near_and_far(distances: Array, near: int, far: int) -> Rows:
+    """The nearest rows for detail, and an even sample of the others for the broad shape."""
+    if len(distances) <= near + far:
+        return np.arange(len(distances))
+    is_near = np.zeros(len(distances), dtype=bool)
+    is_near[np.argpartition(distances, near)[:near]] = True
+    others = np.flatnonzero(~is_near)
+    return np.concatenate([np.flatnonzero(is_near), others[np.linspace(0, len(others) - 1, far).astype(int)]])
+
+
+def fitting_blocks(prior: "GP", data: Observations) -> list[Observations]:
+    """Compact blocks show the noise and the short scales; two scattered ones show the long scales."""
+    random, count = np.random.default_rng(0), len(data.values)
+    compact = _cells(KDTree(data.points / prior.steps(data.points)), _FITTING_BLOCK)
+    scattered = np.array_split(random.permutation(count)[: 2 * _FITTING_BLOCK], min(count, 2))
+    chosen = [compact[i] for i in random.permutation(len(compact))[:_FITTING_BLOCKS]]
+    return [data.subset(rows) for rows in chosen + scattered * (len(compact) > 1)]
+
+
+class LocalPosterior(Process):
+    """The same interface as Posterior, in time and memory that grow with the data about linearly."""
+
+    def __init__(self, prior: "GP", data: Observations) -> None:
+        self.prior, self.data = prior, data
+        self._scale = prior.steps(data.points)
+        self._tree = KDTree(data.points / self._scale)
+        self._cells = _cells(self._tree, _CELL)
+        self._cell_of = np.zeros(len(data.values), dtype=int)
+        for cell, rows in enumerate(self._cells):
+            self._cell_of[rows] = cell
+        self._scattered = np.random.default_rng(0).permutation(len(data.values))[:_FAR]
+
+    @cached_property
+    def log_marginal_likelihood(self) -> float:
+        """With the cells taken as independent."""
+        return sum(Posterior.of(self.prior, self.data.subset(rows)).log_marginal_likelihood for rows in self._cells)
+
+    def predict(self, x: ArrayLike) -> tuple[Array, Array]:
+        return self._by_cell(x, "predict", ())
+
+    def predict_gradient(self, x: ArrayLike) -> tuple[Array, Array]:
+        return self._by_cell(x, "predict_gradient", (self.prior.inputs(self.data.points),))
+
+    def covariance(self, x: ArrayLike) -> Array:
+        """Correlations come from one process near all the points, and variances from `predict`."""
+        points = as_points(x, columns=len(self._scale))
+        count = min(max(_JOINT // len(points), 1), _NEAR, len(self.data.values))
+        rows = np.union1d(self._tree.query(points / self._scale, count)[1], self._scattered)
+        joint = Posterior.of(self.prior, self.data.subset(rows)).covariance(points)
+        rescale = self.predict(points)[1] / np.sqrt(np.maximum(joint.diagonal(), 1e-12 * joint.max() + 1e-300))
+        return np.asarray(joint * np.outer(rescale, rescale))
+
+    def leave_one_out(self) -> tuple[Array, Array]:
+        mean, std = np.zeros((2, len(self.data.values)))
+        for cell, rows in enumerate(self._cells):
+            mean[rows], std[rows] = np.array(self._expert(cell).leave_one_out())[:, : len(rows)]
+        return mean, std
+
+    def _by_cell(self, x: ArrayLike, method: str, shape: tuple[int, ...]) -> tuple[Array, Array]:
+        points = as_points(x, columns=len(self._scale))
+        cells = self._cell_of[self._tree.query(points / self._scale)[1]]
+        mean, std = np.zeros((2, len(points), *shape))
+        for cell in np.unique(cells):
+            rows = np.flatnonzero(cells == cell)
+            mean[rows], std[rows] = getattr(self._expert(cell), method)(points[rows])
+        return mean, std
+
+    def _expert(self, cell: int) -> Posterior:
+        """The cell's own observations come first."""
+        own = self._cells[cell]
+        near = self._tree.query(self._tree.data[own].mean(axis=0), min(_NEAR, len(self.data.values)))[1]
+        others = np.setdiff1d(np.append(near, self._scattered), own)
+        return Posterior.of(self.prior, self.data.subset(np.append(own, others)))
+
+
+def _cells(tree: KDTree, size: int) -> list[Rows]:
+    """Compact groups of at most this size. The tree orders its points by repeated halving."""
+    cells = [np.asarray(tree.indices)]
+    while len(cells[-1]) > size:
+        cells = [half for cell in cells for half in (cell[: len(cell) // 2], cell[len(cell) // 2 :])]
+    return cells

@@ -1,0 +1,61 @@
+"""What follows from a mean and a covariance, for priors and posteriors alike."""
+
+from abc import ABC, abstractmethod
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import ndtri
+
+from bayesopt.errors import InvalidArgument
+from bayesopt.gp.arrays import Array, as_points
+from bayesopt.gp.improvement import log_expected_improvement
+
+
+class Process(ABC):
+    @abstractmethod
+    def predict(self, x: ArrayLike) -> tuple[Array, Array]:
+        """The function's mean and standard deviation at each point, without the noise."""
+
+    @abstractmethod
+    def covariance(self, x: ArrayLike) -> Array:
+        """The function's covariance between the points."""
+
+    def band(self, x: ArrayLike, level: float = 0.95) -> tuple[Array, Array]:
+        """Where the function lies at each point with this probability: (low, high)."""
+        if not 0 < level < 1:
+            raise InvalidArgument(f"level must be a probability between 0 and 1, got {level}")
+        mean, std = self.predict(x)
+        reach = ndtri((1 + level) / 2) * std
+        return mean - reach, mean + reach
+
+    def sample(self, x: ArrayLike, n: int = 1, seed: int | np.random.Generator | None = None) -> Array:
+        """(n, len(x)): functions drawn at random, without the noise."""
+        if not isinstance(n, int | np.integer) or n < 0:
+            raise InvalidArgument(f"n must be a count of functions, got {n!r}")
+        # Eigenvectors, since the covariance on a fine grid is singular.
+        variances, directions = np.linalg.eigh(self.covariance(x))
+        scores = np.random.default_rng(seed).standard_normal((n, len(variances)))
+        return np.asarray(self.predict(x)[0] + (scores * np.sqrt(np.maximum(variances, 0))) @ directions.T)
+
+    def expected_improvement(self, x: ArrayLike, best: float, maximize: bool = False) -> Array:
+        """How far below `best`, or with `maximize` above it, the function is expected to reach at each point."""
+        (mean, std), sign = self.predict(x), -1 if maximize else 1
+        return np.exp(log_expected_improvement(sign * mean, std**2, sign * best)[0])
+
+    def most_informative(self, candidates: ArrayLike, n: int = 1, noise: float = 0.0) -> list[int]:
+        """The rows of `candidates` to observe, best first, to cut the total variance over all of them most.
+
+        `noise` is the variance of the observations to come.
+        """
+        covariance = self.covariance(as_points(candidates, "candidates"))
+        if not 0 <= n <= len(covariance):
+            raise InvalidArgument(f"n must lie between 0 and the {len(covariance)} candidates, got {n}")
+        floor = max(noise, 1e-9 * covariance.diagonal().max(), 1e-300)
+        chosen: list[int] = []
+        for _ in range(n):
+            variances = np.maximum(covariance.diagonal(), 0) + floor
+            gains = np.vecdot(covariance, covariance) / variances
+            gains[chosen] = -1
+            chosen.append(row := int(gains.argmax()))
+            covariance = covariance - np.outer(covariance[row], covariance[row]) / variances[row]
+        return chosen
