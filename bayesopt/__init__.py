@@ -13,14 +13,17 @@ from bayesopt.errors import (
     Unavailable,
 )
 from bayesopt.space import Categorical, Float, Int, Ordinal
-from bayesopt.study import Prediction, Trial
+from bayesopt.study import Advice, Check, Event, Prediction, Trial
 
 __all__ = [
+    "Advice",
     "AlreadyExists",
     "Categorical",
+    "Check",
     "Client",
     "Conflict",
     "Error",
+    "Event",
     "Exhausted",
     "Float",
     "Int",

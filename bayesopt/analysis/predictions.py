@@ -1,43 +1,61 @@
-"""The model's beliefs, in the user's units."""
+"""The model's beliefs about given points, and the point that it trusts most."""
 
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
-from numpy.polynomial.hermite_e import hermegauss
 
-from bayesopt.errors import Conflict, shown
+from bayesopt.analysis import ranking
+from bayesopt.analysis.forecast import Forecast
 from bayesopt.gp.arrays import Array
+from bayesopt.optimizer import terms
+from bayesopt.optimizer.acquisition import Acquisition, Standing
+from bayesopt.optimizer.beliefs import Beliefs, Facts
+from bayesopt.optimizer.focus import Focuses
+from bayesopt.optimizer.search import Box, Search
+from bayesopt.optimizer.terms import Term
 from bayesopt.space import Params
-from bayesopt.study import Belief, Prediction
-from bayesopt.study.prediction import SCORES
-from bayesopt.surrogate import model
+from bayesopt.study import Prediction
 from bayesopt.surrogate.history import History
+from bayesopt.surrogate.model import COLD_STEPS
+from bayesopt.surrogate.region import Region
 
-_NODES, _WEIGHTS = hermegauss(20)
-_WEIGHTS /= _WEIGHTS.sum()
-
-
-def predict(history: History, state: dict[str, Any], points: list[Params]) -> list[Prediction]:
-    units = history.encoding.encode(points)
-    beliefs = {metric: _beliefs(history, metric, state, units) for metric in history.definition.metrics}
-    return [Prediction(params, {m: beliefs[m][i] for m in beliefs}) for i, params in enumerate(points)]
+_CAUTION = 0.5  # standard deviations by which doubt counts against a recommendation
+_SAFE = 0.95  # the wanted chance that it is feasible and works
 
 
-def _beliefs(history: History, metric: str, state: dict[str, Any], units: Array) -> list[Belief]:
-    if np.count_nonzero(~np.isnan(history.losses(metric))) < 2:
-        raise Conflict(f"a prediction needs at least 2 results for {shown(metric)}; tell or add some first")
-    losses, sign = history.losses(metric), history.definition.sign(metric)
-    rows = np.flatnonzero(~np.isnan(losses))
-    fitted = model.fit(history.encoding, history.units[rows], losses[rows], state.get("main"), model.COLD_STEPS)
-    centre, spread = fitted.posterior.predict(history.encoding.features(units))
-
-    def at(scores: Array, std: Array) -> Array:
-        return sign * fitted.warp.inverse(centre[:, None] + sign * std[:, None] * scores)
-
-    nodes = at(_NODES, spread)
-    mean = nodes @ _WEIGHTS
-    std = np.hypot.reduce((nodes - mean[:, None]) * np.sqrt(_WEIGHTS), axis=1)  # squares could overflow
-    true, measured = at(SCORES, spread), at(SCORES, np.sqrt(spread**2 + fitted.posterior.prior.noise))
+def predict(history: History, points: list[Params]) -> list[Prediction]:
+    """For the targets, and for every other metric that has results enough."""
+    definition, units = history.definition, history.encoding.encode(points)
+    metrics = [m for m in definition.metrics if m in definition.targets or len(history.results(m).measured) > 1]
+    forecasts = {metric: Forecast.of(history, metric) for metric in metrics}
+    beliefs = {metric: forecast.beliefs(units) for metric, forecast in forecasts.items()}
+    beyond = np.any([forecasts[metric].is_beyond_the_data(units) for metric in definition.targets], axis=0)
     return [
-        Belief(*fields) for fields in zip(mean.tolist(), std.tolist(), true.tolist(), measured.tolist(), strict=True)
+        Prediction(params, {metric: beliefs[metric][row] for metric in metrics}, bool(beyond[row]))
+        for row, params in enumerate(points)
     ]
+
+
+def recommend(history: History, metric: str) -> Prediction | None:
+    """The best cautious estimate among the points that are very likely feasible or were measured to be."""
+    facts, encoding, random = Facts(history), history.encoding, np.random.default_rng(0)
+    if any(len(facts.results[target].measured) < 2 for target in history.definition.targets):
+        return None
+    beliefs = Beliefs.of(facts, Focuses(facts, random).main, {}, COLD_STEPS)
+    region, forecast = Region(encoding, history.definition.comparisons), Forecast.of(history, metric)
+    odds = Standing(beliefs, region).odds(beliefs.models)
+    is_judged = history.definition.outcome_limits.keys() <= beliefs.models.keys()
+
+    def safe(units: Array) -> Array:
+        return units[(Acquisition(encoding, odds)(units) > np.log(_SAFE)) & is_judged] if len(units) else units
+
+    proven = region.repaired(history.units[np.array(ranking.best(history, metric, 200), dtype=int) - 1], random)
+    pool = np.vstack([proven, safe(region.repaired(beliefs.units, random))])
+    if not len(pool):
+        return None
+    trust = Acquisition(encoding, [Term([forecast.model], terms.cautious(_CAUTION))])
+    leaders = pool[np.argsort(-trust(pool))[:3]]
+    box = Box.around(leaders[0], 0.15, replace(beliefs, models=beliefs.models | {metric: forecast.model}), region)
+    pool = np.vstack([leaders, Search(trust, region, box, beliefs.units, safe, random).ranked(leaders)])
+    params = next(filter(None, map(region.params, pool[np.argsort(-trust(pool), kind="stable")])), None)
+    return predict(history, [params])[0] if params else None

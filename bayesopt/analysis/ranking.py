@@ -1,15 +1,22 @@
-"""Which observed trials are best."""
+"""Which observed trials are best. Only feasible ones ever are."""
 
 import numpy as np
 
-from bayesopt.space.values import require_known
+from bayesopt.optimizer.hypervolume import is_nondominated
 from bayesopt.surrogate.history import History
 
 
-def best(history: History, metric: str | None) -> int | None:
-    """The number of the best eligible trial; of equals, the first."""
-    objectives = history.definition.objectives
-    metric = metric or objectives[0]
-    require_known([metric], objectives, "objective")
-    losses = np.where(history.eligible, history.losses(metric), np.nan)
-    return None if np.isnan(losses).all() else int(np.nanargmin(losses)) + 1
+def best(history: History, metric: str, count: int = 1) -> list[int]:
+    """Trial numbers, best first; of equals, the earlier."""
+    losses = history.losses(metric)
+    rows = np.flatnonzero(history.feasible & ~np.isnan(losses))
+    if len(rows) > count:
+        rows = rows[losses[rows] <= np.partition(losses[rows], count - 1)[count - 1]]
+    return [int(row) + 1 for row in rows[np.argsort(losses[rows], kind="stable")[:count]]]
+
+
+def pareto(history: History) -> list[int]:
+    """The numbers of the trials that no other beats, among those with every objective measured."""
+    losses = np.column_stack([history.losses(metric) for metric in history.definition.objectives])
+    rows = np.flatnonzero(history.feasible & ~np.isnan(losses).any(axis=1))
+    return [int(row) + 1 for row in rows[is_nondominated(losses[rows])]]

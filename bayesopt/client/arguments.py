@@ -7,11 +7,10 @@ from google.protobuf.internal.containers import MessageMap
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space.values import as_float, as_integer, as_mapping, as_text, as_value, require_known
+from bayesopt.space.values import as_float, as_integer, as_mapping, as_text, as_value
 from bayesopt.study import Definition, Trial
 from bayesopt.v1 import space_pb2, study_pb2
 from bayesopt.wire.space import write_value
-from bayesopt.wire.study import result_message
 
 Result = float | Mapping[str, float | None]
 
@@ -46,14 +45,38 @@ def put_params(message: MessageMap[str, space_pb2.Value], params: object) -> Non
             raise InvalidArgument(f"parameter {shown(name)}: {error}") from None
 
 
-def result(definition: Definition, value: Result) -> study_pb2.Result:
-    if not isinstance(value, Mapping):
-        if len(definition.objectives) > 1:
-            raise InvalidArgument(f"expected a dict with {shown(list(definition.metrics))}, got {shown(value)}")
-        value = {definition.objectives[0]: value}
-    require_known(value, definition.metrics, "metric")
-    measurements = {}
-    for metric, measured in value.items():
-        with about(f"metric {shown(metric)}"):
-            measurements[metric] = None if measured is None else as_float(measured)
-    return result_message(measurements)
+def params_of(params: object) -> dict[str, space_pb2.Value]:
+    put_params((point := study_pb2.Point()).params, {} if params is None else params)
+    return dict(point.params)
+
+
+def result(
+    definition: Definition, value: Result, stderr: Result | None = None, gradient: Mapping[str, float] | None = None
+) -> study_pb2.Result:
+    metrics = _numbers("metric", _by_metric(definition, value))
+    return study_pb2.Result(
+        metrics=_known(metrics),
+        unmeasured=[metric for metric, measured in metrics.items() if measured is None],
+        stderr=None if stderr is None else _known(_numbers("stderr of", _by_metric(definition, stderr))),
+        gradient=None if gradient is None else _known(_numbers("gradient by", as_mapping(gradient, "derivatives"))),
+    )
+
+
+def _by_metric(definition: Definition, value: Result) -> Mapping[str, object]:
+    if isinstance(value, Mapping):
+        return value
+    if len(definition.targets) > 1:
+        raise InvalidArgument(f"expected a dict with {shown(list(definition.steering))}, got {shown(value)}")
+    return {definition.targets[0]: value}
+
+
+def _numbers(what: str, values: Mapping[str, object]) -> dict[str, float | None]:
+    numbers = {}
+    for name, value in values.items():
+        with about(f"{what} {shown(name)}"):
+            numbers[as_text(name, limits.NAME_LENGTH)] = None if value is None else as_float(value)
+    return numbers
+
+
+def _known(numbers: dict[str, float | None]) -> dict[str, float]:
+    return {name: number for name, number in numbers.items() if number is not None}

@@ -52,16 +52,27 @@ class Client:
         *,
         minimize: str | Iterable[str] | None = None,
         maximize: str | Iterable[str] | None = None,
+        constraints: str | Iterable[str] | None = None,
+        outcome_constraints: str | Iterable[str] | None = None,
         budget: int | None = None,
         seed: int | None = None,
+        lease: float | None = None,
+        cost: str | None = None,
+        explore: str | None = None,
+        learn_from: str | Iterable[str] | None = None,
+        track: str | Iterable[str] | None = None,
     ) -> Study:
-        """Make a study, or open the existing one if it has this definition, so that every worker can call this."""
+        """Make a study, or open the existing one if this is or was its definition, so every worker can call this.
+
+        `constraints` bind parameters and `outcome_constraints` metrics. A running trial expires after `lease`
+        seconds without a sign of life. `cost` names a metric to save on, `explore` one to map instead of
+        optimize, and `track` any that are only recorded. `learn_from` names older studies of these parameters.
+        """
+        lists = {"minimize": minimize, "maximize": maximize, "learn_from": learn_from, "track": track}
+        lists |= {"constraints": constraints, "outcome_constraints": outcome_constraints}
+        options: dict[str, Any] = {field: arguments.names(field, value) for field, value in lists.items()}
         definition = Definition(
-            Space(space),
-            minimize=arguments.names("minimize", minimize),
-            maximize=arguments.names("maximize", maximize),
-            budget=budget,
-            seed=seed,
+            Space(space), budget=budget, seed=seed, lease=lease, cost=cost, explore=explore, **options
         )
         request = pb.CreateStudyRequest(name=as_study_name(name), definition=definition_message(definition))
         return self._study(self._connection.call(request).study)

@@ -78,4 +78,4 @@ class Connection:
         from bayesopt.service import Service
         from bayesopt.storage import Store
 
-        return Service(Store(self.address))
+        return Service(Store(self.address), who=os.environ.get("USER") or os.environ.get("USERNAME") or "local")

@@ -1,21 +1,33 @@
 """The calls on one study."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
+from dataclasses import replace
 from itertools import islice
-from typing import Self
+from typing import Any, Self
+
+from google.protobuf.message import Message
 
 from bayesopt import limits
 from bayesopt.client import arguments, loop
 from bayesopt.client.arguments import Result
 from bayesopt.client.connection import Connection
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space import Value
-from bayesopt.space.values import as_integer
-from bayesopt.study import Definition, Prediction, State, Summary, Trial
+from bayesopt.space import Parameter, Value
+from bayesopt.space.values import as_float, as_integer, require_known
+from bayesopt.study import Advice, Check, Definition, Event, Prediction, State, Summary, Trial
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
-from bayesopt.wire.study import STATE_NUMBERS, read_prediction, read_summary, read_trial
+from bayesopt.wire.space import parameter_message
+from bayesopt.wire.study import (
+    STATE_NUMBERS,
+    definition_message,
+    read_check,
+    read_event,
+    read_prediction,
+    read_summary,
+    read_trial,
+)
 
 
 class Study:
@@ -32,53 +44,115 @@ class Study:
 
     @property
     def definition(self) -> Definition:
-        """The present space, objectives, budget and seed."""
+        """The present space, objectives and rules."""
         return self.summary().definition
 
     def summary(self) -> Summary:
         """The study as it stands: its definition, its number of trials and the budget spent."""
         return read_summary(self._connection.call(pb.GetStudyRequest(study=self._id)).study)
 
-    def ask(self) -> Trial:
-        """The next trial to run."""
-        return self.ask_many(1)[0]
+    def update(self, **rules: Any) -> None:
+        """Change any of budget, lease, constraints and outcome_constraints, and keep the data. None lifts a rule."""
+        require_known(rules, ("budget", "lease", "constraints", "outcome_constraints"), "rule")
+        rules = {
+            name: arguments.names(name, value) if "constraints" in name else value for name, value in rules.items()
+        }
+        wanted = definition_message(replace(self.definition, **rules))
+        request = pb.UpdateStudyRequest(study=self._id, definition=wanted, update_mask={"paths": rules})
+        self._definition = read_summary(self._connection.call(request).study).definition
 
-    def ask_many(self, n: int) -> list[Trial]:
-        """A batch to run together. It is shorter than `n` only when the space or the budget runs out."""
+    def update_space(self, changes: Mapping[str, Parameter], backfill: Mapping[str, Value] | None = None) -> None:
+        """Replace or add parameters. `backfill` gives the value that past trials had for each new one."""
+        space = self.definition.space.changed(changes)
+        parameters = [parameter_message(name, space[name]) for name in changes]
+        request = pb.UpdateSpaceRequest(study=self._id, parameters=parameters, backfill=arguments.params_of(backfill))
+        self._definition = read_summary(self._connection.call(request).study).definition
+
+    def history(self) -> list[Event]:
+        """Every change, oldest first: who, when, old, new and why."""
+        pages = self._connection.pages(pb.ListEventsRequest(study=self._id))
+        return [read_event(message) for page in pages for message in page.events]
+
+    def ask(self, fixed: Mapping[str, Value] | None = None, key: str | None = None) -> Trial:
+        """The next trial. `fixed` pins parameters. Asking again with a `key` returns that key's running trial."""
+        request = pb.AskRequest(study=self._id, fixed=arguments.params_of(fixed), key=arguments.text("key", key))
+        return self._trial(self._connection.call(request).trials[0])
+
+    def ask_many(
+        self, n: int, fixed: Mapping[str, Value] | None = None, same: str | Iterable[str] | None = None
+    ) -> list[Trial]:
+        """A batch that shares the parameters in `same`. It is short only when the space or the budget runs out."""
         with about("n"):
-            request = pb.AskRequest(study=self._id, count=as_integer(n, 1, limits.BATCH))
-        return [self._trial(message) for message in self._connection.call(request).trials]
+            count = as_integer(n, 1, limits.BATCH)
+        pins, shared = arguments.params_of(fixed), arguments.names("same", same)
+        response = self._connection.call(pb.AskRequest(study=self._id, count=count, fixed=pins, same=shared))
+        return [self._trial(message) for message in response.trials]
 
     def tell(
         self,
         trial: Trial | int,
         result: Result,
-        *,
+        stderr: Result | None = None,
         params: Mapping[str, Value] | None = None,
         note: str | None = None,
+        gradient: Mapping[str, float] | None = None,
     ) -> Trial:
         """Record a result: a dict of metrics, or a number. `params` holds any values that were run instead."""
-        request = pb.TellRequest(
-            study=self._id,
-            trial=arguments.number(trial),
-            result=arguments.result(self._definition, result),
-            note=arguments.text("note", note),
-        )
-        arguments.put_params(request.params, {} if params is None else params)
-        return self._trial(self._connection.call(request).trial)
+        measured, run = arguments.result(self._definition, result, stderr, gradient), arguments.params_of(params)
+        return self._about(pb.TellRequest, trial, result=measured, params=run, note=arguments.text("note", note))
 
     def fail(self, trial: Trial | int, reason: str = "") -> Trial:
-        """Record that these settings do not work."""
-        request = pb.FailRequest(study=self._id, trial=arguments.number(trial), reason=arguments.text("reason", reason))
-        return self._trial(self._connection.call(request).trial)
+        """Record that these settings do not work. The model learns to avoid them."""
+        return self._about(pb.FailRequest, trial, reason=arguments.text("reason", reason))
 
-    def cancel(self, trial: Trial | int) -> Trial:
-        """Drop a trial that was not run or was lost to bad luck. It says nothing about the settings."""
-        return self._trial(self._connection.call(pb.CancelRequest(study=self._id, trial=arguments.number(trial))).trial)
+    def cancel(self, trial: Trial | int, retry: bool = False) -> Trial:
+        """Drop a trial that was not run or was lost to bad luck. With `retry`, its point is offered once more."""
+        return self._about(pb.CancelRequest, trial, retry=bool(retry))
 
-    def add(self, params: Mapping[str, Value], result: Result) -> Trial:
+    def heartbeat(self, trial: Trial | int) -> Trial:
+        """Renew a running trial's lease."""
+        return self._about(pb.HeartbeatRequest, trial)
+
+    def report(self, trial: Trial | int, step: float, value: float) -> bool:
+        """Record progress on the first objective and renew the lease. True advises stopping."""
+        request = pb.ReportRequest(study=self._id, trial=arguments.number(trial))
+        with about("step"):
+            request.step = as_float(step)
+        with about("value"):
+            request.value = as_float(value)
+        return bool(self._connection.call(request).stop)
+
+    def stop(self, trial: Trial | int) -> Trial:
+        """End a trial early. Its partial values never count as a result."""
+        return self._about(pb.StopRequest, trial)
+
+    def correct(
+        self,
+        trial: Trial | int,
+        result: Result,
+        reason: str,
+        stderr: Result | None = None,
+        params: Mapping[str, Value] | None = None,
+        gradient: Mapping[str, float] | None = None,
+    ) -> Trial:
+        """Replace the result of a finished trial, a failed one too. The old one stays in the history."""
+        measured, run = arguments.result(self._definition, result, stderr, gradient), arguments.params_of(params)
+        return self._about(
+            pb.CorrectRequest, trial, result=measured, params=run, reason=arguments.text("reason", reason)
+        )
+
+    def exclude(self, trial: Trial | int, reason: str) -> Trial:
+        """Set a finished trial aside: it teaches the model nothing and is never best."""
+        return self._about(pb.ExcludeRequest, trial, reason=arguments.text("reason", reason))
+
+    def include(self, trial: Trial | int) -> Trial:
+        """Take an excluded trial back."""
+        return self._about(pb.IncludeRequest, trial)
+
+    def add(self, params: Mapping[str, Value], result: Result, stderr: Result | None = None) -> Trial:
         """Record a result from elsewhere. It uses no budget."""
-        return self.add_many([(params, result)])[0]
+        row = {"params": arguments.params_of(params), "result": arguments.result(self._definition, result, stderr)}
+        return self.trial(self._connection.call(pb.AddTrialsRequest(study=self._id, rows=[row])).first_number)
 
     def add_many(self, pairs: Iterable[tuple[Mapping[str, Value], Result]]) -> list[Trial]:
         """Record (params, result) pairs from elsewhere, all or none."""
@@ -94,13 +168,11 @@ class Study:
 
     def enqueue(self, params: Mapping[str, Value]) -> Trial:
         """Queue a point for a coming ask to hand out."""
-        request = pb.EnqueueRequest(study=self._id)
-        arguments.put_params(request.params, params)
+        request = pb.EnqueueRequest(study=self._id, params=arguments.params_of(params))
         return self._trial(self._connection.call(request).trial)
 
     def trial(self, number: Trial | int) -> Trial:
-        request = pb.GetTrialRequest(study=self._id, trial=arguments.number(number))
-        return self._trial(self._connection.call(request).trial)
+        return self._about(pb.GetTrialRequest, number)
 
     def trials(self, state: str | None = None) -> list[Trial]:
         """All trials, or those in one state, by number."""
@@ -109,9 +181,34 @@ class Study:
         return list(self._trials(state=STATE_NUMBERS[State(state)] if state else None))
 
     def best(self, metric: str | None = None) -> Trial | None:
-        """The best observed trial within the space, if there is one."""
+        """The best observed feasible trial, if there is one. Several objectives need a `metric`."""
         response = self._connection.call(pb.GetBestRequest(study=self._id, metric=arguments.text("metric", metric)))
         return self._trial(response.trial) if response.HasField("trial") else None
+
+    def pareto(self) -> list[Trial]:
+        """The feasible trials that no other beats on every objective."""
+        pages = self._connection.pages(pb.ListParetoRequest(study=self._id))
+        return [self._trial(message) for page in pages for message in page.trials]
+
+    def recommend(self, metric: str | None = None) -> Prediction | None:
+        """The settings that the model trusts most, if any are likely feasible. Under noise, use this and not `best`."""
+        response = self._connection.call(pb.RecommendRequest(study=self._id, metric=arguments.text("metric", metric)))
+        return read_prediction(response.prediction, self._definition) if response.HasField("prediction") else None
+
+    def importances(self, metric: str | None = None) -> dict[str, float]:
+        """Each parameter's share of the metric's variation, largest first."""
+        request = pb.GetImportancesRequest(study=self._id, metric=arguments.text("metric", metric))
+        return dict(sorted(self._connection.call(request).shares.items(), key=lambda item: (-item[1], item[0])))
+
+    def advice(self) -> Advice:
+        """Whether more trials are likely to pay."""
+        response = self._connection.call(pb.GetAdviceRequest(study=self._id))
+        return Advice(response.stop, response.reason)
+
+    def check(self, metric: str | None = None) -> list[Check]:
+        """Each measurement beside what the others predict for it. `.suspect` marks a likely typo."""
+        request = pb.CheckModelRequest(study=self._id, metric=arguments.text("metric", metric))
+        return [read_check(message) for message in self._connection.call(request).checks]
 
     def predict(self, points: Iterable[Mapping[str, Value]]) -> list[Prediction]:
         """What the model believes about each point. It makes no trial."""
@@ -126,9 +223,16 @@ class Study:
 
         With an executor, `workers` calls run at once; the default is the executor's size. An exception from `f`
         fails its trial. If the first three calls all raise, they are cancelled and the last exception is raised.
+        If `f` has a parameter named `report`, calling `report(step, value)` ends it early when that is advised.
         """
         loop.run(self, f, n, executor, workers)
         return self
+
+    def _about(self, request: Callable[..., Message], trial: Trial | int, **fields: Any) -> Trial:
+        """A call on one trial that answers with the trial."""
+        return self._trial(
+            self._connection.call(request(study=self._id, trial=arguments.number(trial), **fields)).trial
+        )
 
     def _trial(self, message: study_pb2.Trial) -> Trial:
         return read_trial(message, self._definition)

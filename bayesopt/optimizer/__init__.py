@@ -1,5 +1,6 @@
 """(history, state) -> (suggestions, state). Pure: no I/O, clock or global random state."""
 
-from bayesopt.optimizer.suggest import Suggestion, suggest
+from bayesopt.optimizer.batch import Suggestion, Wanted
+from bayesopt.optimizer.suggest import OptimizerState, suggest
 
-__all__ = ["Suggestion", "suggest"]
+__all__ = ["OptimizerState", "Suggestion", "Wanted", "suggest"]

@@ -1,37 +1,171 @@
-"""How much a point is worth trying: the logarithm of its expected improvement, given the trials under way."""
+"""How much a point is worth trying, as a logarithm.
+
+worth = expected improvement * P(outcome constraints hold) * P(the run works) / cost
+"""
+
+import os
+from dataclasses import dataclass
 
 import numpy as np
 
-from bayesopt.gp.arrays import Array
-from bayesopt.gp.improvement import log_expected_improvement
+from bayesopt.gp.arrays import Array, Mask
+from bayesopt.optimizer import hypervolume, terms
+from bayesopt.optimizer.beliefs import Beliefs
+from bayesopt.optimizer.terms import Term
+from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.model import Model
+from bayesopt.surrogate.region import Region
+
+K = eval(os.environ.get("K", "{}"))
+_LEADERS = 3
 
 
+@dataclass(frozen=True)
 class Acquisition:
-    def __init__(self, model: Model, pending: Array, doubt: float) -> None:
-        self._model, self._doubt = model.expecting(pending) if len(pending) else model, doubt
-        self._best = self._model.believed().min()  # not the best result, which under noise is partly luck
+    encoding: Encoding
+    terms: list[Term]
 
     def __call__(self, units: Array) -> Array:
-        mean, variance, _ = self._model.posterior.moments(self._model.encoding.features(units))
-        return log_expected_improvement(mean, self._doubt * variance, self._best)[0]
+        features, total = self.encoding.features(units), np.zeros(len(units))
+        for models, score in self.terms:
+            total += score(*np.array([model.moments(features)[:2] for model in models]).swapaxes(0, 1))[0]
+        return total
 
     def with_gradient(self, units: Array) -> tuple[Array, Array]:
-        encoding = self._model.encoding
-        mean, variance, pullback = self._model.posterior.moments(encoding.features(units))
-        values, by_mean, by_variance = log_expected_improvement(mean, self._doubt * variance, self._best)
-        return values, encoding.pull_back(units, pullback(by_mean, self._doubt * by_variance))
+        features = self.encoding.features(units)
+        total, gradient = np.zeros(len(units)), np.zeros_like(features)
+        for models, score in self.terms:
+            means, variances, pullbacks = zip(*(model.moments(features) for model in models), strict=True)
+            value, by_means, by_variances = score(np.array(means), np.array(variances))
+            total += value
+            for pullback, by_mean, by_variance in zip(pullbacks, by_means, by_variances, strict=True):
+                gradient += pullback(by_mean, by_variance)[:, : features.shape[1]]
+        return total, self.encoding.pull_back(units, gradient)
 
     def top(self, units: Array, count: int) -> Array:
-        """The best points of a pool in turn, each chosen as if those before it were already running."""
-        x, posterior = self._model.encoding.features(units), self._model.posterior
-        mean, covariance, best = posterior.moments(x)[0], posterior.covariance(x), self._best
+        """The best points of a pool in turn. Each lowers the doubt about its neighbours, as a running trial would."""
+        (models, score), features = self.terms[0], self.encoding.features(units)
+        rest = Acquisition(self.encoding, self.terms[1:])(units)
+        means = np.array([model.moments(features)[0] for model in models])
+        covariances = np.array([model.posterior.covariance(model.inputs(features)) for model in models])
+        variances = covariances.diagonal(axis1=1, axis2=2).copy()
+        explained, likeness = np.zeros((len(models), count, len(units))), np.zeros(len(units))
         chosen: list[int] = []
-        variance, explained = covariance.diagonal().copy(), np.zeros((count, len(units)))
         for turn in range(min(count, len(units))):
-            values = log_expected_improvement(mean, self._doubt * variance, best)[0]
+            values = score(means, np.maximum(variances, 0))[0] + rest + np.log1p(-np.minimum(likeness, 1 - 1e-9))
             values[chosen] = -np.inf
             chosen.append(row := int(values.argmax()))
-            explained[turn] = (covariance[row] - explained[:, row] @ explained) / np.sqrt(max(variance[row], 0) + 1e-8)
-            variance, best = variance - explained[turn] ** 2, min(best, mean[row])
+            left = covariances[:, row] - np.einsum("mk,mkn->mn", explained[:, :, row], explained)
+            explained[:, turn] = left / np.sqrt(np.maximum(variances[:, row, None], 0) + 1e-8)
+            # What the chosen point is expected to gain cannot be gained again by one that moves with it.
+            likeness = np.maximum(likeness, (explained[:, turn] ** 2 / np.maximum(variances, 1e-12)).mean(axis=0))
+            variances = variances - explained[:, turn] ** 2
         return units[chosen]
+
+
+class Standing:
+    """What there is to improve on: the observed points, moved into the region, and which of them are feasible."""
+
+    def __init__(self, beliefs: Beliefs, region: Region) -> None:
+        self._beliefs, self._region = beliefs, region
+        self.units, self._values = region.clipped(beliefs.units), dict(beliefs.values)
+        if (is_moved := np.abs(self.units - beliefs.units).max(axis=1) > 1e-9).any():
+            features = beliefs.encoding.features(self.units)
+            for metric, model in beliefs.models.items():
+                self._values[metric] = np.where(is_moved, model.moments(features)[0], self._values[metric])
+        self._is_allowed = region.contains(self.units)
+        self._limits = {
+            metric: _warped(beliefs, metric, limits)
+            for metric, limits in beliefs.definition.outcome_limits.items()
+            if metric in beliefs.models
+        }
+
+    def leaders(self, random: np.random.Generator) -> Array:
+        """The points to search around, the best first. With several objectives, the front in random order."""
+        losses, violation = self._losses(self._values), self._violation(self._values)
+        is_feasible = self._is_allowed & (violation == 0)
+        if losses.shape[1] > 1 and is_feasible.any():
+            return random.permutation(self.units[is_feasible][hypervolume.is_nondominated(losses[is_feasible])])
+        return self.units[np.lexsort([losses[:, 0], violation, ~self._is_allowed])[:_LEADERS]]
+
+    def acquisition(self, pending: Array, lost: Array, doubt: float, is_thrifty: bool = True) -> Acquisition:
+        """`pending` trials are taken to come back as predicted; `lost` ones, failed or stopped, worse."""
+        beliefs, objectives = self._beliefs, self._beliefs.definition.objectives
+        models, values, is_allowed = beliefs.models, self._values, self._is_allowed
+        if len(pending) + len(lost):
+            features = beliefs.encoding.features(np.vstack([pending, lost]))
+            gloom = np.repeat([0, K.get("gloom", 1.0)], [len(pending), len(lost)])
+            models = {name: model.expecting(features, gloom * (name in objectives)) for name, model in models.items()}
+            coming = {
+                name: model.posterior.data.values[-len(features) :][: len(pending)] for name, model in models.items()
+            }
+            values = {name: np.append(values[name], coming[name]) for name in models}
+            is_rival = self._region.contains(pending) & (np.abs(self._region.clipped(pending) - pending) < 1e-9).all(
+                axis=1
+            )
+            is_allowed = np.append(is_allowed, is_rival)
+        found = self._gain(models, values, is_allowed, doubt) + self.odds(models)
+        if is_thrifty and (price := models.get(beliefs.definition.price or "")):
+            found.append(Term([price], terms.proportional(-K.get("cost", 1) * price.warp.unit * price.warp.spread)))
+        return Acquisition(beliefs.encoding, found)
+
+    def odds(self, models: dict[str, Model]) -> list[Term]:
+        """That the outcome constraints hold and the run works."""
+        found = [Term([models[metric]], terms.within(*limits)) for metric, limits in self._limits.items()]
+        if classifier := self._beliefs.failures:
+            found.append(Term([classifier], terms.within(-np.inf, 0, noise=1, power=K.get("power", 3))))
+        return found
+
+    def _gain(self, models: dict[str, Model], values: dict[str, Array], is_allowed: Mask, doubt: float) -> list[Term]:
+        """Until something is feasible there is nothing to improve on, and only the odds count."""
+        definition, losses = self._beliefs.definition, self._losses(values)
+        is_within = self._violation(values) == 0
+        if not is_within.any():
+            return []
+        rivals = losses[is_within & is_allowed] if (is_within & is_allowed).any() else losses.max(axis=0, keepdims=True)
+        if len(definition.objectives) == 1:
+            score = terms.improvement(rivals.min())  # a posterior mean: the best result under noise is partly luck
+        else:
+            front = rivals[hypervolume.is_nondominated(rivals)]
+            worst = front.max(axis=0)
+            margin = (
+                K.get("ref", 0.2) * np.ptp(front, axis=0) + K.get("ref2", 0.2) * (losses.max(axis=0) - worst) + 0.01
+            )
+            score = hypervolume.Gain(front, worst + margin)
+        found = [Term([models[metric] for metric in definition.objectives], terms.doubting(score, doubt))]
+        if K.get("aei"):
+            m = models[definition.objectives[0]]
+            nz, pw = m.posterior.prior.noise, K["aei"]
+
+            def aei(means, variances):
+                v = np.maximum(variances, 1e-14)
+                r = np.sqrt(nz / (v + nz))
+                return (
+                    pw * np.log1p(-np.minimum(r[0], 1 - 1e-9)),
+                    0 * means,
+                    pw * r / (2 * (v + nz)) / np.maximum(1 - r, 1e-9),
+                )
+
+            if nz > 1e-4:
+                found.append(Term([m], aei))
+        return found
+
+    def _losses(self, values: dict[str, Array]) -> Array:
+        return np.column_stack([values[metric] for metric in self._beliefs.definition.targets])
+
+    def _violation(self, values: dict[str, Array]) -> Array:
+        total = np.zeros(len(values[self._beliefs.definition.targets[0]]))
+        for metric, (low, high) in self._limits.items():
+            total += np.maximum(np.maximum(low - values[metric], values[metric] - high), 0)
+        return total
+
+
+def _warped(beliefs: Beliefs, metric: str, limits: tuple[float, float]) -> tuple[float, float]:
+    """Limits on a metric as its model has it."""
+    losses = np.sort(beliefs.definition.sign(metric) * np.array(limits))
+    if metric == beliefs.definition.price:
+        losses = np.where(np.isinf(losses), losses, np.log(np.maximum(losses, 1e-300)))
+    low, high = np.where(
+        np.isinf(losses), losses, beliefs.models[metric].warp(np.nan_to_num(losses, posinf=0, neginf=0))
+    )
+    return low, high

@@ -1,15 +1,22 @@
 """The points picked for one ask, each of them valid and new."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from bayesopt.gp.arrays import Array
 from bayesopt.space import Params
-from bayesopt.study import Origin, State
+from bayesopt.space.values import identity
+from bayesopt.study import Estimate, Origin, State
 from bayesopt.surrogate.history import History
+from bayesopt.surrogate.region import Region
+
+
+@dataclass(frozen=True)
+class Wanted:
+    count: int
+    fixed: Params = field(default_factory=dict)
+    same: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -17,27 +24,41 @@ class Suggestion:
     params: Params
     origin: Origin
     reason: str = ""
+    expected: dict[str, Estimate] = field(default_factory=dict)
+    queued: int | None = None  # the number of the queued trial, if it is one
 
 
 class Batch:
-    def __init__(self, history: History) -> None:
-        self.history, self.encoding = history, history.encoding
+    """`shunned` lists values of the shared parameters that could not fill a batch."""
+
+    def __init__(self, history: History, wanted: Wanted, shunned: list[Params]) -> None:
+        self.history, self.encoding, self._wanted, self._shunned = history, history.encoding, wanted, shunned
+        self.region = Region(history.encoding, history.definition.comparisons, wanted.fixed, tuple(wanted.fixed))
         self.suggestions: list[Suggestion] = []
-        self.pending = history.units[history.rows(State.QUEUED, State.RUNNING, State.FAILED)]
-        self._picked: set[bytes] = set()
+        self.pending = history.units[history.rows(State.QUEUED, State.RUNNING)]
+        self._under_way = {unit.tobytes() for unit in self.encoding.snap(self.pending)}
+        # Once replicates have shown noise, measuring a point again can be the best use of a trial.
+        self._tried = () if history.is_noisy else history.taken
+        for number, trial in sorted(history.queued.items()):
+            if self.missing and all(identity(trial.params.get(n)) == identity(v) for n, v in self.region.pins.items()):
+                self._add(Suggestion(trial.params, trial.origin, queued=number))
 
     @property
-    def number(self) -> int:
-        """That of the next trial."""
-        return len(self.history) + len(self.suggestions) + 1
+    def missing(self) -> int:
+        return self._wanted.count - len(self.suggestions)
 
     @property
-    def occupied(self) -> int:
-        return len(self.history.taken) + len(self._picked)
+    def shared(self) -> Params:
+        return {name: value for name, value in self.region.pins.items() if name in self._wanted.same}
+
+    @property
+    def is_undecided(self) -> bool:
+        """Whether the next point will settle values for the rest."""
+        return len(self.shared) < len(self._wanted.same) and not self.suggestions
 
     def random(self) -> np.random.Generator:
         """Depends on the seed and the trial's number alone, so a restart changes nothing."""
-        return np.random.default_rng([self.history.definition.seed or 0, self.number])
+        return np.random.default_rng([self.history.definition.seed or 0, len(self.history) + len(self.suggestions)])
 
     def untried(self, units: Array) -> Array:
         if self.encoding.is_continuous:  # a repeat is next to impossible, and `take` would catch it
@@ -45,29 +66,26 @@ class Batch:
         return units.compress([not self._is_taken(unit.tobytes()) for unit in units], axis=0)
 
     def take(self, unit: Array, origin: Origin, reason: str = "") -> bool:
-        """Add a point, unless rounding to the user's values makes it an old one."""
-        return self.take_params(self.encoding.decode(unit), origin, reason)
-
-    def take_params(self, params: Params, origin: Origin, reason: str = "") -> bool:
-        unit = self.encoding.snap(self.encoding.encode([params]))
-        if self._is_taken(unit.tobytes()):
+        """Add a point, unless on the user's own values it proves to be old or invalid."""
+        params = self.region.params(unit) if self.missing else None
+        if params is None or any(params | shunned == params for shunned in self._shunned):
             return False
-        self._picked.add(unit.tobytes())
-        self.pending = np.vstack([self.pending, unit])
-        self.suggestions.append(Suggestion(params, origin, reason))
+        point = self.encoding.snap(self.encoding.encode([params]))
+        if self._is_taken(point.tobytes()):
+            return False
+        self._under_way.add(point.tobytes())
+        self.pending = np.vstack([self.pending, point])
+        self._add(Suggestion(params, origin, reason))
         return True
 
-    def grid(self) -> Iterator[Params]:
-        """The points of a finite space, lazily: the first new one comes within as many steps as there are trials."""
-        size = self.encoding.space.size
-        for index in count() if size else ():
-            if index == size:
-                return
-            params, rest = {}, index
-            for name, axis in self.encoding.axes.items():
-                rest, level = divmod(rest, axis.size or 1)
-                params[name] = axis.level(level)
-            yield params
+    def _add(self, suggestion: Suggestion) -> None:
+        self.suggestions.append(suggestion)
+        space, params = self.encoding.space, suggestion.params
+        if shared := {name: params[name] for name in self._wanted.same if name in params and name not in self.shared}:
+            if all(space[name].allows(value) for name, value in shared.items()):
+                self.region = self.region.pinning(shared)
+            else:  # a queued point outside the space cannot be shared, so it waits for a plain ask
+                self.suggestions.pop()
 
     def _is_taken(self, key: bytes) -> bool:
-        return key in self.history.taken or key in self._picked
+        return key in self._tried or key in self._under_way

@@ -1,35 +1,69 @@
 """Points that fill the space, for when there is no model to ask."""
 
+from collections.abc import Iterator
+from itertools import islice
+
 import numpy as np
 
 from bayesopt.gp.arrays import Array
 from bayesopt.optimizer.batch import Batch
 from bayesopt.study import Origin, State
-from bayesopt.surrogate.encoding import Encoding
+from bayesopt.surrogate.history import History
 
 _CANDIDATES = 64
 _NEIGHBOURS = 200  # the latest points that a new one keeps away from
+_START_WIDTH = 0.4  # users put bounds around what they believe, so the first points stay near the middle
+_GUESS_WIDTH = 0.25
 
 
-def start(encoding: Encoding) -> int:
-    """How many points come before the model takes over."""
-    return min(max(4 + int(encoding.is_smooth.sum()) // 2, 5), 20)
+def start(history: History) -> int:
+    """How many points come before the model takes over. Gradients and older studies stand in for most."""
+    results = history.results(history.definition.targets[0])
+    if results.older or results.gradients:
+        return 3
+    return min(max(4 + int(history.encoding.is_smooth.sum()) // 2, 5), 20)
 
 
 def take_one(batch: Batch, origin: Origin, reason: str = "") -> bool:
-    """Add the candidate that is least like the earlier points. False if the space is used up."""
-    encoding, history = batch.encoding, batch.history
-    earlier = np.vstack([history.units[history.rows(State.COMPLETED)[-_NEIGHBOURS:]], batch.pending])[-_NEIGHBOURS:]
-    offsets = batch.random().uniform(-0.5, 0.5, (_CANDIDATES, encoding.dimensions))
-    if len(earlier) < start(encoding):  # users put bounds around what they believe, so begin in the middle
-        offsets[:, encoding.is_smooth] *= 0.4
-    if len(earlier) == 0:
-        offsets[0, encoding.numeric] = 0
-    candidates = encoding.snap(0.5 + offsets)
-    ranked = candidates[np.argsort(_crowding(candidates, earlier, batch), kind="stable")]
-    return any(batch.take(unit, origin, reason) for unit in ranked) or any(
-        batch.take_params(params, origin, reason) for params in batch.grid()
-    )
+    """Add the candidate that is least like the earlier points. False if the region is used up."""
+    history = batch.history
+    tried = history.units[history.rows(State.COMPLETED, State.FAILED, State.STOPPED)[-_NEIGHBOURS:]]
+    earlier = np.vstack([tried, batch.pending])[-_NEIGHBOURS:]
+    for candidates in _candidates(batch, len(earlier)):
+        untried = batch.untried(candidates)[:_CANDIDATES]
+        if any(
+            batch.take(unit, origin, reason)
+            for unit in untried[_crowding(untried, earlier, batch).argsort(kind="stable")]
+        ):
+            return True
+    return False
+
+
+def _candidates(batch: Batch, earlier: int) -> Iterator[Array]:
+    """Pools to try in turn: the usual one, then ever more thorough ones for a region that is nearly used up."""
+    history, encoding, random = batch.history, batch.encoding, batch.random()
+    if earlier < start(history) and history.definition.objectives:
+        hint = _hint(history)
+        is_hinted, draws = ~np.isnan(hint), random.random((_CANDIDATES, encoding.dimensions))
+        centre, width = np.where(is_hinted, hint, 0.5), np.where(is_hinted, _GUESS_WIDTH, _START_WIDTH)
+        is_narrowed = encoding.is_smooth & (is_hinted | ~encoding.is_periodic)
+        draws = np.where(is_narrowed, np.clip(centre, width / 2, 1 - width / 2) + width * (draws - 0.5), draws)
+        if earlier == 0:
+            draws[0] = np.where(encoding.is_category & ~is_hinted, draws[0], centre)
+        yield batch.region.repaired(draws, random, overshoot=earlier > 0)
+    yield batch.region.sample(_CANDIDATES, random)
+    yield batch.region.sample(16 * _CANDIDATES, random)
+    yield from islice(batch.region.grid(), 64 + len(history) // 1000)
+
+
+def _hint(history: History) -> Array:
+    """The user's guesses, else an older study's best point, else NaN."""
+    encoding, older = history.encoding, history.results(history.definition.targets[0]).older
+    hint = older[0].units[older[0].losses.argmin()].copy() if older else np.full(encoding.dimensions, np.nan)
+    for name, parameter in encoding.space.items():
+        if parameter.guess is not None:
+            hint[encoding.columns[name]] = encoding.axes[name].encode([parameter.guess])[0]
+    return hint
 
 
 def _crowding(candidates: Array, earlier: Array, batch: Batch) -> Array:

@@ -1,74 +1,91 @@
-"""Where the next suggestion looks, and which results its model sees.
+"""Where the next suggestion looks, and which results its models see.
 
-Suggestions take turns between the whole space and a small box around the best point. Once that basin has
-stopped paying, most turns go to other basins instead.
+Suggestions take turns between boxes of several sizes around the best point. Once that basin has stopped paying,
+most turns go elsewhere: to another basin, to the landscape that the basins' floors make, or to the widest gap.
 """
 
 import os
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
 from bayesopt.gp.arrays import Array, Rows
 from bayesopt.gp.local import near_and_far
-from bayesopt.surrogate.encoding import Encoding
+from bayesopt.optimizer.beliefs import Facts
 
 K = eval(os.environ.get("K", "{}"))
 _NEAR, _FAR = 192, 64
-_BOX = 0.15
+_TURNS = [(0.15, 0.25), (0.35, 1.0), (0.15, 0.25), (None, 1.0)]  # (radius, doubt)
 _BASIN_RESULTS = 64
-_CONTENDERS = 400
+_RECENT, _CONTENDERS = 1500, 300
 
 
 @dataclass(frozen=True)
 class Focus:
-    name: str  # focuses of one name share their model
+    kind: Literal["main", "basin", "floors", "gap"]
     rows: Rows
     radius: float | None = None  # of the box, as a share of an axis
     doubt: float = 1.0  # scales the variance; under 1 is greedier
 
 
 class Focuses:
-    def __init__(self, encoding: Encoding, units: Array, losses: Array) -> None:
-        self._encoding, self._units, self._losses = encoding, units, losses
-        self._measured = np.flatnonzero(~np.isnan(losses))
-        self._main = self._around(self._measured, self._measured[losses[self._measured].argmin()], _NEAR, _FAR)
-        self._is_stalled = encoding.is_smooth.any() and self._has_stalled()
+    def __init__(self, facts: Facts, random: np.random.Generator) -> None:
+        self._history, self._measured = facts.history, facts.measured
+        definition, self._merit = facts.history.definition, _merit(facts, random)
+        self.main = self._measured
+        if len(self.main) > _NEAR + _FAR:
+            self.main = self._around(self.main, self.main[self._merit[self.main].argmin()], _NEAR, _FAR)
+        self._has_basins = len(definition.objectives) == 1 and self._history.encoding.is_smooth.any()
 
     def at(self, number: int, random: np.random.Generator) -> Focus:
-        if self._is_stalled and number % K.get("every", 8) > 1 and (basin := self._another_basin(random)):
-            return basin
-        turns = K.get("turns", [(0.15, 0.25), (0.35, 1.0), (0.15, 0.25), (None, 1.0)])
-        return Focus("main", self._main, *turns[number % len(turns)])
+        is_away = self._has_basins and number % K.get("every", 8) > 1 and self._has_stalled()
+        if is_away and (elsewhere := self._elsewhere(random)):
+            return elsewhere
+        turns = K.get("turns", _TURNS)
+        return Focus("main", self.main, *turns[number % len(turns)])
 
     def _has_stalled(self) -> bool:
-        losses, window = self._losses[self._measured], 10 + K.get("win", 4) * self._encoding.dimensions
-        if len(losses) < 2 * window:
+        merit, window = self._merit[self._measured], 10 + K.get("win", 2) * self._history.encoding.dimensions
+        if len(merit) < K.get("first", 2) * window:
             return False
-        best, typical = losses.min(), np.sort(losses[:20])[6]
-        return bool(losses[:-window].min() - best <= K.get("tol", 1e-5) * (typical - best))
+        best, typical = merit.min(), np.sort(merit[:20])[6]
+        return bool(merit[:-window].min() - best <= K.get("tol", 1e-3) * (typical - best))
 
-    def _another_basin(self, random: np.random.Generator) -> Focus | None:
-        """At a random resolution, the best result that has no better one nearby and few neighbours as yet."""
+    def _elsewhere(self, random: np.random.Generator) -> Focus | None:
+        """At a random resolution, a floor is a result with no better one nearby."""
+        encoding, rows = self._history.encoding, self._measured
+        if random.random() < K.get("gap", 0.2):
+            return Focus("gap", self.main)
         radius = float(np.exp(random.uniform(np.log(K.get("r0", 0.04)), np.log(K.get("r1", 0.4)))))
-        reach = radius * np.sqrt(self._encoding.dimensions / 3)
-        rows = self._measured[self._measured.size - min(self._measured.size, 2000) :]
-        rows = rows[np.argsort(self._losses[rows], kind="stable")]
-        x = self._encoding.features(self._units[rows])
-        is_near = cdist(x[:_CONTENDERS], x) < reach
-        is_leader = is_near.argmax(axis=1) == np.arange(len(is_near))
-        open_basins = np.flatnonzero(is_leader & (is_near.sum(axis=1) < K.get("allow", 4) * self._encoding.dimensions))
-        if K.get("env") and random.random() < K["env"]:
-            leaders = rows[: len(is_leader)][is_leader][:128]
-            if len(leaders) > 2 * self._encoding.dimensions + 2:
-                return Focus(f"basin {radius}", leaders, 2 * radius, doubt=K.get("ed", 0.25))
-        if not len(open_basins) or len(rows) - open_basins[0] < 8:
+        rows = np.union1d(rows[-_RECENT:], self.main)
+        rows = rows[np.argsort(self._merit[rows], kind="stable")]
+        x = encoding.features(self._history.units[rows])
+        is_near = cdist(x[:_CONTENDERS], x, "sqeuclidean") < radius**2 * encoding.dimensions / 3
+        floors = np.flatnonzero(is_near.argmax(axis=1) == np.arange(len(is_near)))
+        if random.random() < K.get("env", 0.4) and len(floors) > 2 * encoding.dimensions + 2:
+            return Focus("floors", rows[floors[:96]], 2 * radius, doubt=0.25)
+        # The best floor with few neighbours as yet. Its model sees no better result, so it has a best of its own.
+        young = floors[is_near[floors].sum(axis=1) < K.get("allow", 4) * encoding.dimensions]
+        if not len(young) or len(rows) - young[0] < 8:
             return None
-        leader = open_basins[0]
-        return Focus(f"basin {radius}", self._around(rows[leader:], rows[leader], _BASIN_RESULTS, 0), radius, 0.25)
+        return Focus("basin", self._around(rows[young[0] :], rows[young[0]], _BASIN_RESULTS, 0), radius, doubt=0.25)
 
     def _around(self, rows: Rows, centre: int, near: int, far: int) -> Rows:
-        if len(rows) <= near + far:
-            return rows
-        return rows[near_and_far(self._encoding.distances(self._units, self._units[centre])[rows], near, far)]
+        units = self._history.units
+        is_most = 2 * len(rows) > len(units)  # then it is cheaper to measure all than to gather these
+        distances = self._history.encoding.distances(units if is_most else units[rows], units[centre])
+        return rows[near_and_far(distances[rows] if is_most else distances, near, far)]
+
+
+def _merit(facts: Facts, random: np.random.Generator) -> Array:
+    """One number for each trial, lower for the better; infeasible ones come last. Objectives get random weights."""
+    columns = [facts.results[metric].losses for metric in facts.history.definition.targets]
+    merit = columns[0]
+    if len(columns) > 1:
+        scaled = [(losses - np.nanmin(losses)) / (np.nanmax(losses) - np.nanmin(losses) or 1) for losses in columns]
+        merit = np.max(random.dirichlet(np.ones(len(columns)))[:, None] * scaled, axis=0)
+    known = merit[~np.isnan(merit)]
+    worst, spread = (known.max(), np.ptp(known)) if len(known) else (0, 0)
+    return np.where(np.isnan(merit), worst + 2 * spread, merit + spread * ~facts.history.feasible)

@@ -1,59 +1,78 @@
 """Finding where the acquisition is highest: many random candidates, then gradient steps from the best few."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.optimize import fmin_l_bfgs_b
+from scipy.optimize import fmin_l_bfgs_b, minimize
 from scipy.spatial.distance import cdist
 
 from bayesopt.gp.arrays import Array
 from bayesopt.optimizer.acquisition import Acquisition
-from bayesopt.optimizer.batch import Batch
+from bayesopt.optimizer.beliefs import Beliefs
+from bayesopt.surrogate.region import Region
 
 _ANYWHERE, _NEAR_LEADERS, _NEAR_CANDIDATES = 96, 160, 96
 _POLISHED, _EVALUATIONS = 3, 8
 
 
 @dataclass(frozen=True)
-class Search:
-    batch: Batch
-    acquisition: Acquisition
-    known: Array  # the observed points, best first
-    shape: Array  # relative lengthscales: moves are longer where the function is flatter
+class Box:
     low: Array
     high: Array
+    shape: Array  # relative lengthscales: the box, and moves in it, are longer where the function is flatter
+
+    @classmethod
+    def around(cls, centre: Array, radius: float | None, beliefs: Beliefs, region: Region) -> "Box":
+        """With no radius, the whole region. Any category and the next level of any grid are always in reach."""
+        encoding, (low, high) = beliefs.encoding, region.bounds
+        logs = np.mean([np.log(beliefs.models[metric].lengthscales) for metric in beliefs.definition.targets], axis=0)
+        numeric = logs[~encoding.is_category]
+        shape = np.where(encoding.is_category, 1, np.exp(logs - numeric.sum() / max(len(numeric), 1)))
+        reach = np.maximum(radius * shape, 1.01 / encoding.levels) if radius else np.inf
+        reach = np.where(encoding.is_periodic, np.minimum(reach, 0.5), reach)
+        is_free = encoding.is_category | ~encoding.active(centre[None])[0]
+        reach = np.where(is_free & ~encoding.is_periodic, 1, reach)
+        return cls(np.clip(centre - reach, low, high), np.clip(centre + reach, low, high), shape)
+
+
+@dataclass(frozen=True)
+class Search:
+    acquisition: Acquisition
+    region: Region
+    box: Box
+    known: Array  # the observed points
+    wanted: Callable[[Array], Array]  # drops the points that may not be returned
     random: np.random.Generator
 
-    def ranked(self) -> Array:
-        """Untried points, best first."""
-        encoding, random = self.batch.encoding, self.random
-        anywhere = self.low + (self.high - self.low) * random.random((_ANYWHERE, encoding.dimensions))
+    def ranked(self, leaders: Array) -> Array:
+        """Points of the region, best first."""
+        encoding, box, random = self.region.encoding, self.box, self.random
+        anywhere = box.low + (box.high - box.low) * random.random((_ANYWHERE, encoding.dimensions))
         scales = np.exp(random.uniform(np.log(0.002), np.log(0.4), (_NEAR_LEADERS, 1)))
-        points, values = self._scored(np.vstack([anywhere, self._near(self.known[:3], scales)]))
+        points, values = self._merged(np.vstack([anywhere, self._near(leaders, scales)]), leaders[:0], np.zeros(0))
+        is_smooth = (encoding.is_smooth & (box.low < box.high)).any()
         # Gradients cannot change a level, so the best candidates mutate instead.
-        for _ in range(0 if encoding.is_continuous else 1 if encoding.is_smooth.any() else 2):
-            if len(points):
-                points, values = self._scored(
-                    self._near(points[:4], np.full((_NEAR_CANDIDATES, 1), 0.08)), points, values
-                )
-        if len(points) and encoding.is_smooth.any():
-            points, values = self._scored(self._polished(points[:_POLISHED]), points, values)
+        for _ in range(0 if encoding.is_continuous or not len(points) else 1 if is_smooth else 2):
+            points, values = self._merged(self._near(points[:4], np.full((_NEAR_CANDIDATES, 1), 0.08)), points, values)
+        if len(points) and is_smooth:
+            points, values = self._merged(self._polished(points[:_POLISHED]), points, values)
         return points
 
-    def _scored(self, units: Array, points: Array | None = None, values: Array | None = None) -> tuple[Array, Array]:
-        """The new ones among these points, merged into a ranking."""
-        units = self.batch.untried(self.batch.encoding.snap(np.minimum(np.maximum(units, self.low), self.high)))
-        scores = self.acquisition(units) if len(units) else np.zeros(0)
-        if points is not None and values is not None:
-            units, scores = np.vstack([points, units]), np.append(values, scores)
-        order = np.argsort(-scores, kind="stable")
-        return units[order], scores[order]
+    def _merged(self, units: Array, points: Array, values: Array) -> tuple[Array, Array]:
+        units = self.wanted(
+            self.region.repaired(np.minimum(np.maximum(units, self.box.low), self.box.high), self.random)
+        )
+        if len(units):
+            points, values = np.vstack([points, units]), np.append(values, self.acquisition(units))
+        order = np.argsort(-values, kind="stable")
+        return points[order], values[order]
 
     def _near(self, centres: Array, scales: Array) -> Array:
         """Each moves in all, half or one or two of the coordinates, which matters when few of them do."""
-        encoding, random, size = self.batch.encoding, self.random, (len(scales), self.batch.encoding.dimensions)
+        encoding, random, size = self.region.encoding, self.random, (len(scales), centres.shape[1])
         shares = np.array([1, 0.5, 1.5 / size[1]])[random.integers(3, size=(size[0], 1))]
-        steps = (random.random(size) < shares) * random.standard_normal(size) * scales * self.shape
+        steps = (random.random(size) < shares) * random.standard_normal(size) * scales * self.box.shape
         moved = centres[random.integers(len(centres), size=size[0])] + steps * ~encoding.is_category
         if encoding.is_continuous:
             return np.asarray(moved)
@@ -61,20 +80,41 @@ class Search:
         return np.where(random.random(size) < chance, random.random(size), moved)
 
     def _polished(self, starts: Array) -> Array:
-        """All starts climb in one L-BFGS run, each in units of the spacing of the results around it."""
-        free, points = self.batch.encoding.is_smooth, starts.copy()
-        shape = self.shape[free]
+        """All starts climb in one run, each in units of the spacing of the results around it."""
+        region, box = self.region, self.box
+        starts = starts[:1] if region.comparisons else starts
+        free, points = region.encoding.is_smooth & (box.low < box.high), starts.copy()
+        shape = box.shape[free]
         spacing = np.sort(cdist(starts[:, free] / shape, self.known[:, free] / shape))[:, :3][:, -1:]
         unit = np.minimum(np.maximum(spacing, 1e-4), 0.3) * shape / 2
 
-        def descent(flat: Array) -> tuple[float, Array]:
+        def placed(flat: Array) -> Array:
             points[:, free] = flat.reshape(unit.shape) * unit
-            values, gradient = self.acquisition.with_gradient(points)
+            return points
+
+        def descent(flat: Array) -> tuple[float, Array]:
+            values, gradient = self.acquisition.with_gradient(placed(flat))
             return -values.sum(), -(gradient[:, free] * unit).ravel()
 
+        start = (starts[:, free] / unit).ravel()
         bounds = list(
-            zip((self.low[free] / unit).ravel().tolist(), (self.high[free] / unit).ravel().tolist(), strict=True)
+            zip((box.low[free] / unit).ravel().tolist(), (box.high[free] / unit).ravel().tolist(), strict=True)
         )
-        found = fmin_l_bfgs_b(descent, (starts[:, free] / unit).ravel(), bounds=bounds, maxfun=_EVALUATIONS, factr=1e11)
-        points[:, free] = np.round(found[0].reshape(unit.shape) * unit, 14)  # so that a bound is met exactly
-        return points
+        if region.comparisons:
+            constraints = [
+                {
+                    "type": kind,
+                    "fun": lambda flat, rows=rows: region.slack(placed(flat))[0, rows] / unit.mean(),
+                    "jac": lambda flat, rows=rows: region.slopes(placed(flat))[0, rows][:, free] * unit / unit.mean(),
+                }
+                for kind, rows in (("eq", region.is_equality), ("ineq", ~region.is_equality))
+                if rows.any()
+            ]
+            options = {"maxiter": _EVALUATIONS, "ftol": 1e-3}
+            found = minimize(
+                descent, start, jac=True, method="SLSQP", bounds=bounds, constraints=constraints, options=options
+            ).x  # type: ignore[call-overload]
+        else:
+            found = fmin_l_bfgs_b(descent, start, bounds=bounds, maxfun=_EVALUATIONS, factr=1e11)[0]
+        polished = placed(np.nan_to_num(found))
+        return np.where(np.abs(polished - polished.round()) < 1e-12, polished.round(), polished)  # meet a bound exactly

@@ -1,90 +1,131 @@
 """From a study's history to its next points."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from bayesopt.gp.arrays import Array
 from bayesopt.optimizer import design
-from bayesopt.optimizer.acquisition import Acquisition
-from bayesopt.optimizer.batch import Batch, Suggestion
+from bayesopt.optimizer.acquisition import Acquisition, Standing
+from bayesopt.optimizer.batch import Batch, Suggestion, Wanted
+from bayesopt.optimizer.beliefs import Beliefs, Facts
 from bayesopt.optimizer.focus import Focus, Focuses
-from bayesopt.optimizer.search import Search
+from bayesopt.optimizer.search import Box, Search
+from bayesopt.space import Params
 from bayesopt.study import Origin
-from bayesopt.surrogate import model, outliers
 from bayesopt.surrogate.history import History
-from bayesopt.surrogate.model import Model
+from bayesopt.surrogate.model import COLD_STEPS
 
-__all__ = ["Suggestion", "suggest"]
+OptimizerState = dict[str, Any]  # JSON: the last fits' hyperparameters
 
 _VERSION = 1  # of the state; another version's is dropped, which costs one cold fit
 _SEARCHES = 8  # a larger batch takes several points from each
-_PENDING = 200  # the most trials under way that a model takes in
+_PENDING = 200  # the most trials under way that the models take in
+_PLATE_ATTEMPTS = 12
+_MAP_POINTS = 384
 
 
-def suggest(history: History, state: dict[str, Any], count: int) -> tuple[list[Suggestion], dict[str, Any]]:
-    """`count` new points, fewer only if the space runs out, and the state to pass in next time."""
-    batch, state = Batch(history), dict(state) if state.get("version") == _VERSION else {"version": _VERSION}
-    count = min(count, (history.definition.space.size or batch.occupied + count) - batch.occupied)
+def suggest(history: History, state: OptimizerState, wanted: Wanted) -> tuple[list[Suggestion], OptimizerState]:
+    """Queued points and then new ones, fewer only if the space runs out; and the state to pass in next time."""
+    attempts: list[tuple[list[Suggestion], OptimizerState]] = []
+    shunned: list[Params] = []
+    for _ in range(_PLATE_ATTEMPTS):
+        batch = Batch(history, wanted, shunned)
+        attempts.append((batch.suggestions, _fill(batch, _current(state))))
+        if not batch.missing or not batch.shared:
+            break
+        shunned.append(batch.shared)  # too few points are left with these shared values
+    return max(attempts, key=lambda attempt: len(attempt[0]))
+
+
+def _current(state: OptimizerState) -> OptimizerState:
+    return dict(state) if state.get("version") == _VERSION else {"version": _VERSION}
+
+
+def _fill(batch: Batch, state: OptimizerState) -> OptimizerState:
     origin, reason = Origin.DESIGN, ""
     try:
         with np.errstate(over="raise", invalid="raise", divide="raise"):
-            _take_from_model(batch, state, count)
+            _take_from_model(batch, state)
     except (ArithmeticError, ValueError) as error:  # NumPy's LinAlgError is a ValueError
         origin, reason, state = Origin.FALLBACK, f"the model failed ({error}), so this point only fills space", {}
-    while len(batch.suggestions) < count and design.take_one(batch, origin, reason):
+    while batch.missing and design.take_one(batch, origin, reason):
         pass
-    return batch.suggestions, state
+    return state
 
 
-def _take_from_model(batch: Batch, state: dict[str, Any], count: int) -> None:
-    history = batch.history
-    losses, is_failure = outliers.screen(history.units, history.losses(history.definition.objectives[0]))
-    batch.pending = np.vstack([history.units[is_failure], batch.pending])
-    measured = losses[~np.isnan(losses)]
-    # Results that are all the same say nothing about where to go.
-    if len(measured) < 2 or len(measured) + len(batch.pending) < design.start(history.encoding) or not np.ptp(measured):
+def _take_from_model(batch: Batch, state: OptimizerState) -> None:
+    history, facts = batch.history, Facts(batch.history)
+    started = len(facts.measured) + len(facts.lost) + len(batch.pending)
+    if not batch.missing or started < design.start(history) or not facts.can_model():
         return
-    focuses, models = Focuses(history.encoding, history.units, losses), {}
-    for turn, share in enumerate(np.array_split(range(count), min(count, _SEARCHES)) if count else []):
-        random = batch.random()
+    focuses = Focuses(facts, batch.random())
+    main = Beliefs.of(facts, focuses.main, state.get("main", {}), _effort(state, len(facts.measured)))
+    state["main"], first = main.memory, len(batch.suggestions)
+    for turn in range(_SEARCHES):
+        random, beliefs = batch.random(), main
         focus = focuses.at(len(history) + 1 + turn, random)
-        if focus.name not in models:
-            kind = focus.name.split()[0]
-            steps = _effort(state, len(measured)) if kind == "main" else 2
-            models[focus.name] = model.fit(
-                history.encoding, history.units[focus.rows], losses[focus.rows], state.get(kind), steps
-            )
-            state[kind] = models[focus.name].memory
-        fitted = models[focus.name]
-        acquisition = Acquisition(fitted, batch.pending[-_PENDING:], focus.doubt)
-        ranked = _search(batch, focus, fitted, acquisition, random).ranked()
-        for unit in acquisition.top(ranked, len(share)) if len(share) > 1 and len(ranked) else ():
-            batch.take(unit, Origin.MODEL)
-        for unit in ranked:
-            if len(batch.suggestions) > share[-1]:
+        if focus.kind in ("basin", "floors"):
+            beliefs = Beliefs.of(facts, focus.rows, state.get(focus.kind, main.memory), steps=2)
+            state[focus.kind] = beliefs.memory
+        share = 1 if batch.is_undecided else -(-batch.missing // (_SEARCHES - turn))
+        left = batch.missing - share
+        rank = _remote if focus.kind == "gap" else _improving if history.definition.objectives else _informative
+        for unit in rank(batch, beliefs, focus, facts.lost, share):
+            if batch.take(unit, Origin.MODEL) and batch.missing == left:
                 break
-            batch.take(unit, Origin.MODEL)
+        if not batch.missing:
+            break
+    if taken := batch.suggestions[first:]:
+        expectations = zip(taken, main.expected(batch.pending[-len(taken) :]), strict=True)
+        batch.suggestions[first:] = [replace(suggestion, expected=expected) for suggestion, expected in expectations]
 
 
-def _effort(state: dict[str, Any], results: int) -> int:
+def _effort(state: OptimizerState, results: int) -> int:
     """Newton steps on the hyperparameters. One result among many hardly moves them, so they wait for several."""
     new = results - state.get("refitted_at", 0)
-    if 0 <= new < min(results // 32, 8):
+    if 0 < new < min(results // 32, 8):
         return 0
     state["refitted_at"] = results
-    return model.COLD_STEPS if new > results / 4 + 2 else 3 if results < 48 else 2
+    return COLD_STEPS if new > results / 4 + 2 else 3 if results < 48 else 2
 
 
-def _search(batch: Batch, focus: Focus, fitted: Model, acquisition: Acquisition, random: np.random.Generator) -> Search:
-    encoding, shape = batch.encoding, np.ones(batch.encoding.dimensions)
-    known: Array = batch.history.units[focus.rows[np.argsort(fitted.believed(), kind="stable")]]
-    if len(encoding.numeric):
-        logs = np.log(fitted.lengthscales[encoding.numeric])
-        shape[encoding.numeric] = np.exp(logs - logs.mean())
-    low, high = np.zeros_like(shape), np.ones_like(shape)
-    if focus.radius:
-        reach = np.where(encoding.is_category, 1, np.maximum(focus.radius * shape, 1.01 / encoding.levels))
-        centre = np.clip(known[0], 0, 1)
-        low, high = np.maximum(centre - reach, 0), np.minimum(centre + reach, 1)
-    return Search(batch, acquisition, known, shape, low, high, random)
+def _improving(batch: Batch, beliefs: Beliefs, focus: Focus, lost: Array, count: int) -> Array:
+    """Candidates by expected improvement, best first. The first `count` also suit each other."""
+    random, standing = batch.random(), Standing(beliefs, batch.region)
+    leaders, acquisition = standing.leaders(random), standing.acquisition(batch.pending[-_PENDING:], lost, focus.doubt)
+    for radius in (focus.radius, None):  # a small box of a small grid may be used up
+        box = Box.around(leaders[0], radius, beliefs, batch.region)
+        ranked = Search(acquisition, batch.region, box, beliefs.units, batch.untried, random).ranked(leaders)
+        if len(ranked) >= count:
+            break
+    return np.vstack([acquisition.top(ranked, count), ranked]) if count > 1 and len(ranked) else ranked
+
+
+def _informative(batch: Batch, beliefs: Beliefs, focus: Focus, lost: Array, count: int) -> Array:
+    """Candidates by how much they would cut the doubt about the whole region, best first."""
+    model, encoding, pool = beliefs.models[beliefs.definition.targets[0]], batch.encoding, _pool(batch, beliefs)
+    if len(unmeasured := np.vstack([batch.pending[-_PENDING:], lost])):
+        model = model.expecting(encoding.features(unmeasured))
+    if not len(pool):
+        return pool
+    inputs, noise = model.inputs(encoding.features(pool)), model.posterior.prior.noise
+    return pool[model.posterior.most_informative(inputs, min(count + 2, len(pool)), noise)]
+
+
+def _remote(batch: Batch, beliefs: Beliefs, focus: Focus, lost: Array, count: int) -> Array:
+    """Candidates by their distance from every trial: a model cannot expect what nothing has hinted at."""
+    encoding, pool = batch.encoding, _pool(batch, beliefs)[:96]
+    tried = encoding.features(np.vstack([batch.history.units[-2000:], batch.pending]))
+    return pool[np.argsort(-cdist(encoding.features(pool), tried).min(axis=1))]
+
+
+def _pool(batch: Batch, beliefs: Beliefs) -> Array:
+    """Untried points from all over the region, except those that would probably fail or be infeasible."""
+    pool = batch.untried(batch.region.sample(_MAP_POINTS, batch.random()))
+    if len(pool) and (odds := Standing(beliefs, batch.region).odds(beliefs.models)):
+        chances = Acquisition(batch.encoding, odds)(pool)
+        return pool.compress(chances >= min(np.log(0.2), np.quantile(chances, 0.8)), axis=0)
+    return pool

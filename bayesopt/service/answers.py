@@ -1,22 +1,40 @@
 """Questions about a study. None changes it."""
 
 from bayesopt import limits
-from bayesopt.analysis import ranking
+from bayesopt.analysis import advice, checks, importances, predictions, ranking
 from bayesopt.errors import InvalidArgument, about
-from bayesopt.service import jobs
+from bayesopt.service import jobs, pages
 from bayesopt.service.context import Context
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import read_params
-from bayesopt.wire.study import prediction_message, trial_message
+from bayesopt.wire.study import check_message, prediction_message, trial_message
 
 
 def get_best(context: Context, request: pb.GetBestRequest) -> pb.GetBestResponse:
-    with context.histories.current(context.study(request.study).id) as (study, history):
-        number = ranking.best(history, request.metric or None)
-    if number is None:
-        return pb.GetBestResponse()
+    study = context.study(request.study)
+    metric = study.definition.chosen(request.metric, study.definition.objectives)
+    while True:
+        with context.histories.current(study.id) as (study, history):
+            numbers = ranking.best(history, metric)
+        with context.store.read() as transaction:
+            found = [transaction.trial(study, number) for number in numbers]
+        if all(trial.feasible for trial in found):  # or else it was excluded between the two reads
+            return pb.GetBestResponse(trial=trial_message(found[0]) if found else None)
+
+
+def list_pareto(context: Context, request: pb.ListParetoRequest) -> pb.ListParetoResponse:
+    study, size, after = (
+        context.study(request.study),
+        pages.page_size(request.page_size),
+        pages.position(request.page_token),
+    )
+    study.definition.chosen(study.definition.targets[0], study.definition.objectives)
+    with context.histories.current(study.id) as (study, history):
+        numbers = [number for number in ranking.pareto(history) if number > after][: size + 1]
     with context.store.read() as transaction:
-        return pb.GetBestResponse(trial=trial_message(transaction.trial(study, number)))
+        found = [transaction.trial(study, number) for number in numbers]
+    page, token = pages.page(((trial.number, trial_message(trial)) for trial in found if trial.feasible), size)
+    return pb.ListParetoResponse(trials=page, next_page_token=token)
 
 
 def predict(context: Context, request: pb.PredictRequest) -> pb.PredictResponse:
@@ -27,5 +45,32 @@ def predict(context: Context, request: pb.PredictRequest) -> pb.PredictResponse:
     for position, point in enumerate(request.points, 1):
         with about(f"point {position}"):
             points.append(study.definition.space.accept(read_params(point.params)))
-    predictions = context.scheduler.run(jobs.predict, study.id, points) if points else []
-    return pb.PredictResponse(predictions=map(prediction_message, predictions))
+    found = context.scheduler.run(jobs.analyse, study.id, predictions.predict, points) if points else []
+    return pb.PredictResponse(predictions=map(prediction_message, found))
+
+
+def recommend(context: Context, request: pb.RecommendRequest) -> pb.RecommendResponse:
+    study = context.study(request.study)
+    metric = study.definition.chosen(request.metric, study.definition.objectives)
+    found = context.scheduler.run(jobs.analyse, study.id, predictions.recommend, metric)
+    return pb.RecommendResponse(prediction=found and prediction_message(found))
+
+
+def get_importances(context: Context, request: pb.GetImportancesRequest) -> pb.GetImportancesResponse:
+    study = context.study(request.study)
+    metric = study.definition.chosen(request.metric, study.definition.metrics)
+    return pb.GetImportancesResponse(
+        shares=context.scheduler.run(jobs.analyse, study.id, importances.importances, metric)
+    )
+
+
+def get_advice(context: Context, request: pb.GetAdviceRequest) -> pb.GetAdviceResponse:
+    found = context.scheduler.run(jobs.analyse, context.study(request.study).id, advice.advice)
+    return pb.GetAdviceResponse(stop=found.stop, reason=found.reason)
+
+
+def check_model(context: Context, request: pb.CheckModelRequest) -> pb.CheckModelResponse:
+    study = context.study(request.study)
+    metric = study.definition.chosen(request.metric, study.definition.metrics)
+    found = context.scheduler.run(jobs.analyse, study.id, checks.check, metric)
+    return pb.CheckModelResponse(checks=map(check_message, found))

@@ -1,16 +1,20 @@
 """Handing out trials: plan outside any transaction, then write briefly."""
 
 import logging
+from dataclasses import replace
 
 from bayesopt import limits
-from bayesopt.errors import Exhausted, about, shown
+from bayesopt.errors import Exhausted, InvalidArgument, about, shown
+from bayesopt.optimizer import Wanted
 from bayesopt.service.context import Context, once
 from bayesopt.service.jobs import Plan
-from bayesopt.service.scheduler import Line
-from bayesopt.space.values import as_integer, identity
-from bayesopt.storage import StoredStudy, Transaction
+from bayesopt.space.values import as_integer, as_label, identity, require_known
+from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.study import Origin, State, Trial
+from bayesopt.surrogate.encoding import Encoding
+from bayesopt.surrogate.region import Region
 from bayesopt.v1 import service_pb2 as pb
+from bayesopt.wire.space import read_params
 from bayesopt.wire.study import trial_message
 
 log = logging.getLogger(__name__)
@@ -21,59 +25,92 @@ class _Outdated(Exception):
 
 
 def ask(context: Context, request: pb.AskRequest) -> pb.AskResponse:
+    while True:
+        study = context.study(request.study)
+        wanted = _wanted(request, study)
+        with context.scheduler.line(study, wanted.count) as line, context.store.turn(study):
+            plan = context.scheduler.plan(line, study, wanted)
+            unused, line.plan = line.plan, None  # in case the commit fails
+            try:
+                trials, used = _commit(context, request, study.id, wanted, plan)
+            except _Outdated:
+                continue
+            line.plan = unused and replace(unused, suggestions=unused.suggestions[used:])
+        for trial in trials:
+            if trial.origin is Origin.FALLBACK:
+                log.warning("study %s, trial %d: %s", shown(study.name), trial.number, trial.reason)
+        return pb.AskResponse(trials=map(trial_message, trials))
+
+
+def _wanted(request: pb.AskRequest, study: StoredStudy) -> Wanted:
+    space = study.definition.space
     with about("count"):
         count = as_integer(request.count, 1, limits.BATCH) if request.HasField("count") else 1
-    study = context.study(request.study)
-    with context.scheduler.line(study, count) as line, context.store.turn(study):
-        while True:
-            plan = context.scheduler.plan(line, study, count)
-            try:
-                trials = _commit(context, request, study.id, count, plan, line)
-            except _Outdated:
-                line.plan = None
-            else:
-                return pb.AskResponse(trials=map(trial_message, trials))
+    if request.key:
+        with about("key"):
+            if as_label(request.key) and count > 1:
+                raise InvalidArgument("names one trial, so count must be 1")
+    if not request.fixed and not request.same:
+        return Wanted(count)
+    with about("same"):
+        require_known(request.same, space, "parameter")
+    with about("fixed"):
+        fixed = space.accept_pins(read_params(request.fixed))
+    if fixed and (study.definition.comparisons or space.is_conditional):
+        Region(Encoding(space), study.definition.comparisons, fixed, tuple(fixed)).require_points()
+    return Wanted(count, fixed, tuple(name for name in dict.fromkeys(request.same) if name not in fixed))
 
 
-def _commit(context: Context, request: pb.AskRequest, study_id: str, count: int, plan: Plan, line: Line) -> list[Trial]:
-    with context.store.write() as transaction:
-        study = transaction.study(study_id)
+def _commit(
+    context: Context, request: pb.AskRequest, study_id: str, wanted: Wanted, plan: Plan
+) -> tuple[list[Trial], int]:
+    """The trials, and how many of the plan's suggestions they used: none, if they were handed out before."""
+    started: list[Trial] = []
+
+    def hand_out() -> list[Trial]:
+        if request.key and (running := transaction.running_for(study, request.key)):
+            transaction.renew(study, running)
+            return [running]
+        changes = _starts(transaction, study, wanted, plan)
+        keyed = [Change(old, replace(new, key=request.key)) for old, new, _ in changes] if request.key else changes
+        started.extend(transaction.save(study, keyed, optimizer_state=plan.optimizer_state))
+        return started
+
+    with context.writing(study_id) as (transaction, study):
         trials = once(
             transaction,
             request,
-            lambda: _hand_out(transaction, study, count, plan),
+            hand_out,
             remember=lambda trials: [trial.number for trial in trials],
             recall=lambda numbers: [transaction.trial(study, number) for number in numbers],
         )
-    line.hand_out(len(trials), suggestions=sum(trial.number > study.trial_count for trial in trials))
-    if any(trial.origin is Origin.FALLBACK for trial in trials):
-        log.warning("study %s, trial %d: %s", shown(study.name), trials[-1].number, trials[-1].reason)
-    return trials
+    return trials, len(started)
 
 
-def _hand_out(transaction: Transaction, study: StoredStudy, count: int, plan: Plan) -> list[Trial]:
-    count = int(min(count, study.budget_left))
+def _starts(transaction: Transaction, study: StoredStudy, wanted: Wanted, plan: Plan) -> list[Change]:
+    count = int(min(wanted.count, study.budget_left))
     if count == 0:
         raise Exhausted(f"study {shown(study.name)} has used its budget of {study.definition.budget} trials")
-    queued = transaction.trials(study, count, state=State.QUEUED)
+    suggestions = plan.suggestions[:count]
+    if study.defined_at > plan.revision or (len(suggestions) < count and not plan.is_all_there_is):
+        raise _Outdated
+    if not suggestions:
+        where = " with these fixed values" if wanted.fixed else ""
+        raise Exhausted(f"every point of study {shown(study.name)}{where} has been tried or is running")
+    queued = [transaction.trial(study, each.queued) for each in suggestions if each.queued]
     fresh = [
-        Trial(number, State.RUNNING, suggestion.params, origin=suggestion.origin, reason=suggestion.reason)
-        for number, suggestion in enumerate(plan.suggestions[: count - len(queued)], study.trial_count + 1)
+        Trial(number, State.RUNNING, each.params, origin=each.origin, reason=each.reason, expected=each.expected)
+        for number, each in enumerate((each for each in suggestions if not each.queued), study.trial_count + 1)
     ]
-    if len(queued) + len(fresh) < count and not plan.exhausts_space:
+    if any(trial.state is not State.QUEUED for trial in queued) or _taken_meanwhile(transaction, study, plan, fresh):
         raise _Outdated
-    if not queued and not fresh:
-        raise Exhausted(f"every point of study {shown(study.name)} has been tried or is running")
-    if _taken_meanwhile(transaction, study, plan, fresh):
-        raise _Outdated
-    changes = [*((trial, trial.started()) for trial in queued), *((None, trial) for trial in fresh)]
-    return transaction.save(study, changes, optimizer_state=plan.optimizer_state)
+    return [Change(trial, trial.entering(State.RUNNING)) for trial in queued] + [Change(None, trial) for trial in fresh]
 
 
 def _taken_meanwhile(transaction: Transaction, study: StoredStudy, plan: Plan, fresh: list[Trial]) -> bool:
     """Only duplicates outdate a plan. Demanding an unchanged study would starve the asks of a busy one."""
     changed, _ = transaction.changed_trials(study, plan.revision, limit=study.revision)
-    taken = {_point(trial) for trial in changed if trial.state is not State.CANCELLED}
+    taken = {_point(trial) for trial in changed if trial.state not in (State.CANCELLED, State.EXPIRED)}
     return bool(taken) and any(_point(trial) in taken for trial in fresh)
 
 

@@ -18,6 +18,7 @@ _TRIALS_PER_READ = 2_000  # short reads let tells in between
 class _Entry:
     history: History | None = None
     revision: int = 0
+    defined_at: int = 0
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -35,8 +36,9 @@ class Histories:
             while True:
                 with self._store.read() as transaction:
                     study = transaction.study(study_id)
-                    if entry.history is None or entry.history.definition != study.definition:
-                        entry.history, entry.revision = History(study.definition), 0
+                    if entry.history is None or entry.defined_at != study.defined_at:
+                        entry.history = History(study.definition, transaction.older_results(study))
+                        entry.revision, entry.defined_at = 0, study.defined_at
                     trials, revision = transaction.changed_trials(study, entry.revision, _TRIALS_PER_READ)
                 entry.history.update(trials)
                 entry.revision = revision

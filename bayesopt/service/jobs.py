@@ -2,18 +2,14 @@
 
 import threading
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
-from bayesopt import optimizer
-from bayesopt.analysis import predictions
-from bayesopt.optimizer import Suggestion
+from bayesopt.optimizer import OptimizerState, Suggestion, Wanted, suggest
 from bayesopt.service.histories import Histories
-from bayesopt.space import Params
-from bayesopt.study import Prediction, State
 
 Answer = TypeVar("Answer")
 
@@ -30,21 +26,20 @@ class Plan:
 
     revision: int
     suggestions: list[Suggestion]
-    optimizer_state: dict[str, Any]
-    covers: int  # how many trials it was asked for, queued ones included
-    exhausts_space: bool
+    optimizer_state: OptimizerState
+    is_all_there_is: bool
 
 
-def plan(histories: Histories, study_id: str, count: int) -> Plan:
+def plan(histories: Histories, study_id: str, wanted: Wanted) -> Plan:
     with histories.current(study_id) as (study, history):
-        wanted = max(int(min(count, study.budget_left)) - history.count(State.QUEUED), 0)
-        suggestions, state = optimizer.suggest(history, study.optimizer_state, wanted)
-        return Plan(study.revision, suggestions, state, count, exhausts_space=len(suggestions) < wanted)
+        wanted = replace(wanted, count=int(min(wanted.count, study.budget_left)))
+        suggestions, state = suggest(history, study.optimizer_state, wanted)
+        return Plan(study.revision, suggestions, state, is_all_there_is=len(suggestions) < wanted.count)
 
 
-def predict(histories: Histories, study_id: str, points: list[Params]) -> list[Prediction]:
-    with histories.current(study_id) as (study, history):
-        return predictions.predict(history, study.optimizer_state, points)
+def analyse(histories: Histories, study_id: str, question: Callable[..., Answer], *arguments: Any) -> Answer:
+    with histories.current(study_id) as (_, history):
+        return question(history, *arguments)
 
 
 class InProcess:

@@ -9,10 +9,11 @@ import threading
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from bayesopt import limits
 from bayesopt.errors import NotFound
+from bayesopt.optimizer import Wanted
 from bayesopt.service import jobs
 from bayesopt.service.jobs import Plan, Runner
 from bayesopt.storage import StoredStudy
@@ -28,10 +29,6 @@ class Line:
     lock: threading.Lock = field(default_factory=threading.Lock)
     wanted: int = 0
     plan: Plan | None = None
-
-    def hand_out(self, trials: int, suggestions: int) -> None:
-        if plan := self.plan:
-            self.plan = replace(plan, suggestions=plan.suggestions[suggestions:], covers=plan.covers - trials)
 
 
 class Scheduler:
@@ -63,10 +60,13 @@ class Scheduler:
                 if self._due:
                     self._changed.notify()
 
-    def plan(self, line: Line, study: StoredStudy, count: int) -> Plan:
-        """A plan for so many trials that knows all that `study` knows."""
-        if line.plan is None or line.plan.revision < study.revision or line.plan.covers < count:
-            line.plan = self.run(jobs.plan, study.id, min(line.wanted, limits.BATCH))
+    def plan(self, line: Line, study: StoredStudy, wanted: Wanted) -> Plan:
+        """A plan that knows all that `study` knows. One with pins is of no use to other asks."""
+        if wanted.fixed or wanted.same:
+            line.plan = None
+            return self.run(jobs.plan, study.id, wanted)
+        if line.plan is None or line.plan.revision < study.revision or len(line.plan.suggestions) < wanted.count:
+            line.plan = self.run(jobs.plan, study.id, Wanted(min(line.wanted, limits.BATCH)))
         return line.plan
 
     def refit_soon(self, study: StoredStudy) -> None:
@@ -98,7 +98,7 @@ class Scheduler:
                 line.lock.acquire()  # free, since nobody is asking
             try:
                 with suppress(NotFound):
-                    line.plan = self.run(jobs.plan, study_id, 1)
+                    line.plan = self.run(jobs.plan, study_id, Wanted(1))
             except Exception:
                 if self._background:
                     log.exception("the background refit of %s failed; the next ask will try again", study_id)

@@ -1,14 +1,15 @@
 """Recording what became of trials, and reading them back."""
 
-import math
 from collections.abc import Callable
+from typing import Protocol
 
 from bayesopt import limits
-from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.service import pages
-from bayesopt.service.context import Context, once
+from bayesopt.errors import InvalidArgument, about
+from bayesopt.service import leases, pages
+from bayesopt.service.context import Context, Write, once
+from bayesopt.space import Params
 from bayesopt.space.values import as_text
-from bayesopt.storage import StoredStudy
+from bayesopt.storage import Change
 from bayesopt.study import Definition, Origin, State, Trial
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
@@ -16,25 +17,53 @@ from bayesopt.wire.space import read_params
 from bayesopt.wire.study import STATES, read_result, trial_message
 
 
+class _AboutTrial(Write, Protocol):
+    @property
+    def study(self) -> str: ...
+
+    @property
+    def trial(self) -> int: ...
+
+
 def tell(context: Context, request: pb.TellRequest) -> pb.TellResponse:
-    with about("note"):
-        note = as_text(request.note, limits.NOTE_LENGTH)
+    note = _remark("note", request.note)
 
     def told(definition: Definition, trial: Trial) -> Trial:
-        params = definition.space.accept(trial.params | read_params(request.params)) if request.params else trial.params
-        return trial.told(definition.accept(read_result(request.result)), params, note)
+        return trial.told(read_result(request.result, definition), _really_run(definition, trial, request), note)
 
     return pb.TellResponse(trial=_change(context, request, told))
 
 
 def fail(context: Context, request: pb.FailRequest) -> pb.FailResponse:
-    with about("reason"):
-        reason = as_text(request.reason, limits.NOTE_LENGTH)
+    reason = _remark("reason", request.reason)
     return pb.FailResponse(trial=_change(context, request, lambda _, trial: trial.failed(reason)))
 
 
 def cancel(context: Context, request: pb.CancelRequest) -> pb.CancelResponse:
-    return pb.CancelResponse(trial=_change(context, request, lambda _, trial: trial.cancelled()))
+    trial = _change(context, request, lambda _, trial: trial.entering(State.CANCELLED), retry=request.retry)
+    return pb.CancelResponse(trial=trial)
+
+
+def stop(context: Context, request: pb.StopRequest) -> pb.StopResponse:
+    return pb.StopResponse(trial=_change(context, request, lambda _, trial: trial.entering(State.STOPPED)))
+
+
+def correct(context: Context, request: pb.CorrectRequest) -> pb.CorrectResponse:
+    reason = _remark("reason", request.reason, is_required=True)
+
+    def corrected(definition: Definition, trial: Trial) -> Trial:
+        return trial.corrected(read_result(request.result, definition), _really_run(definition, trial, request), reason)
+
+    return pb.CorrectResponse(trial=_change(context, request, corrected, "corrected"))
+
+
+def exclude(context: Context, request: pb.ExcludeRequest) -> pb.ExcludeResponse:
+    reason = _remark("reason", request.reason, is_required=True)
+    return pb.ExcludeResponse(trial=_change(context, request, lambda _, t: t.excluding(True, reason), "excluded"))
+
+
+def include(context: Context, request: pb.IncludeRequest) -> pb.IncludeResponse:
+    return pb.IncludeResponse(trial=_change(context, request, lambda _, t: t.excluding(False, ""), "included"))
 
 
 def add_trials(context: Context, request: pb.AddTrialsRequest) -> pb.AddTrialsResponse:
@@ -42,16 +71,14 @@ def add_trials(context: Context, request: pb.AddTrialsRequest) -> pb.AddTrialsRe
         raise InvalidArgument(f"{len(request.rows)} rows is over the limit of {limits.ADDED_ROWS} at once")
 
     def add() -> int:
-        first = study.trial_count + 1
-        trials = []
-        for offset, row in enumerate(request.rows):
-            with about(f"row {offset + 1}"):
-                trials.append(_added(study.definition, first + offset, row))
-        transaction.save(study, [(None, trial) for trial in trials])
-        return first
+        changes = []
+        for position, row in enumerate(request.rows, 1):
+            with about(f"row {position}"):
+                changes.append(Change(None, _added(study.definition, study.trial_count + position, row)))
+        transaction.save(study, changes)
+        return study.trial_count + 1
 
-    with context.store.write() as transaction:
-        study = transaction.study(request.study)
+    with context.writing(request.study) as (transaction, study):
         first_number = once(transaction, request, add)
     context.scheduler.refit_soon(study)
     return pb.AddTrialsResponse(first_number=first_number)
@@ -61,53 +88,68 @@ def enqueue(context: Context, request: pb.EnqueueRequest) -> pb.EnqueueResponse:
     def queue() -> int:
         params = study.definition.space.accept(read_params(request.params))
         trial = Trial(study.trial_count + 1, State.QUEUED, params, origin=Origin.ENQUEUED)
-        return transaction.save(study, [(None, trial)])[0].number
+        return transaction.save(study, [Change(None, trial)])[0].number
 
-    with context.store.write() as transaction:
-        study = transaction.study(request.study)
+    with context.writing(request.study) as (transaction, study):
         trial = transaction.trial(study, once(transaction, request, queue))
     return pb.EnqueueResponse(trial=trial_message(trial))
 
 
 def get_trial(context: Context, request: pb.GetTrialRequest) -> pb.GetTrialResponse:
-    with context.store.read() as transaction:
-        trial = transaction.trial(transaction.study(request.study), request.trial)
-    return pb.GetTrialResponse(trial=trial_message(trial))
+    with context.reading(request.study) as (transaction, study):
+        return pb.GetTrialResponse(trial=trial_message(transaction.trial(study, request.trial)))
 
 
 def list_trials(context: Context, request: pb.ListTrialsRequest) -> pb.ListTrialsResponse:
     if request.state and request.state not in STATES:
         raise InvalidArgument(f"state {request.state} is unknown")
     size, after = pages.page_size(request.page_size), max(request.after, pages.position(request.page_token))
-    with context.store.read() as transaction:
-        found = transaction.trials(transaction.study(request.study), size + 1, after, STATES.get(request.state))
+    with context.reading(request.study) as (transaction, study):
+        found = transaction.trials(study, size + 1, after, STATES.get(request.state))
     page, token = pages.page(((trial.number, trial_message(trial)) for trial in found), size)
     return pb.ListTrialsResponse(trials=page, next_page_token=token)
 
 
 def _change(
     context: Context,
-    request: pb.TellRequest | pb.FailRequest | pb.CancelRequest,
+    request: _AboutTrial,
     change: Callable[[Definition, Trial], Trial],
+    kind: str = "",
+    retry: bool = False,
 ) -> study_pb2.Trial:
     """Change one trial, commit, and only then think about the model."""
 
-    def apply(study: StoredStudy, old: Trial) -> Trial:
+    def apply() -> Trial:
         new = change(study.definition, old)
-        return old if new is old else transaction.save(study, [(old, new)])[0]
+        if new is old:
+            return old
+        if old.state is State.EXPIRED:
+            others = [] if retry else leases.needless_retries(transaction, study, old)
+        else:
+            others = leases.retries(study, [old] * retry)
+        return transaction.save(study, [Change(old, new, kind), *others])[0]
 
-    with context.store.write() as transaction:
-        study = transaction.study(request.study)
+    with context.writing(request.study) as (transaction, study):
         old = transaction.trial(study, request.trial)
-        new = once(transaction, request, lambda: apply(study, old), lambda _: None, lambda _: old)
-    if new is not old:
+        trial = once(transaction, request, apply, remember=lambda _: None, recall=lambda _: old)
+    if trial is not old:
         context.scheduler.refit_soon(study)
-    return trial_message(new)
+    return trial_message(trial)
+
+
+def _really_run(definition: Definition, trial: Trial, request: pb.TellRequest | pb.CorrectRequest) -> Params:
+    return definition.space.accept(read_params(request.params), trial.params) if request.params else trial.params
+
+
+def _remark(field: str, text: str, is_required: bool = False) -> str:
+    with about(field):
+        if is_required and not text.strip():
+            raise InvalidArgument("say why, for the history")
+        return as_text(text, limits.NOTE_LENGTH)
 
 
 def _added(definition: Definition, number: int, row: pb.AddTrialsRequest.Row) -> Trial:
-    params, metrics = definition.space.accept(read_params(row.params)), definition.accept(read_result(row.result))
-    for metric, value in metrics.items():
-        if not math.isfinite(value):
-            raise InvalidArgument(f"metric {shown(metric)} is {value}; if it is a blank cell, leave the row out")
-    return Trial(number, State.COMPLETED, params, metrics, Origin.ADDED)
+    params, result = definition.space.accept(read_params(row.params)), read_result(row.result, definition)
+    if result.failure:
+        raise InvalidArgument(f"{result.failure}; if that is a blank cell, leave the row out")
+    return Trial(number, State.COMPLETED, params, result.metrics, stderr=result.stderr, gradient=result.gradient)

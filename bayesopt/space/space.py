@@ -2,29 +2,37 @@
 
 import math
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property
+from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space.parameters import Categorical, Float, Int, Ordinal, Parameter
-from bayesopt.space.values import as_mapping, as_name, require_known
+from bayesopt.space.values import Value, as_mapping, as_name, identity, require_known
 
 Params = dict[str, Any]  # of Values, but users know which kind each name holds
 
 
 class Space(Mapping[str, Parameter]):
-    """Checked parameters by name."""
+    """Checked parameters by name. In `order`, each comes after those that it depends on."""
 
     def __init__(self, parameters: Mapping[str, Parameter]) -> None:
         if not 1 <= len(as_mapping(parameters, "parameters")) <= limits.PARAMETERS:
             raise InvalidArgument(f"a space needs 1 to {limits.PARAMETERS} parameters, got {len(parameters)}")
-        self._parameters: dict[str, Parameter] = {}
-        for name, parameter in parameters.items():
+        self._parameters = {name: _checked(name, parameter) for name, parameter in parameters.items()}
+        for name, parameter in self._parameters.items():
             with about(f"parameter {shown(name)}"):
-                if not isinstance(parameter, Float | Int | Ordinal | Categorical):
-                    raise InvalidArgument(f"expected a Float, Int, Ordinal or Categorical, got {shown(parameter)}")
-                self._parameters[as_name(name)] = parameter.checked()
+                guess = None if parameter.guess is None else self._within(name, parameter.guess, "guess")
+                self._parameters[name] = replace(parameter, when=self._conditions(parameter), guess=guess)
+        try:
+            self.order = tuple(TopologicalSorter({name: each.when for name, each in self.items()}).static_order())
+        except CycleError as error:
+            raise InvalidArgument(
+                f"the conditions form a cycle: {' -> '.join(map(shown, error.args[1][:12]))}"
+            ) from None
+        self.is_conditional = any(parameter.when for parameter in self.values())
 
     def __getitem__(self, name: str) -> Parameter:
         return self._parameters[name]
@@ -40,21 +48,81 @@ class Space(Mapping[str, Parameter]):
 
     @cached_property
     def size(self) -> int | None:
-        """How many points there are, or None if a parameter is continuous."""
+        """How many points there are, at most; None if a parameter is continuous."""
         return math.prod(parameter.size or 0 for parameter in self.values()) or None
 
-    def accept(self, params: Mapping[str, object]) -> Params:
-        """A full point as it is stored. It may lie outside the bounds."""
-        require_known(params, self._parameters, "parameter")
+    def is_active(self, name: str, point: Params) -> bool:
+        """Given the active parameters before it in `order`."""
+        return all(
+            parent in point and identity(point[parent]) in map(identity, values)
+            for parent, values in self._parameters[name].when.items()
+        )
+
+    def active(self, params: Mapping[str, Any]) -> Params:
+        """Without the inactive parameters."""
+        if not self.is_conditional:
+            return dict(params)
         point: Params = {}
-        for name, parameter in self._parameters.items():
-            if name not in params:
+        for name in self.order:
+            if name in params and self.is_active(name, point):
+                point[name] = params[name]
+        return {name: point[name] for name in self if name in point}
+
+    def accept(self, params: Mapping[str, object], defaults: Mapping[str, object] | None = None) -> Params:
+        """A full point as it is stored. It may lie outside the bounds. `defaults` fill in active parameters."""
+        require_known(params, self._parameters, "parameter")
+        given, point = {**(defaults or {}), **params}, Params()
+        for name in self.order:
+            parameter = self._parameters[name]
+            if parameter.when and not self.is_active(name, point):
+                if params.get(name) is not None:
+                    raise InvalidArgument(f"parameter {shown(name)} applies only when {shown(parameter.when)}")
+            elif name not in given:
                 raise InvalidArgument(f"parameter {shown(name)} is missing")
-            try:  # not `about`, which would take most of a large import's time
-                point[name] = parameter.accept(params[name])
-            except InvalidArgument as error:
-                raise InvalidArgument(f"parameter {shown(name)}: {error}") from None
-        return point
+            else:
+                try:  # not `about`, which would take most of a large import's time
+                    point[name] = parameter.accept(given[name])
+                except InvalidArgument as error:
+                    raise InvalidArgument(f"parameter {shown(name)}: {error}") from None
+        return self.active(point) if self.is_conditional else point
+
+    def accept_pins(self, params: Mapping[str, object]) -> Params:
+        """Values for some of the parameters, each one that could be suggested."""
+        require_known(params, self._parameters, "parameter")
+        return {name: self._within(name, value, f"parameter {shown(name)}") for name, value in params.items()}
 
     def contains(self, params: Params) -> bool:
-        return all(parameter.contains(params[name]) for name, parameter in self._parameters.items())
+        return all(self._parameters[name].contains(value) for name, value in params.items())
+
+    def changed(self, changes: Mapping[str, Parameter]) -> "Space":
+        """With these parameters replaced or added. A choice that is left out is retired."""
+        parameters = dict(self)
+        for name, parameter in as_mapping(changes, "parameters").items():
+            parameters[name] = _checked(name, parameter).succeeding(self[name]) if name in self else parameter
+        return Space(parameters)
+
+    def _within(self, name: str, value: object, role: str) -> Value:
+        with about(role):
+            if not self[name].allows(accepted := self[name].accept(value)):
+                raise InvalidArgument(f"{shown(value)} is not a value of {shown(self[name])}")
+            return accepted
+
+    def _conditions(self, parameter: Parameter) -> dict[str, tuple[Value, ...]]:
+        conditions = {}
+        with about("when"):
+            when = as_mapping(parameter.when or {}, "parameters and the values that activate this one")
+            require_known(when, self._parameters, "parameter")
+            for parent, wanted in sorted(when.items()):
+                values = wanted if isinstance(wanted, list | tuple | range) else [wanted]
+                if self[parent].size is None or not 1 <= len(values) <= limits.CHOICES:
+                    raise InvalidArgument(f"{shown(parent)} must be discrete, with 1 to {limits.CHOICES} values given")
+                conditions[parent] = tuple(self[parent].accept(value) for value in values)
+        return conditions
+
+
+def _checked(name: str, parameter: Parameter) -> Parameter:
+    with about(f"parameter {shown(name)}"):
+        as_name(name)
+        if not isinstance(parameter, Float | Int | Ordinal | Categorical):
+            raise InvalidArgument(f"expected a Float, Int, Ordinal or Categorical, got {shown(parameter)}")
+        return parameter.checked()

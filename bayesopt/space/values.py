@@ -3,6 +3,7 @@
 import difflib
 import numbers
 import re
+import unicodedata
 from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Any, TypeGuard
@@ -63,6 +64,14 @@ def as_name(value: object) -> str:
     return name
 
 
+def as_label(value: object) -> str:
+    """A name that has a column of its own, or goes into logs."""
+    label = as_name(value)
+    if any(unicodedata.category(character) == "Cc" for character in label):
+        raise InvalidArgument(f"{shown(label)} holds a control character")
+    return label
+
+
 def as_value(value: object) -> Value:
     if type(value) is float:
         return as_finite(value)
@@ -94,5 +103,5 @@ def require_known(names: Collection[Any], known: Collection[str], kind: str) -> 
     for name in names:
         if name not in known:
             close = difflib.get_close_matches(str(name)[: limits.NAME_LENGTH], known, n=1)
-            hint = f"did you mean {shown(close[0])}?" if close else f"the study has {shown(list(known))}"
+            hint = f"did you mean {shown(close[0])}?" if close else f"there are {shown(list(known))}"
             raise InvalidArgument(f"unknown {kind} {shown(name)}; {hint}")

@@ -1,6 +1,7 @@
 """Studies in a SQL database."""
 
+from bayesopt.storage.rows import Change, Receipt, StoredStudy
 from bayesopt.storage.store import Store
-from bayesopt.storage.transaction import Receipt, StoredStudy, Transaction
+from bayesopt.storage.transaction import Transaction
 
-__all__ = ["Receipt", "Store", "StoredStudy", "Transaction"]
+__all__ = ["Change", "Receipt", "Store", "StoredStudy", "Transaction"]

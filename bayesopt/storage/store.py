@@ -10,8 +10,9 @@ from sqlalchemy import make_url
 from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
 
 from bayesopt.errors import InvalidArgument, Unavailable
+from bayesopt.storage.rows import StoredStudy
 from bayesopt.storage.sqlite import Sqlite
-from bayesopt.storage.transaction import StoredStudy, Transaction
+from bayesopt.storage.transaction import Transaction
 
 
 class Store:
@@ -42,10 +43,10 @@ class Store:
             yield Transaction(connection)
 
     @contextmanager
-    def write(self) -> Iterator[Transaction]:
+    def write(self, who: str) -> Iterator[Transaction]:
         """All or nothing, and durable once the block ends."""
         with self._available(), self._database.writing() as connection:
-            yield Transaction(connection)
+            yield Transaction(connection, who)
 
     @contextmanager
     def turn(self, study: StoredStudy) -> Iterator[None]:

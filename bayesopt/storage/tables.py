@@ -16,6 +16,7 @@ studies = Table(
     Column("definition", Text, nullable=False),  # the Definition message as JSON
     Column("created", Double, nullable=False),
     Column("revision", BigInteger, nullable=False),  # that of its latest event
+    Column("defined_at", BigInteger, nullable=False),  # the revision of its latest definition
     Column("trial_count", BigInteger, nullable=False),
     Column("spent", BigInteger, nullable=False),
     Column("optimizer_state", JSON, nullable=False),
@@ -35,6 +36,8 @@ trials = Table(
     Column("details", JSON, nullable=False),  # the fields that most trials leave empty
     Column("created", Double, nullable=False),
     Column("ended", Double),
+    Column("key", Text),  # the job that it was asked for
+    Column("deadline", Double),  # when its lease ends
     Index("trials_by_revision", "study", "revision"),
     Index("trials_by_state", "study", "state", "number"),
     sqlite_with_rowid=False,
@@ -46,10 +49,29 @@ events = Table(
     Column("study", ForeignKey(studies.c.key, ondelete="CASCADE"), primary_key=True),
     Column("revision", BigInteger, primary_key=True),
     Column("time", Double, nullable=False),
+    Column("who", Text, nullable=False),
     Column("kind", Text, nullable=False),
     Column("trial", BigInteger),
-    Column("change", JSON, nullable=False),  # {"old": {field: value}, "new": {field: value}}
+    Column("change", JSON, nullable=False),  # {"old": {field: value}, "new": {field: value}, "reason": text}
     sqlite_with_rowid=False,
+)
+
+reports = Table(
+    "reports",
+    metadata,
+    Column("study", ForeignKey(studies.c.key, ondelete="CASCADE"), primary_key=True),
+    Column("trial", BigInteger, primary_key=True),
+    Column("step", Double, primary_key=True),
+    Column("value", Double, nullable=False),
+    sqlite_with_rowid=False,
+)
+
+# Results copied from older studies, so that a study does not change or break when they do.
+lessons = Table(
+    "lessons",
+    metadata,
+    Column("study", ForeignKey(studies.c.key, ondelete="CASCADE"), primary_key=True),
+    Column("results", JSON, nullable=False),  # for each older study, a list of [params, metrics]
 )
 
 receipts = Table(

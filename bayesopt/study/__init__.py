@@ -1,8 +1,23 @@
 """Plain frozen records. Their rules live here, so every interface refuses the same things in the same words."""
 
 from bayesopt.study.definition import Definition
-from bayesopt.study.prediction import Belief, Prediction
+from bayesopt.study.event import Event
+from bayesopt.study.prediction import Advice, Belief, Check, Estimate, Prediction
+from bayesopt.study.result import Result
 from bayesopt.study.summary import Summary
 from bayesopt.study.trial import Origin, State, Trial
 
-__all__ = ["Belief", "Definition", "Origin", "Prediction", "State", "Summary", "Trial"]
+__all__ = [
+    "Advice",
+    "Belief",
+    "Check",
+    "Definition",
+    "Estimate",
+    "Event",
+    "Origin",
+    "Prediction",
+    "Result",
+    "State",
+    "Summary",
+    "Trial",
+]

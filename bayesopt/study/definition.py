@@ -2,12 +2,17 @@
 
 import math
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space import Space
-from bayesopt.space.values import as_finite, as_float, as_integer, as_name, require_known
+from bayesopt.space import Choice, Params, Space, constraints
+from bayesopt.space.constraints import Comparison
+from bayesopt.space.values import as_finite, as_integer, as_name, require_known
+from bayesopt.study.trial import State, Trial
+
+_WEIGHING_SLACK = 0.005  # a mixture made by hand never totals exactly
 
 
 @dataclass(frozen=True)
@@ -15,22 +20,36 @@ class Definition:
     space: Space
     minimize: tuple[str, ...] = ()
     maximize: tuple[str, ...] = ()
+    constraints: tuple[str, ...] = ()
+    outcome_constraints: tuple[str, ...] = ()
     budget: int | None = None
     seed: int | None = None
+    lease: float | None = None
+    cost: str | None = None
+    explore: str | None = None
+    learn_from: tuple[str, ...] = ()
+    track: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if not self.objectives:
-            raise InvalidArgument("name a metric to minimize= or maximize=")
-        if len(self.objectives) > limits.OBJECTIVES:
-            raise InvalidArgument(f"{len(self.objectives)} objectives is over the limit of {limits.OBJECTIVES}")
-        for metric in self.objectives:
+        if bool(self.objectives) == (self.explore is not None):
+            raise InvalidArgument("name a metric to minimize= or maximize=, or else one to explore=")
+        _at_most(len(self.objectives), limits.OBJECTIVES, "objectives")
+        _at_most(len(self.constraints) + len(self.outcome_constraints), limits.CONSTRAINTS, "constraints")
+        _at_most(len(self.learn_from), limits.OLDER_STUDIES, "studies to learn from")
+        _at_most(len(self.metrics), limits.METRICS, "metrics")
+        for metric in self.metrics:
             with about(f"metric {shown(metric)}"):
                 if as_name(metric) in self.space:
                     raise InvalidArgument("a parameter has the same name")
                 if self.objectives.count(metric) > 1:
                     raise InvalidArgument("is named twice")
+        for comparison in self.comparisons:
+            for name in comparison.names:
+                if isinstance(parameter := self.space[name], Choice) and not parameter.is_numeric:
+                    raise InvalidArgument(f"constraint {shown(comparison.text)}: {shown(name)} is not a number")
         self._settle("budget", lambda budget: as_integer(budget, low=1))
         self._settle("seed", lambda seed: as_integer(seed, low=0))
+        self._settle("lease", _as_lease)
 
     def _settle(self, field: str, check: Callable[[object], object]) -> None:
         if getattr(self, field) is not None:
@@ -42,38 +61,94 @@ class Definition:
         return self.minimize + self.maximize
 
     @property
+    def targets(self) -> tuple[str, ...]:
+        """What the study is about: its objectives, or the metric that it explores."""
+        return self.objectives if self.explore is None else (self.explore,)
+
+    @property
+    def price(self) -> str | None:
+        """The cost to weigh each trial's promise against; not if it is a target, and so weighed already."""
+        return None if self.cost in self.targets else self.cost
+
+    @cached_property
+    def steering(self) -> tuple[str, ...]:
+        """The metrics that every result must report."""
+        return tuple(dict.fromkeys([*self.targets, *self.outcome_limits, *([] if self.cost is None else [self.cost])]))
+
+    @cached_property
     def metrics(self) -> tuple[str, ...]:
-        """Everything that a result reports."""
-        return self.objectives
+        return tuple(dict.fromkeys(self.steering + self.track))
+
+    @cached_property
+    def comparisons(self) -> list[Comparison]:
+        return [comparison for text in self.constraints for comparison in constraints.parse(text, self.space)]
+
+    @cached_property
+    def outcome_limits(self) -> dict[str, tuple[float, float]]:
+        """(low, high) by metric."""
+        found: dict[str, tuple[float, float]] = {}
+        for comparison in (each for text in self.outcome_constraints for each in constraints.parse(text)):
+            metric, low, high = constraints.limit(comparison)
+            earlier = found.get(metric, (low, high))
+            found[metric] = low, high = max(low, earlier[0]), min(high, earlier[1])
+            if low >= high:
+                raise InvalidArgument(
+                    f"outcome constraint {shown(comparison.text)}: leaves no room for {shown(metric)}"
+                )
+        return found
 
     def sign(self, metric: str) -> float:
         """The factor that turns the metric into a loss."""
         return -1.0 if metric in self.maximize else 1.0
 
-    def accept(self, result: Mapping[str, object]) -> dict[str, float]:
-        """The measured metrics of a full result. NaN and the infinities pass: the caller knows what they mean."""
-        require_known(result, self.metrics, "metric")
-        measured = {}
-        for metric in self.metrics:
-            if metric not in result:
-                raise InvalidArgument(f"metric {shown(metric)} is missing")
-            if result[metric] is not None:
-                with about(f"metric {shown(metric)}"):
-                    value = as_float(result[metric])
-                    measured[metric] = as_finite(value) if math.isfinite(value) else value
-        if not measured:
-            raise InvalidArgument(f"no value for {shown(self.metrics[0])}; fail or cancel a trial that has no result")
-        return measured
+    def chosen(self, metric: str, among: tuple[str, ...]) -> str:
+        """The metric that a question is about. It may be left out if the study has one target."""
+        if not among:
+            raise InvalidArgument("this study explores a metric, so nothing is best; use predict")
+        if not metric and len(self.targets) > 1:
+            raise InvalidArgument(f"there are several objectives; choose with metric=, from {shown(list(among))}")
+        require_known([metric := metric or self.targets[0]], among, "metric")
+        return metric
+
+    def contains(self, params: Params) -> bool:
+        return self.space.contains(params) and all(each.holds(params, _WEIGHING_SLACK) for each in self.comparisons)
+
+    def keeps_limits(self, metrics: Mapping[str, float]) -> bool:
+        """A metric that was not measured is not known to keep its limit."""
+        return all(low <= metrics.get(name, math.nan) <= high for name, (low, high) in self.outcome_limits.items())
+
+    def judged(self, trial: Trial) -> Trial:
+        """With its flags set by this definition."""
+        outside = not self.contains(trial.params)
+        feasible = (
+            trial.state is State.COMPLETED and not (outside or trial.excluded) and self.keeps_limits(trial.metrics)
+        )
+        is_current = (outside, feasible) == (trial.outside, trial.feasible)
+        return trial if is_current else replace(trial, outside=outside, feasible=feasible)
 
     def differences(self, wanted: "Definition") -> Iterator[str]:
-        """How this definition differs from a wanted one. The budget never counts, nor a seed left open."""
+        """How this definition differs from a wanted one. Budget and lease never count, nor a seed left open."""
         for name in {**self.space, **wanted.space}:
             present, asked = self.space.get(name, "absent"), wanted.space.get(name, "absent")
             if present != asked:
                 yield f"parameter {shown(name)} is {shown(present)} there and {shown(asked)} here"
-        for field in ("minimize", "maximize"):
-            there, here = sorted(getattr(self, field)), sorted(getattr(wanted, field))
-            if there != here:
+        for field in ("minimize", "maximize", "constraints", "outcome_constraints", "learn_from"):
+            there, here = list(getattr(self, field)), list(getattr(wanted, field))
+            if {"".join(text.split()) for text in there} != {"".join(text.split()) for text in here}:
                 yield f"{field} is {shown(there)} there and {shown(here)} here"
-        if wanted.seed not in (None, self.seed):
-            yield f"seed is {self.seed} there and {wanted.seed} here"
+        for field in ("cost", "explore", *(["seed"] if wanted.seed is not None else [])):
+            if getattr(self, field) != getattr(wanted, field):
+                yield f"{field} is {shown(getattr(self, field))} there and {shown(getattr(wanted, field))} here"
+        if untracked := [metric for metric in wanted.track if metric not in self.metrics]:
+            yield f"{shown(untracked)} is tracked here and not there"
+
+
+def _at_most(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InvalidArgument(f"{count} {what} is over the limit of {limit}")
+
+
+def _as_lease(value: object) -> float:
+    if not 0 < (seconds := as_finite(value)) <= 1e9:
+        raise InvalidArgument(f"must be a number of seconds above 0 and at most 1e9, got {shown(value)}")
+    return seconds

@@ -1,8 +1,9 @@
-"""What the model believes about a point."""
+"""What the model believes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from statistics import NormalDist
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,6 +12,30 @@ from bayesopt.space import Params
 
 # Beliefs may be skewed, so they travel as quantiles at these normal scores and any interval is read off them.
 SCORES = np.linspace(-4, 4, 33)
+
+
+class Estimate(NamedTuple):
+    """A median with its central 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Check:
+    """One measurement beside what the model makes of it from all the others."""
+
+    trial: int
+    measured: float
+    predicted: Estimate
+    suspect: bool  # it looks like a typo
+
+
+@dataclass(frozen=True)
+class Advice:
+    stop: bool
+    reason: str
 
 
 @dataclass(frozen=True)
@@ -27,6 +52,7 @@ class Belief:
 class Prediction:
     params: Params
     beliefs: dict[str, Belief]
+    extrapolating: bool = False  # the data do not reach this point
 
     @property
     def mean(self) -> dict[str, float]:

@@ -1,12 +1,11 @@
 """A study at one moment, without its trials."""
 
 import math
-import unicodedata
 from dataclasses import dataclass
 from datetime import datetime
 
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space.values import as_name
+from bayesopt.space.values import as_label
 from bayesopt.study.definition import Definition
 
 ID_PREFIX = "id/"  # no name holds a slash, so no id can be taken for one
@@ -29,7 +28,6 @@ class Summary:
 
 def as_study_name(value: object) -> str:
     with about("study name"):
-        name = as_name(value)
-        if "/" in name or any(unicodedata.category(character) == "Cc" for character in name):
-            raise InvalidArgument(f"{shown(name)} holds a slash or a control character")
+        if "/" in (name := as_label(value)):
+            raise InvalidArgument(f"{shown(name)} holds a slash")
         return name

@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from bayesopt.gp.arrays import Array
-from bayesopt.space import Choice, Parameter, Range, Value
+from bayesopt.gp.arrays import Array, Rows
+from bayesopt.space import Choice, Float, Parameter, Range, Value
 
 _FARTHEST = 1e6  # results far outside the bounds are all alike to the model, and must not overflow it
 
@@ -19,12 +19,13 @@ class RangeAxis:
     """Works on offsets from low, which keeps a narrow range of 64-bit integers exact."""
 
     def __init__(self, parameter: Range) -> None:
-        self._parameter, self.size = parameter, parameter.size
+        self._parameter, self.cells = parameter, parameter.size
+        self.is_periodic = isinstance(parameter, Float) and parameter.periodic
         self._log = parameter.log and parameter.high > parameter.low * (1 + 1e-6)
         self._step = float(parameter.step or 1)
         first, last = 0.0, float(parameter.high - parameter.low)
-        if self.size is not None:
-            first, last = -self._step / 2, (self.size - 0.5) * self._step
+        if self.cells is not None and not self.is_periodic:
+            first, last = -self._step / 2, (self.cells - 0.5) * self._step
         if parameter.log:
             first = max(first, -parameter.low / 2)
         self._start, end = self._scaled(np.array([first, last]))
@@ -34,53 +35,72 @@ class RangeAxis:
         low = self._parameter.low
         scaled = np.log(np.array(values, dtype=float)) if self._log else np.array([float(v - low) for v in values])
         reach = _FARTHEST * min(self._width, 1e301)
-        return np.asarray(np.clip(scaled - self._start, -reach, reach) / self._width)
+        unit: Array = np.minimum(np.maximum(scaled - self._start, -reach), reach) / self._width
+        return unit % 1 if self.is_periodic else unit
 
     def decode(self, unit: float) -> Value:
         low, high = self._parameter.low, self._parameter.high
-        if self.size is not None:
-            return self._parameter.level(min(int(self._levels(np.array(unit))), self.size - 1))
+        if self.cells is not None:
+            return self._parameter.level(min(int(self._levels(np.array(unit))), self.cells - 1))
         if not 0 < unit < 1:
             return low if unit <= 0 else high
         scaled = float(self._start + unit * self._width)
         return min(max(math.exp(scaled) if self._log else low + scaled, low), high)
 
-    def snap(self, unit: Array) -> Array:
-        if self.size is None:
-            return unit
-        return np.asarray((self._scaled(self._levels(unit) * self._step) - self._start) / self._width)
+    def numbers(self, unit: Array) -> Array:
+        """The values, as if there were no grid."""
+        scaled: Array = self._start + unit * self._width
+        return np.exp(scaled) if self._log else float(self._parameter.low) + scaled
 
-    def level(self, index: int) -> Value:
-        return self._parameter.level(index)
+    def rate(self, value: float) -> float:
+        """How fast the value changes along the axis."""
+        return float(self._width * (value if self._log else 1))
+
+    def snap(self, unit: Array, shift: Rows | int = 0) -> Array:
+        """To the nearest level, or the one so many beyond it."""
+        if self.cells is None:
+            return unit
+        return np.asarray((self._scaled(self._levels(unit, shift) * self._step) - self._start) / self._width)
 
     def _scaled(self, offset: Array) -> Array:
         return np.log(float(self._parameter.low) + offset) if self._log else offset
 
-    def _levels(self, unit: Array) -> Array:
-        scaled = self._start + unit * self._width
-        offset = np.exp(scaled) - float(self._parameter.low) if self._log else scaled
-        return np.asarray(np.minimum(np.maximum(np.rint(offset / self._step), 0), float((self.size or 1) - 1)))
+    def _levels(self, unit: Array, shift: Rows | int = 0) -> Array:
+        scaled, cells = self._start + unit * self._width, float(self.cells or 1)
+        levels: Array = (
+            np.rint((np.exp(scaled) - float(self._parameter.low) if self._log else scaled) / self._step) + shift
+        )
+        return levels % cells if self.is_periodic else np.minimum(np.maximum(levels, 0), cells - 1)
 
 
 class ChoiceAxis:
+    """A retired choice keeps its cell, for its results, but nothing snaps to it."""
+
+    is_periodic = False
+
     def __init__(self, parameter: Choice) -> None:
-        self._parameter, self.size = parameter, parameter.size
+        self._parameter, self.cells = parameter, len(parameter.known)
+        self._present = np.sort(self.encode(parameter.values))
+        self._borders = (self._present[1:] + self._present[:-1]) / 2
 
     def encode(self, values: Sequence[Value]) -> Array:
         positions: Array = np.array([self._parameter.position(value) for value in values], dtype=float)
-        return (positions + 0.5) / self.size
+        return (positions + 0.5) / self.cells
 
     def decode(self, unit: float) -> Value:
-        return self.level(min(int(unit * self.size), self.size - 1))
+        return self._parameter.known[int(self.snap(np.array(unit)) * self.cells)]
 
-    def snap(self, unit: Array) -> Array:
-        return np.asarray((np.minimum(np.floor(unit * self.size), self.size - 1) + 0.5) / self.size)
+    def numbers(self, unit: Array) -> Array:
+        return np.asarray(np.interp(unit * self.cells - 0.5, range(self.cells), np.array(self._parameter.known, float)))
 
-    def level(self, index: int) -> Value:
-        return self._parameter.values[index]
+    def snap(self, unit: Array, shift: Rows | int = 0) -> Array:
+        return self._present.take(self._borders.searchsorted(unit) + shift, mode="clip")
 
 
-def axis(parameter: Parameter) -> RangeAxis | ChoiceAxis:
+Axis = RangeAxis | ChoiceAxis
+
+
+def axis(parameter: Parameter) -> Axis:
     if isinstance(parameter, Choice):
         return ChoiceAxis(parameter)
     assert isinstance(parameter, Range)

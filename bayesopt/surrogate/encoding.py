@@ -1,66 +1,103 @@
-"""A point's three forms: the user's params, a row in the unit cube, and the features that the kernel sees."""
+"""A point's three forms: the user's params, a row in the unit cube, and the features that the kernel sees.
+
+An inactive parameter rests at the middle of its axis, so it is never a cause for two points to differ.
+"""
 
 from collections.abc import Sequence
 
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from bayesopt.gp.arrays import Array
+from bayesopt.gp.arrays import Array, Mask
 from bayesopt.space import Categorical, Params, Space
 from bayesopt.surrogate.axes import axis
 
 _FEW_LEVELS = 8
+_RESTING = 0.5
+_RADIUS = 0.35  # of the circle that a periodic parameter runs on
 
 
 class Encoding:
     def __init__(self, space: Space) -> None:
-        self.space = space
+        self.space, self.dimensions = space, len(space)
         self.axes = {name: axis(parameter) for name, parameter in space.items()}
-        self.dimensions = len(space)
-        self.levels = np.array([float(parameter.size or np.inf) for parameter in space.values()])
+        self.columns = {name: column for column, name in enumerate(space)}
+        self.levels = np.array([float(axis.cells or np.inf) for axis in self.axes.values()])
         self.is_category = np.array([isinstance(parameter, Categorical) for parameter in space.values()])
+        self.is_periodic = np.array([axis.is_periodic for axis in self.axes.values()])
         # Gradients lead well along these; the others are searched level by level.
         self.is_smooth = ~self.is_category & (self.levels > _FEW_LEVELS)
         self.is_continuous = bool(np.isinf(self.levels).all())
-        self.numeric, self.categories = np.flatnonzero(~self.is_category), np.flatnonzero(self.is_category)
-        self._discrete = [(column, axis) for column, axis in enumerate(self.axes.values()) if axis.size]
-        self._choices = self.levels[self.categories].astype(int)
+        self._lines = np.flatnonzero(~self.is_category & ~self.is_periodic)
+        self._circles, self._categories = np.flatnonzero(self.is_periodic), np.flatnonzero(self.is_category)
+        self._discrete = [(column, axis) for column, axis in enumerate(self.axes.values()) if axis.cells]
+        self._choices = self.levels[self._categories].astype(int)
+        # Takes the first and last level of a grid to the ends of the axis.
+        self._stretch = 1 + 1 / np.maximum(self.levels[self._lines] - 1, 1)
+        self._conditions = [
+            (self.columns[name], self.columns[parent], self.axes[parent].encode(values))
+            for name in space.order
+            for parent, values in space[name].when.items()
+        ]
+        self.numeric_features = len(self._lines) + 2 * len(self._circles)
         # The parameter behind each feature.
-        self.owners = np.concatenate([self.numeric, np.repeat(self.categories, self._choices)])
-        # Stretches the first and last level of a grid to the ends of the axis.
-        self.stretch = 1 + 1 / np.maximum(self.levels[self.numeric] - 1, 1)
+        self.owners = np.concatenate(
+            [self._lines, self._circles, self._circles, self._categories.repeat(self._choices)]
+        )
 
     def encode(self, points: Sequence[Params]) -> Array:
-        return np.column_stack([axis.encode([point[name] for point in points]) for name, axis in self.axes.items()])
+        units = np.full((len(points), self.dimensions), _RESTING)
+        for column, (name, along) in enumerate(self.axes.items()):
+            rows = [row for row, point in enumerate(points) if name in point]
+            units[rows, column] = along.encode([points[row][name] for row in rows])
+        return units
 
     def decode(self, unit: Array) -> Params:
-        return {name: axis.decode(value) for (name, axis), value in zip(self.axes.items(), unit.tolist(), strict=True)}
+        values = zip(self.axes.items(), unit.tolist(), strict=True)
+        return self.space.active({name: along.decode(value) for (name, along), value in values})
 
     def snap(self, units: Array) -> Array:
         """The nearest points of the space."""
-        snapped = np.clip(units, 0, 1)
+        snapped: Array = np.minimum(np.maximum(units, 0.0), 1.0)
+        if len(self._circles):
+            snapped[:, self._circles] = units[:, self._circles] % 1
         for column, discrete in self._discrete:
             snapped[:, column] = discrete.snap(snapped[:, column])
-        return snapped
+        return np.where(self.active(snapped), snapped, _RESTING) if self._conditions else snapped
+
+    def active(self, units: Array) -> Mask:
+        active = np.ones(units.shape, dtype=bool)
+        for column, parent, wanted in self._conditions:
+            active[:, column] &= active[:, parent] & (np.abs(units[:, parent, None] - wanted) < 1e-12).any(axis=1)
+        return active
 
     def features(self, units: Array) -> Array:
-        """Numeric columns, then an indicator for each choice. Two choices lie as far apart as an axis's ends."""
-        numeric: Array = (units[:, self.numeric] - 0.5) * self.stretch
-        if not len(self.categories):
-            return numeric
-        indicators = np.zeros((len(units), self._choices.sum()))
-        chosen = (units[:, self.categories] * self._choices).astype(int) + np.cumsum(self._choices) - self._choices
-        np.put_along_axis(indicators, chosen, np.sqrt(0.5), axis=1)
-        return np.hstack([numeric, indicators])
+        """Lines, circles, then an indicator for each choice. Two choices lie as far apart as a line's ends."""
+        blocks: list[Array] = [(units[:, self._lines] - 0.5) * self._stretch]
+        if len(self._circles):
+            angles = 2 * np.pi * units[:, self._circles]
+            blocks += [_RADIUS * np.cos(angles), _RADIUS * np.sin(angles)]
+        if len(self._categories):
+            blocks.append(np.zeros((len(units), self._choices.sum())))
+            chosen = (units[:, self._categories] * self._choices).astype(int) + self._choices.cumsum() - self._choices
+            blocks[-1][np.arange(len(units))[:, None], chosen] = np.sqrt(0.5) * self.active(units)[:, self._categories]
+        return np.hstack(blocks) if len(blocks) > 1 else blocks[0]
 
     def pull_back(self, units: Array, by_feature: Array) -> Array:
-        """A gradient by the features as one by the unit coordinates; 0 for a category."""
+        """A gradient by the features as one by the unit coordinates; 0 for a category or what is inactive."""
         gradient = np.zeros_like(units)
-        gradient[:, self.numeric] = by_feature[:, : len(self.numeric)] * self.stretch
-        return gradient
+        gradient[:, self._lines] = by_feature[:, : len(self._lines)] * self._stretch
+        if len(self._circles):
+            angles = 2 * np.pi * units[:, self._circles]
+            by_cos, by_sin = np.hsplit(by_feature[:, len(self._lines) : self.numeric_features], 2)
+            gradient[:, self._circles] = 2 * np.pi * _RADIUS * (by_sin * np.cos(angles) - by_cos * np.sin(angles))
+        return gradient * self.active(units) if self._conditions else gradient
 
     def distances(self, units: Array, centre: Array) -> Array:
-        """Squared, between features, without building those of a long history."""
-        weights = np.where(self.is_category, 0.0, 1.0)
-        numeric = cdist(centre[None], units, "sqeuclidean", w=weights if len(self.categories) else None)[0]
-        return np.asarray(numeric + (units[:, self.categories] != centre[self.categories]).sum(axis=1))
+        """Squared, about as the features have them, without building those of a long history."""
+        if len(self._lines) == self.dimensions:
+            return cdist(centre[None], units, "sqeuclidean").ravel()
+        gaps = np.abs(units - centre)
+        gaps[:, self._circles] = 2 * _RADIUS * np.sin(np.pi * gaps[:, self._circles])
+        gaps[:, self._categories] = gaps[:, self._categories] > 0
+        return np.asarray(np.vecdot(gaps, gaps))

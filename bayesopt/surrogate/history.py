@@ -4,30 +4,40 @@ from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
-from numpy.typing import NDArray
 
-from bayesopt.gp.arrays import Array
+from bayesopt.gp.arrays import Array, Mask, Rows
+from bayesopt.space import Params
 from bayesopt.study import Definition, State, Trial
+from bayesopt.surrogate.axes import RangeAxis
 from bayesopt.surrogate.encoding import Encoding
+from bayesopt.surrogate.results import Results
 
-_CODES = {state: code for code, state in enumerate(State, 1)}  # 0 is a row not read yet
+Lesson = Sequence[tuple[Params, dict[str, float]]]  # an older study's (params, metrics) pairs
+
+_CODES = {state: code for code, state in enumerate(State, 1)}  # 0 is a row that is excluded, or not read yet
 _OCCUPYING = {State.QUEUED, State.RUNNING, State.COMPLETED, State.FAILED, State.STOPPED}
 _ON_GRID = 1e-5  # of the axis: above any rounding error
 
 
 class History:
-    """Row i is trial i + 1."""
+    """Row i is trial i + 1. Excluded trials show no state and no result, but their points still count as tried."""
 
-    def __init__(self, definition: Definition) -> None:
+    def __init__(self, definition: Definition, lessons: Sequence[Lesson] = ()) -> None:
         self.definition = definition
         self.encoding = Encoding(definition.space)
+        self.queued: dict[int, Trial] = {}
         self.taken: Counter[bytes] = Counter()  # the points of the space that are tried or being tried
         self._keys: dict[int, bytes] = {}
+        self._replicated: set[bytes] = set()
         self._size = 0
         self._units = np.zeros((0, self.encoding.dimensions))
         self._metrics = np.zeros((0, len(definition.metrics)))
         self._states = np.zeros(0, dtype=np.int8)
-        self._eligible = np.zeros(0, dtype=bool)
+        self._feasible = np.zeros(0, dtype=bool)
+        self._stderr: dict[str, dict[int, float]] = {metric: {} for metric in definition.metrics}
+        self._gradients: dict[int, Array] = {}
+        self._older = {metric: self._taught(lessons, metric) for metric in definition.metrics}
+        self._is_noisy: bool | None = False
 
     def __len__(self) -> int:
         return self._size
@@ -37,34 +47,47 @@ class History:
         return self._units[: self._size]
 
     @property
-    def eligible(self) -> NDArray[np.bool_]:
-        """Which trials lie within the space."""
-        return self._eligible[: self._size]
+    def feasible(self) -> Mask:
+        return self._feasible[: self._size]
+
+    @property
+    def is_noisy(self) -> bool:
+        """Whether the same point has given different results."""
+        if self._is_noisy is None:
+            losses, seen = self.losses(self.definition.targets[0]).tolist(), dict[bytes, float]()
+            replicates = ((key, losses[row]) for row, key in self._keys.items() if key in self._replicated)
+            self._is_noisy = any(abs(seen.setdefault(key, loss) - loss) > 0 for key, loss in replicates)
+        return self._is_noisy
 
     def losses(self, metric: str) -> Array:
-        """The metric, negated if it is maximized. NaN where it was not measured."""
         return self.definition.sign(metric) * self._metrics[: self._size, self.definition.metrics.index(metric)]
 
-    def rows(self, *states: State) -> NDArray[np.intp]:
-        return np.flatnonzero(np.logical_or.reduce([self._states[: self._size] == _CODES[state] for state in states]))
+    def results(self, metric: str) -> Results:
+        gradients = self._gradients if metric == self.definition.targets[0] else {}
+        return Results(self.units, self.losses(metric), self._stderr[metric], gradients, self._older[metric])
 
-    def count(self, state: State) -> int:
-        return len(self.rows(state))
+    def rows(self, *states: State) -> Rows:
+        return np.flatnonzero(np.logical_or.reduce([self._states[: self._size] == _CODES[state] for state in states]))
 
     def update(self, trials: Sequence[Trial]) -> None:
         if not trials:
             return
-        rows = [trial.number - 1 for trial in trials]
+        rows, space = [trial.number - 1 for trial in trials], self.definition.space
         self._grow(max(rows) + 1)
         units = self.encoding.encode([trial.params for trial in trials])
         self._units[rows] = units
-        self._metrics[rows] = [[t.metrics.get(metric, np.nan) for metric in self.definition.metrics] for t in trials]
-        self._states[rows] = [_CODES[trial.state] for trial in trials]
-        self._eligible[rows] = [self.definition.space.contains(trial.params) for trial in trials]
+        self._metrics[rows] = [
+            [np.nan if trial.excluded else trial.metrics.get(metric, np.nan) for metric in self.definition.metrics]
+            for trial in trials
+        ]
+        self._states[rows] = [0 if trial.excluded else _CODES[trial.state] for trial in trials]
+        self._feasible[rows] = [trial.feasible for trial in trials]
         snapped = self.encoding.snap(units)
-        on_grid = (np.abs(snapped - units) < _ON_GRID).all(axis=1) & self._eligible[rows]
-        for row, trial, point, is_in_space in zip(rows, trials, snapped, on_grid, strict=True):
-            self._occupy(row, point.tobytes() if is_in_space and trial.state in _OCCUPYING else None)
+        on_grid = np.abs(snapped - units).max(axis=1) < _ON_GRID
+        for row, trial, point, is_on_grid in zip(rows, trials, snapped, on_grid, strict=True):
+            occupies = is_on_grid and trial.state in _OCCUPYING and (not trial.outside or space.contains(trial.params))
+            self._occupy(row, point.tobytes() if occupies else None)
+            self._keep_extras(row, trial)
 
     def _occupy(self, row: int, key: bytes | None) -> None:
         if (old := self._keys.pop(row, None)) is not None:
@@ -74,6 +97,37 @@ class History:
         if key is not None:
             self._keys[row] = key
             self.taken[key] += 1
+            if self.taken[key] > 1:
+                self._replicated.add(key)
+        if old in self._replicated or key in self._replicated:
+            self._is_noisy = None
+
+    def _keep_extras(self, row: int, trial: Trial) -> None:
+        self.queued.pop(trial.number, None)
+        if trial.state is State.QUEUED:
+            self.queued[trial.number] = trial
+        for metric, by_row in self._stderr.items():
+            by_row.pop(row, None)
+            if metric in trial.stderr:
+                by_row[row] = trial.stderr[metric]
+        self._gradients.pop(row, None)
+        if trial.gradient:
+            self._gradients[row] = self.definition.sign(self.definition.targets[0]) * np.array(
+                [
+                    trial.gradient.get(name, np.nan) * axis.rate(trial.params[name])
+                    if isinstance(axis, RangeAxis) and name in trial.params
+                    else np.nan
+                    for name, axis in self.encoding.axes.items()
+                ]
+            )
+
+    def _taught(self, lessons: Sequence[Lesson], metric: str) -> tuple[Results, ...]:
+        taught = []
+        for lesson in lessons:
+            known = [(params, metrics[metric]) for params, metrics in lesson if metric in metrics]
+            units = self.encoding.encode([params for params, _ in known])
+            taught.append(Results(units, self.definition.sign(metric) * np.array([value for _, value in known])))
+        return tuple(results for results in taught if len(results.losses) > 1)
 
     def _grow(self, size: int) -> None:
         self._size = max(self._size, size)
@@ -81,4 +135,4 @@ class History:
             extra = size + size // 2 + 16 - len(self._states)
             self._units = np.pad(self._units, ((0, extra), (0, 0)))
             self._metrics = np.pad(self._metrics, ((0, extra), (0, 0)), constant_values=np.nan)
-            self._states, self._eligible = np.pad(self._states, (0, extra)), np.pad(self._eligible, (0, extra))
+            self._states, self._feasible = np.pad(self._states, (0, extra)), np.pad(self._feasible, (0, extra))

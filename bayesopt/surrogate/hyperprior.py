@@ -5,8 +5,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bayesopt import gp
+from bayesopt.gp import hyperparameters
 from bayesopt.gp.arrays import Array
 from bayesopt.gp.fitting import Belief
 from bayesopt.surrogate.effects import MainEffects
@@ -19,27 +21,61 @@ _REACH = 12.0
 
 @dataclass(frozen=True)
 class Hyperprior:
-    """theta is: the signal variance, a lengthscale for each parameter, the variances of the main effects
-    and of the constant, and the noise.
-    """
-
     prior: gp.GP
     belief: Belief
-    dimensions: int
-
-    def lengthscales(self, theta: Array) -> Array:
-        return np.exp(theta[1 : 1 + self.dimensions])
+    lengthscales: slice  # their place in theta
 
 
 @lru_cache(maxsize=256)
-def for_regression(encoding: Encoding) -> Hyperprior:
-    """For targets with a variance of 1."""
-    size, is_numeric = encoding.dimensions, ~encoding.is_category
+def for_regression(encoding: Encoding, older_studies: int) -> Hyperprior:
+    """For targets with a variance of 1. This study is output 0, and each older one another."""
+    kernel = 1.0 * _matern(encoding) + 1.0 * MainEffects(encoding.numeric_features)
+    normals: dict[str, tuple[ArrayLike, ArrayLike]] = {
+        "scaled.variance": (0, 2),
+        "scaled2.variance": (-1, 1.5),
+        "constant.variance": (0, 0),
+        "noise": (-9, 4),
+    }
+    if not older_studies:
+        return _hyperprior(encoding, kernel + 1.0, normals)
+    # Each older study is a hidden function. This one is some of each, of either sign, plus one of its own.
+    outputs, is_this = older_studies + 1, np.arange(older_studies + 1) == 0
+    loadings = np.vstack([np.full(older_studies, 0.8 / older_studies), np.eye(older_studies)])
+    normals["outputs.loadings"] = (loadings.ravel(), np.repeat(is_this, older_studies) * 1.0)
+    normals["outputs.own"] = (np.where(is_this, -2, -20), is_this * 2.0)
+    normals["outputs2.loadings"] = normals["outputs2.own"] = (0, 0)
+    offsets = gp.Outputs(gp.Constant(), outputs)
+    return _hyperprior(encoding, gp.Outputs(kernel, outputs, rank=older_studies) + offsets, normals)
+
+
+@lru_cache(maxsize=256)
+def for_failures(encoding: Encoding) -> Hyperprior:
+    """Runs tend to fail for a reason, so the latent function is expected to be decisive."""
+    normals = {"scaled.variance": (3, 1), "constant.variance": (0, 0), "noise": (-700, 0)}
+    return _hyperprior(encoding, 1.0 * _matern(encoding) + 1.0, dict(normals))
+
+
+@lru_cache(maxsize=256)
+def for_noise(encoding: Encoding) -> Hyperprior:
+    """For the logarithms of squared errors, which scatter widely about that of the noise."""
+    return _hyperprior(encoding, 1.0 * _matern(encoding), {"scaled.variance": (0.5, 1), "noise": (1, 0.5)})
+
+
+def _matern(encoding: Encoding) -> gp.Kernel:
+    return gp.Matern(np.ones(encoding.dimensions), groups=encoding.owners)
+
+
+def _hyperprior(encoding: Encoding, kernel: gp.Kernel, normals: dict[str, tuple[ArrayLike, ArrayLike]]) -> Hyperprior:
+    """`normals` gives a mean and a deviation in theta by name. A deviation of 0 fixes the value."""
+    prior, is_numeric = gp.GP(kernel), ~encoding.is_category
     # Distances in a cube grow with the root of its dimensions, so lengthscales must too.
-    lengths = np.where(is_numeric, -1.2, -0.3) + math.log(size) / 2
-    mean = np.concatenate([[0], lengths, [-1, 0, -9]])
-    covariance = np.diag(np.concatenate([[2], np.full(size, _LENGTH_SPREAD), [1.5, 1, 4]]) ** 2)
-    covariance[1 : 1 + size, 1 : 1 + size] += _COMMON_SPREAD**2 * np.outer(is_numeric, is_numeric)
-    reach = np.concatenate([np.full(1 + size, _REACH), [_REACH, 0, _REACH]])
-    kernel = 1.0 * gp.Matern(np.ones(size), groups=encoding.owners) + 1.0 * MainEffects(len(encoding.numeric)) + 1.0
-    return Hyperprior(gp.GP(kernel), Belief(mean, np.linalg.inv(covariance), mean - reach, mean + reach), size)
+    lengths = np.where(is_numeric, -1.2, -0.3) + math.log(encoding.dimensions) / 2
+    places = {each.name: each.place for each in hyperparameters.named(prior)}
+    mean: Array = np.zeros(len(prior.theta))
+    spread: Array = np.zeros(len(prior.theta))
+    for name, normal in (normals | {"matern.lengthscale": (lengths, _LENGTH_SPREAD)}).items():
+        mean[places[name]], spread[places[name]] = normal
+    covariance, place = np.diag(np.where(spread > 0, spread, 1) ** 2), places["matern.lengthscale"]
+    covariance[place, place] += _COMMON_SPREAD**2 * np.outer(is_numeric, is_numeric)
+    reach = _REACH * (spread > 0)
+    return Hyperprior(prior, Belief(mean, np.linalg.inv(covariance), mean - reach, mean + reach), place)

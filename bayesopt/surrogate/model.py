@@ -1,6 +1,8 @@
 """One metric of a study as a fitted Gaussian process."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -9,56 +11,123 @@ from bayesopt import gp
 from bayesopt.gp import linalg
 from bayesopt.gp.arrays import Array
 from bayesopt.gp.fitting import Fit
-from bayesopt.gp.observations import Observations
+from bayesopt.gp.observations import Observations, differences
 from bayesopt.surrogate import hyperprior
 from bayesopt.surrogate.encoding import Encoding
+from bayesopt.surrogate.results import Results
 from bayesopt.surrogate.warp import Warp, Warps
 
 Memory = dict[str, Any]  # what one fit passes to the next, as JSON
 COLD_STEPS = 12
 _TOLERANCE = 0.015
 _PENDING_NOISE = 1e-8
+_DERIVATIVES = 160  # the most that a model takes in, from its best results
+_DERIVATIVE_STEP = 1e-3
+_DERIVATIVE_NOISE = 25.0  # relative to that of a value
 
 
 @dataclass(frozen=True)
 class Model:
     encoding: Encoding
     warp: Warp
-    posterior: gp.Posterior  # over warped losses
+    posterior: gp.Posterior  # over warped losses; this study's own values are its first observations
     lengthscales: Array
     memory: Memory
+
+    def inputs(self, features: Array) -> Array:
+        """With the column that marks this study, if the model also holds older ones."""
+        is_joint = self.posterior.data.points.shape[1] > features.shape[1]
+        return gp.at_output(features, 0) if is_joint else features
+
+    def moments(self, features: Array) -> tuple[Array, Array, Callable[[Array, Array], Array]]:
+        return self.posterior.moments(self.inputs(features))
 
     def believed(self) -> Array:
         """The posterior mean at each observation."""
         data = self.posterior.data
         return data.values - data.noise(self.posterior.prior.noise) * self.posterior.weights
 
-    def expecting(self, units: Array) -> "Model":
-        """As if trials at these points had come back as predicted: the mean stays, and the doubt there goes."""
-        x, posterior = self.encoding.features(units), self.posterior
-        guesses = Observations.of(x, posterior.moments(x)[0], _PENDING_NOISE, noise_share=0)
-        return replace(self, posterior=gp.Posterior.of(posterior.prior, posterior.data.joined(guesses)))
+    def expecting(self, features: Array, gloom: Array | float = 0.0) -> "Model":
+        """As if trials at these points had come back as predicted, or worse by so many standard deviations."""
+        mean, variance, _ = self.moments(features)
+        guesses = Observations.of(
+            self.inputs(features), mean + gloom * np.sqrt(variance), _PENDING_NOISE, noise_share=0
+        )
+        return replace(self, posterior=gp.Posterior.of(self.posterior.prior, self.posterior.data.joined(guesses)))
 
 
-def fit(encoding: Encoding, units: Array, losses: Array, memory: Memory | None, steps: int) -> Model:
+def fit(encoding: Encoding, results: Results, memory: Memory | None, steps: int, may_warp: bool = True) -> Model:
     """Starts from the last fit's hyperparameters. With no steps it keeps them, and only takes in the results."""
-    start, warps, x = hyperprior.for_regression(encoding), Warps(losses), encoding.features(units)
+    start, evidence = hyperprior.for_regression(encoding, len(results.older)), Evidence(encoding, results)
     if memory is None or len(memory["theta"]) != len(start.belief.mean):
         memory, steps = {"theta": start.belief.mean, "warp": 0}, COLD_STEPS
+    warp = memory["warp"] if may_warp else 0
+    current = Fit(start.prior, [evidence.under(warp)], start.belief, np.array(memory["theta"]))
+    for _ in range(2 if steps == COLD_STEPS else 1):  # from cold, the warp is chosen again with better lengthscales
+        if steps and may_warp and (likeliest := evidence.likeliest_warp(current.posteriors[0])) != warp:
+            warp, current = likeliest, Fit(start.prior, [evidence.under(likeliest)], start.belief, current.theta)
+        current = current.improved(steps, _TOLERANCE)
+    memory = {"theta": current.theta.tolist(), "warp": warp}
+    return Model(
+        encoding, evidence.warps[warp], current.posteriors[0], np.exp(current.theta[start.lengthscales]), memory
+    )
 
-    def with_warp(index: int, theta: Array) -> Fit:
-        return Fit(start.prior, [Observations.of(x, warps.targets[index])], start.belief, theta)
 
-    current = with_warp(memory["warp"], np.array(memory["theta"]))
-    chosen = _likeliest(warps, current.posteriors[0]) if steps else memory["warp"]
-    if chosen != memory["warp"]:
-        current = with_warp(chosen, current.theta)
-    current = current.improved(steps, _TOLERANCE)
-    memory = {"theta": current.theta.tolist(), "warp": chosen}
-    return Model(encoding, warps[chosen], current.posteriors[0], start.lengthscales(current.theta), memory)
+def known_noise(results: Results, warp: Warp) -> Array:
+    """The variance of each warped loss that its standard error implies."""
+    variances = np.zeros(len(results.losses))
+    if rows := list(results.stderr):
+        variances[rows] = np.minimum(warp.slope(results.losses[rows]) * list(results.stderr.values()), 1e6) ** 2
+    return variances
 
 
-def _likeliest(warps: Warps, posterior: gp.Posterior) -> int:
-    """The warp under which the losses are most probable, given this covariance at its best scale."""
-    whitened = linalg.whiten(posterior.L, warps.targets)
-    return int(np.argmax(warps.log_jacobians - len(posterior.L) / 2 * np.log(np.vecdot(whitened, whitened) + 1e-300)))
+class Evidence:
+    """Results as a process observes them, under each of the warps: values, then derivatives, then older studies'."""
+
+    def __init__(self, encoding: Encoding, results: Results) -> None:
+        self.warps = Warps(results.losses)
+        self._encoding, self._results = encoding, results
+        self._parts = [Observations.of(self._inputs(results.units, 0), results.losses)]
+        targets, self._log_jacobians = [self.warps.targets], self.warps.log_jacobians
+        if results.gradients:
+            rows, derivatives = self._derivatives()
+            slopes = self.warps.slopes()[:, rows]
+            self._parts.append(derivatives)
+            targets.append(slopes * (derivatives.values / self.warps[0].unit))
+            self._log_jacobians = self._log_jacobians + np.log(slopes).sum(axis=1)
+        for output, older in enumerate(results.older, 1):
+            warps = Warps(older.losses)
+            self._parts.append(Observations.of(self._inputs(older.units, output), older.losses))
+            targets.append(warps.targets)
+            self._log_jacobians = self._log_jacobians + warps.log_jacobians
+        self._targets = np.hstack(targets)
+
+    def under(self, warp: int) -> Observations:
+        data = reduce(Observations.joined, self._parts)
+        known = np.zeros(len(data.values))
+        known[: len(self._results.losses)] = known_noise(self._results, self.warps[warp])
+        return Observations(data.points, self._targets[warp], known, data.noise_share, data.mix)
+
+    def likeliest_warp(self, posterior: gp.Posterior) -> int:
+        """The one under which the losses are most probable, given this covariance at its best scale."""
+        whitened = linalg.whiten(posterior.L, self._targets)
+        return int(
+            np.argmax(self._log_jacobians - len(posterior.L) / 2 * np.log(np.vecdot(whitened, whitened) + 1e-300))
+        )
+
+    def _inputs(self, units: Array, output: int) -> Array:
+        features = self._encoding.features(units)
+        return gp.at_output(features, output) if self._results.older else features
+
+    def _derivatives(self) -> tuple[list[int], Observations]:
+        results = self._results
+        known = [
+            (row, column)
+            for row in sorted(results.gradients, key=lambda row: results.losses[row])
+            for column in np.flatnonzero(np.isfinite(results.gradients[row]))
+        ][:_DERIVATIVES]
+        rows, values = [row for row, _ in known], np.array([results.gradients[row][column] for row, column in known])
+        offsets = _DERIVATIVE_STEP * np.eye(self._encoding.dimensions)[[column for _, column in known]]
+        units, mix = differences(results.units[rows], offsets)
+        shares = np.full(len(rows), _DERIVATIVE_NOISE)
+        return rows, Observations(self._inputs(units, 0), values, np.zeros(len(rows)), shares, mix)

@@ -18,7 +18,7 @@ def screen(units: Array, losses: Array) -> tuple[Array, Mask]:
     is_failure = losses > _worst_credible(ordered, losses[measured[:_EARLY]])
     screened = np.where(is_failure, np.nan, losses)
     second, others = ordered[1], np.nanmax(screened) - ordered[1]
-    if second - ordered[0] > _FAR_BETTER * others > 0:
+    if len(measured) >= _EARLY and second - ordered[0] > _FAR_BETTER * others > 0:
         # A find or a typo? It is toned down, which still draws trials to it, until neighbours fail to bear it out.
         row = np.nanargmin(losses)
         is_near = np.abs(units[measured] - units[row]).mean(axis=1) < _NEARBY

@@ -50,13 +50,17 @@ class Warps:
         self._unit = float(ordered[len(ordered) // 2] - ordered[0] or ordered[-1] - ordered[0] or abs(ordered[0]) or 1)
         gaps = _gaps(losses, self._best, self._unit)
         self._bends = np.concatenate([[0], 1 / _BEYOND_BEST, -1 / (gaps.max() + _BEYOND_WORST * (gaps.std() or 1))])
-        logs = np.log1p(self._bends[:, None] * gaps)
+        self._logs = logs = np.log1p(self._bends[:, None] * gaps)
         bent = np.vstack([gaps, logs[1:] / self._bends[1:, None]])
         self._centres = bent.sum(axis=1) / len(gaps)
         centred = bent - self._centres[:, None]
         self._spreads = np.sqrt(np.vecdot(centred, centred) / len(gaps)) + (ordered[0] == ordered[-1])
         self.targets = centred / self._spreads[:, None]
         self.log_jacobians = -logs.sum(axis=1) - len(gaps) * np.log(self._spreads)
+
+    def slopes(self) -> Array:
+        """(warps, losses): how fast each target grows with its gap."""
+        return np.asarray(np.exp(-self._logs) / self._spreads[:, None])
 
     def __getitem__(self, index: int) -> Warp:
         return Warp(self._best, self._unit, self._bends[index], self._centres[index], self._spreads[index])

@@ -1,5 +1,6 @@
 from bayesopt.v1 import space_pb2 as _space_pb2
 from bayesopt.v1 import study_pb2 as _study_pb2
+from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -65,14 +66,27 @@ class DeleteStudyResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class AskRequest(_message.Message):
-    __slots__ = ("request_id", "study", "count")
+    __slots__ = ("request_id", "study", "count", "fixed", "same", "key")
+    class FixedEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     STUDY_FIELD_NUMBER: _ClassVar[int]
     COUNT_FIELD_NUMBER: _ClassVar[int]
+    FIXED_FIELD_NUMBER: _ClassVar[int]
+    SAME_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     study: str
     count: int
-    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
+    fixed: _containers.MessageMap[str, _space_pb2.Value]
+    same: _containers.RepeatedScalarFieldContainer[str]
+    key: str
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., count: _Optional[int] = ..., fixed: _Optional[_Mapping[str, _space_pb2.Value]] = ..., same: _Optional[_Iterable[str]] = ..., key: _Optional[str] = ...) -> None: ...
 
 class AskResponse(_message.Message):
     __slots__ = ("trials",)
@@ -128,14 +142,16 @@ class FailResponse(_message.Message):
     def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
 
 class CancelRequest(_message.Message):
-    __slots__ = ("request_id", "study", "trial")
+    __slots__ = ("request_id", "study", "trial", "retry")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     STUDY_FIELD_NUMBER: _ClassVar[int]
     TRIAL_FIELD_NUMBER: _ClassVar[int]
+    RETRY_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     study: str
     trial: int
-    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ...) -> None: ...
+    retry: bool
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., retry: bool = ...) -> None: ...
 
 class CancelResponse(_message.Message):
     __slots__ = ("trial",)
@@ -259,3 +275,258 @@ class PredictResponse(_message.Message):
     PREDICTIONS_FIELD_NUMBER: _ClassVar[int]
     predictions: _containers.RepeatedCompositeFieldContainer[_study_pb2.Prediction]
     def __init__(self, predictions: _Optional[_Iterable[_Union[_study_pb2.Prediction, _Mapping]]] = ...) -> None: ...
+
+class UpdateStudyRequest(_message.Message):
+    __slots__ = ("request_id", "study", "definition", "update_mask")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    DEFINITION_FIELD_NUMBER: _ClassVar[int]
+    UPDATE_MASK_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    definition: _study_pb2.Definition
+    update_mask: _field_mask_pb2.FieldMask
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ..., update_mask: _Optional[_Union[_field_mask_pb2.FieldMask, _Mapping]] = ...) -> None: ...
+
+class UpdateStudyResponse(_message.Message):
+    __slots__ = ("study",)
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    study: _study_pb2.Study
+    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ...) -> None: ...
+
+class UpdateSpaceRequest(_message.Message):
+    __slots__ = ("request_id", "study", "parameters", "backfill")
+    class BackfillEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    PARAMETERS_FIELD_NUMBER: _ClassVar[int]
+    BACKFILL_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    parameters: _containers.RepeatedCompositeFieldContainer[_space_pb2.Parameter]
+    backfill: _containers.MessageMap[str, _space_pb2.Value]
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., parameters: _Optional[_Iterable[_Union[_space_pb2.Parameter, _Mapping]]] = ..., backfill: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
+
+class UpdateSpaceResponse(_message.Message):
+    __slots__ = ("study",)
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    study: _study_pb2.Study
+    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ...) -> None: ...
+
+class ListEventsRequest(_message.Message):
+    __slots__ = ("study", "after", "page_size", "page_token")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    after: int
+    page_size: int
+    page_token: str
+    def __init__(self, study: _Optional[str] = ..., after: _Optional[int] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListEventsResponse(_message.Message):
+    __slots__ = ("events", "next_page_token")
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    events: _containers.RepeatedCompositeFieldContainer[_study_pb2.Event]
+    next_page_token: str
+    def __init__(self, events: _Optional[_Iterable[_Union[_study_pb2.Event, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class HeartbeatRequest(_message.Message):
+    __slots__ = ("study", "trial")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    trial: int
+    def __init__(self, study: _Optional[str] = ..., trial: _Optional[int] = ...) -> None: ...
+
+class HeartbeatResponse(_message.Message):
+    __slots__ = ("trial",)
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    trial: _study_pb2.Trial
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+
+class ReportRequest(_message.Message):
+    __slots__ = ("study", "trial", "step", "value")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    trial: int
+    step: float
+    value: float
+    def __init__(self, study: _Optional[str] = ..., trial: _Optional[int] = ..., step: _Optional[float] = ..., value: _Optional[float] = ...) -> None: ...
+
+class ReportResponse(_message.Message):
+    __slots__ = ("stop",)
+    STOP_FIELD_NUMBER: _ClassVar[int]
+    stop: bool
+    def __init__(self, stop: bool = ...) -> None: ...
+
+class StopRequest(_message.Message):
+    __slots__ = ("request_id", "study", "trial")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    trial: int
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ...) -> None: ...
+
+class StopResponse(_message.Message):
+    __slots__ = ("trial",)
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    trial: _study_pb2.Trial
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+
+class CorrectRequest(_message.Message):
+    __slots__ = ("request_id", "study", "trial", "result", "params", "reason")
+    class ParamsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    RESULT_FIELD_NUMBER: _ClassVar[int]
+    PARAMS_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    trial: int
+    result: _study_pb2.Result
+    params: _containers.MessageMap[str, _space_pb2.Value]
+    reason: str
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., result: _Optional[_Union[_study_pb2.Result, _Mapping]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class CorrectResponse(_message.Message):
+    __slots__ = ("trial",)
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    trial: _study_pb2.Trial
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+
+class ExcludeRequest(_message.Message):
+    __slots__ = ("request_id", "study", "trial", "reason")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    trial: int
+    reason: str
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class ExcludeResponse(_message.Message):
+    __slots__ = ("trial",)
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    trial: _study_pb2.Trial
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+
+class IncludeRequest(_message.Message):
+    __slots__ = ("request_id", "study", "trial")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    trial: int
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ...) -> None: ...
+
+class IncludeResponse(_message.Message):
+    __slots__ = ("trial",)
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    trial: _study_pb2.Trial
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+
+class ListParetoRequest(_message.Message):
+    __slots__ = ("study", "page_size", "page_token")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    page_size: int
+    page_token: str
+    def __init__(self, study: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ...) -> None: ...
+
+class ListParetoResponse(_message.Message):
+    __slots__ = ("trials", "next_page_token")
+    TRIALS_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    trials: _containers.RepeatedCompositeFieldContainer[_study_pb2.Trial]
+    next_page_token: str
+    def __init__(self, trials: _Optional[_Iterable[_Union[_study_pb2.Trial, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class RecommendRequest(_message.Message):
+    __slots__ = ("study", "metric")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    metric: str
+    def __init__(self, study: _Optional[str] = ..., metric: _Optional[str] = ...) -> None: ...
+
+class RecommendResponse(_message.Message):
+    __slots__ = ("prediction",)
+    PREDICTION_FIELD_NUMBER: _ClassVar[int]
+    prediction: _study_pb2.Prediction
+    def __init__(self, prediction: _Optional[_Union[_study_pb2.Prediction, _Mapping]] = ...) -> None: ...
+
+class GetImportancesRequest(_message.Message):
+    __slots__ = ("study", "metric")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    metric: str
+    def __init__(self, study: _Optional[str] = ..., metric: _Optional[str] = ...) -> None: ...
+
+class GetImportancesResponse(_message.Message):
+    __slots__ = ("shares",)
+    class SharesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    SHARES_FIELD_NUMBER: _ClassVar[int]
+    shares: _containers.ScalarMap[str, float]
+    def __init__(self, shares: _Optional[_Mapping[str, float]] = ...) -> None: ...
+
+class GetAdviceRequest(_message.Message):
+    __slots__ = ("study",)
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    def __init__(self, study: _Optional[str] = ...) -> None: ...
+
+class GetAdviceResponse(_message.Message):
+    __slots__ = ("stop", "reason")
+    STOP_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    stop: bool
+    reason: str
+    def __init__(self, stop: bool = ..., reason: _Optional[str] = ...) -> None: ...
+
+class CheckModelRequest(_message.Message):
+    __slots__ = ("study", "metric")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    metric: str
+    def __init__(self, study: _Optional[str] = ..., metric: _Optional[str] = ...) -> None: ...
+
+class CheckModelResponse(_message.Message):
+    __slots__ = ("checks",)
+    CHECKS_FIELD_NUMBER: _ClassVar[int]
+    checks: _containers.RepeatedCompositeFieldContainer[_study_pb2.Check]
+    def __init__(self, checks: _Optional[_Iterable[_Union[_study_pb2.Check, _Mapping]]] = ...) -> None: ...

@@ -19,30 +19,43 @@ class Value(_message.Message):
     def __init__(self, real: _Optional[float] = ..., integer: _Optional[int] = ..., text: _Optional[str] = ..., flag: bool = ...) -> None: ...
 
 class Parameter(_message.Message):
-    __slots__ = ("name", "float_range", "int_range", "ordinal", "categorical")
+    __slots__ = ("name", "float_range", "int_range", "ordinal", "categorical", "when", "guess")
+    class WhenEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Values
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Values, _Mapping]] = ...) -> None: ...
     NAME_FIELD_NUMBER: _ClassVar[int]
     FLOAT_RANGE_FIELD_NUMBER: _ClassVar[int]
     INT_RANGE_FIELD_NUMBER: _ClassVar[int]
     ORDINAL_FIELD_NUMBER: _ClassVar[int]
     CATEGORICAL_FIELD_NUMBER: _ClassVar[int]
+    WHEN_FIELD_NUMBER: _ClassVar[int]
+    GUESS_FIELD_NUMBER: _ClassVar[int]
     name: str
     float_range: FloatRange
     int_range: IntRange
     ordinal: Choices
     categorical: Choices
-    def __init__(self, name: _Optional[str] = ..., float_range: _Optional[_Union[FloatRange, _Mapping]] = ..., int_range: _Optional[_Union[IntRange, _Mapping]] = ..., ordinal: _Optional[_Union[Choices, _Mapping]] = ..., categorical: _Optional[_Union[Choices, _Mapping]] = ...) -> None: ...
+    when: _containers.MessageMap[str, Values]
+    guess: Value
+    def __init__(self, name: _Optional[str] = ..., float_range: _Optional[_Union[FloatRange, _Mapping]] = ..., int_range: _Optional[_Union[IntRange, _Mapping]] = ..., ordinal: _Optional[_Union[Choices, _Mapping]] = ..., categorical: _Optional[_Union[Choices, _Mapping]] = ..., when: _Optional[_Mapping[str, Values]] = ..., guess: _Optional[_Union[Value, _Mapping]] = ...) -> None: ...
 
 class FloatRange(_message.Message):
-    __slots__ = ("low", "high", "log", "step")
+    __slots__ = ("low", "high", "log", "step", "periodic")
     LOW_FIELD_NUMBER: _ClassVar[int]
     HIGH_FIELD_NUMBER: _ClassVar[int]
     LOG_FIELD_NUMBER: _ClassVar[int]
     STEP_FIELD_NUMBER: _ClassVar[int]
+    PERIODIC_FIELD_NUMBER: _ClassVar[int]
     low: float
     high: float
     log: bool
     step: float
-    def __init__(self, low: _Optional[float] = ..., high: _Optional[float] = ..., log: bool = ..., step: _Optional[float] = ...) -> None: ...
+    periodic: bool
+    def __init__(self, low: _Optional[float] = ..., high: _Optional[float] = ..., log: bool = ..., step: _Optional[float] = ..., periodic: bool = ...) -> None: ...
 
 class IntRange(_message.Message):
     __slots__ = ("low", "high", "log", "step")
@@ -57,6 +70,14 @@ class IntRange(_message.Message):
     def __init__(self, low: _Optional[int] = ..., high: _Optional[int] = ..., log: bool = ..., step: _Optional[int] = ...) -> None: ...
 
 class Choices(_message.Message):
+    __slots__ = ("values", "known")
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    KNOWN_FIELD_NUMBER: _ClassVar[int]
+    values: _containers.RepeatedCompositeFieldContainer[Value]
+    known: _containers.RepeatedCompositeFieldContainer[Value]
+    def __init__(self, values: _Optional[_Iterable[_Union[Value, _Mapping]]] = ..., known: _Optional[_Iterable[_Union[Value, _Mapping]]] = ...) -> None: ...
+
+class Values(_message.Message):
     __slots__ = ("values",)
     VALUES_FIELD_NUMBER: _ClassVar[int]
     values: _containers.RepeatedCompositeFieldContainer[Value]

@@ -30,6 +30,7 @@ class Origin(int, metaclass=_enum_type_wrapper.EnumTypeWrapper):
     ORIGIN_FALLBACK: _ClassVar[Origin]
     ORIGIN_ENQUEUED: _ClassVar[Origin]
     ORIGIN_ADDED: _ClassVar[Origin]
+    ORIGIN_RETRY: _ClassVar[Origin]
 STATE_UNSPECIFIED: State
 STATE_QUEUED: State
 STATE_RUNNING: State
@@ -44,20 +45,35 @@ ORIGIN_MODEL: Origin
 ORIGIN_FALLBACK: Origin
 ORIGIN_ENQUEUED: Origin
 ORIGIN_ADDED: Origin
+ORIGIN_RETRY: Origin
 
 class Definition(_message.Message):
-    __slots__ = ("parameters", "minimize", "maximize", "budget", "seed")
+    __slots__ = ("parameters", "minimize", "maximize", "budget", "seed", "constraints", "outcome_constraints", "lease", "cost", "explore", "learn_from", "track")
     PARAMETERS_FIELD_NUMBER: _ClassVar[int]
     MINIMIZE_FIELD_NUMBER: _ClassVar[int]
     MAXIMIZE_FIELD_NUMBER: _ClassVar[int]
     BUDGET_FIELD_NUMBER: _ClassVar[int]
     SEED_FIELD_NUMBER: _ClassVar[int]
+    CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_CONSTRAINTS_FIELD_NUMBER: _ClassVar[int]
+    LEASE_FIELD_NUMBER: _ClassVar[int]
+    COST_FIELD_NUMBER: _ClassVar[int]
+    EXPLORE_FIELD_NUMBER: _ClassVar[int]
+    LEARN_FROM_FIELD_NUMBER: _ClassVar[int]
+    TRACK_FIELD_NUMBER: _ClassVar[int]
     parameters: _containers.RepeatedCompositeFieldContainer[_space_pb2.Parameter]
     minimize: _containers.RepeatedScalarFieldContainer[str]
     maximize: _containers.RepeatedScalarFieldContainer[str]
     budget: int
     seed: int
-    def __init__(self, parameters: _Optional[_Iterable[_Union[_space_pb2.Parameter, _Mapping]]] = ..., minimize: _Optional[_Iterable[str]] = ..., maximize: _Optional[_Iterable[str]] = ..., budget: _Optional[int] = ..., seed: _Optional[int] = ...) -> None: ...
+    constraints: _containers.RepeatedScalarFieldContainer[str]
+    outcome_constraints: _containers.RepeatedScalarFieldContainer[str]
+    lease: float
+    cost: str
+    explore: str
+    learn_from: _containers.RepeatedScalarFieldContainer[str]
+    track: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, parameters: _Optional[_Iterable[_Union[_space_pb2.Parameter, _Mapping]]] = ..., minimize: _Optional[_Iterable[str]] = ..., maximize: _Optional[_Iterable[str]] = ..., budget: _Optional[int] = ..., seed: _Optional[int] = ..., constraints: _Optional[_Iterable[str]] = ..., outcome_constraints: _Optional[_Iterable[str]] = ..., lease: _Optional[float] = ..., cost: _Optional[str] = ..., explore: _Optional[str] = ..., learn_from: _Optional[_Iterable[str]] = ..., track: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Study(_message.Message):
     __slots__ = ("id", "name", "definition", "trial_count", "spent", "create_time")
@@ -76,7 +92,7 @@ class Study(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[Definition, _Mapping]] = ..., trial_count: _Optional[int] = ..., spent: _Optional[int] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class Trial(_message.Message):
-    __slots__ = ("number", "state", "origin", "params", "planned", "metrics", "note", "reason", "create_time", "end_time")
+    __slots__ = ("number", "state", "origin", "params", "planned", "metrics", "note", "reason", "create_time", "end_time", "stderr", "gradient", "excluded", "outside", "feasible", "key", "expected")
     class ParamsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -98,6 +114,27 @@ class Trial(_message.Message):
         key: str
         value: float
         def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class StderrEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class GradientEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class ExpectedEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Estimate
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Estimate, _Mapping]] = ...) -> None: ...
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     ORIGIN_FIELD_NUMBER: _ClassVar[int]
@@ -108,6 +145,13 @@ class Trial(_message.Message):
     REASON_FIELD_NUMBER: _ClassVar[int]
     CREATE_TIME_FIELD_NUMBER: _ClassVar[int]
     END_TIME_FIELD_NUMBER: _ClassVar[int]
+    STDERR_FIELD_NUMBER: _ClassVar[int]
+    GRADIENT_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDED_FIELD_NUMBER: _ClassVar[int]
+    OUTSIDE_FIELD_NUMBER: _ClassVar[int]
+    FEASIBLE_FIELD_NUMBER: _ClassVar[int]
+    KEY_FIELD_NUMBER: _ClassVar[int]
+    EXPECTED_FIELD_NUMBER: _ClassVar[int]
     number: int
     state: State
     origin: Origin
@@ -118,11 +162,62 @@ class Trial(_message.Message):
     reason: str
     create_time: _timestamp_pb2.Timestamp
     end_time: _timestamp_pb2.Timestamp
-    def __init__(self, number: _Optional[int] = ..., state: _Optional[_Union[State, str]] = ..., origin: _Optional[_Union[Origin, str]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., planned: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, float]] = ..., note: _Optional[str] = ..., reason: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
+    stderr: _containers.ScalarMap[str, float]
+    gradient: _containers.ScalarMap[str, float]
+    excluded: bool
+    outside: bool
+    feasible: bool
+    key: str
+    expected: _containers.MessageMap[str, Estimate]
+    def __init__(self, number: _Optional[int] = ..., state: _Optional[_Union[State, str]] = ..., origin: _Optional[_Union[Origin, str]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., planned: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, float]] = ..., note: _Optional[str] = ..., reason: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stderr: _Optional[_Mapping[str, float]] = ..., gradient: _Optional[_Mapping[str, float]] = ..., excluded: bool = ..., outside: bool = ..., feasible: bool = ..., key: _Optional[str] = ..., expected: _Optional[_Mapping[str, Estimate]] = ...) -> None: ...
+
+class Estimate(_message.Message):
+    __slots__ = ("value", "low", "high")
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    value: float
+    low: float
+    high: float
+    def __init__(self, value: _Optional[float] = ..., low: _Optional[float] = ..., high: _Optional[float] = ...) -> None: ...
+
+class Event(_message.Message):
+    __slots__ = ("revision", "time", "who", "kind", "trial", "old_json", "new_json", "reason")
+    REVISION_FIELD_NUMBER: _ClassVar[int]
+    TIME_FIELD_NUMBER: _ClassVar[int]
+    WHO_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    OLD_JSON_FIELD_NUMBER: _ClassVar[int]
+    NEW_JSON_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    revision: int
+    time: _timestamp_pb2.Timestamp
+    who: str
+    kind: str
+    trial: int
+    old_json: str
+    new_json: str
+    reason: str
+    def __init__(self, revision: _Optional[int] = ..., time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., who: _Optional[str] = ..., kind: _Optional[str] = ..., trial: _Optional[int] = ..., old_json: _Optional[str] = ..., new_json: _Optional[str] = ..., reason: _Optional[str] = ...) -> None: ...
 
 class Result(_message.Message):
-    __slots__ = ("metrics", "unmeasured")
+    __slots__ = ("metrics", "unmeasured", "stderr", "gradient")
     class MetricsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class StderrEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class GradientEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -131,9 +226,13 @@ class Result(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
     METRICS_FIELD_NUMBER: _ClassVar[int]
     UNMEASURED_FIELD_NUMBER: _ClassVar[int]
+    STDERR_FIELD_NUMBER: _ClassVar[int]
+    GRADIENT_FIELD_NUMBER: _ClassVar[int]
     metrics: _containers.ScalarMap[str, float]
     unmeasured: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, metrics: _Optional[_Mapping[str, float]] = ..., unmeasured: _Optional[_Iterable[str]] = ...) -> None: ...
+    stderr: _containers.ScalarMap[str, float]
+    gradient: _containers.ScalarMap[str, float]
+    def __init__(self, metrics: _Optional[_Mapping[str, float]] = ..., unmeasured: _Optional[_Iterable[str]] = ..., stderr: _Optional[_Mapping[str, float]] = ..., gradient: _Optional[_Mapping[str, float]] = ...) -> None: ...
 
 class Point(_message.Message):
     __slots__ = ("params",)
@@ -149,7 +248,7 @@ class Point(_message.Message):
     def __init__(self, params: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
 
 class Prediction(_message.Message):
-    __slots__ = ("params", "metrics")
+    __slots__ = ("params", "metrics", "extrapolating")
     class ParamsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -166,9 +265,23 @@ class Prediction(_message.Message):
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Belief, _Mapping]] = ...) -> None: ...
     PARAMS_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
+    EXTRAPOLATING_FIELD_NUMBER: _ClassVar[int]
     params: _containers.MessageMap[str, _space_pb2.Value]
     metrics: _containers.MessageMap[str, Belief]
-    def __init__(self, params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, Belief]] = ...) -> None: ...
+    extrapolating: bool
+    def __init__(self, params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, Belief]] = ..., extrapolating: bool = ...) -> None: ...
+
+class Check(_message.Message):
+    __slots__ = ("trial", "measured", "predicted", "suspect")
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    MEASURED_FIELD_NUMBER: _ClassVar[int]
+    PREDICTED_FIELD_NUMBER: _ClassVar[int]
+    SUSPECT_FIELD_NUMBER: _ClassVar[int]
+    trial: int
+    measured: float
+    predicted: Estimate
+    suspect: bool
+    def __init__(self, trial: _Optional[int] = ..., measured: _Optional[float] = ..., predicted: _Optional[_Union[Estimate, _Mapping]] = ..., suspect: bool = ...) -> None: ...
 
 class Belief(_message.Message):
     __slots__ = ("mean", "std", "true_quantiles", "measured_quantiles")

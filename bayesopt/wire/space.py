@@ -1,17 +1,18 @@
 """Values and parameters on the wire."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from google.protobuf.internal.containers import MessageMap
 from google.protobuf.message import Message
 
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space import Categorical, Choice, Float, Int, Ordinal, Parameter, Params, Range, Space, Value
+from bayesopt.space import Categorical, Choice, Float, Int, Ordinal, Parameter, Params, Range, Value
 from bayesopt.v1 import space_pb2 as pb
 
 _VALUE_FIELDS = {float: "real", int: "integer", str: "text", bool: "flag"}
-_RANGES = {"float_range": Float, "int_range": Int}
+_RANGES: dict[str, type[Range]] = {"float_range": Float, "int_range": Int}
+_RANGE_FIELDS = ("low", "high", "log", "step", "periodic")
 _CHOICES = {"ordinal": Ordinal, "categorical": Categorical}
 
 
@@ -40,15 +41,20 @@ def read_params(message: Mapping[str, pb.Value]) -> Params:
 
 
 def parameter_message(name: str, parameter: Parameter) -> pb.Parameter:
-    message = pb.Parameter(name=name)
+    """Of a checked parameter."""
     field = next(field for field, kind in (_RANGES | _CHOICES).items() if isinstance(parameter, kind))
-    body = getattr(message, field)
+    body: dict[str, Any] = {}
     if isinstance(parameter, Choice):
-        for value in parameter.values:
-            write_value(body.values.add(), value)
+        retired = len(parameter.known) > len(parameter.values)
+        body = {"values": _values(parameter.values), "known": _values(parameter.known if retired else ())}
     if isinstance(parameter, Range):
-        body.MergeFrom(type(body)(low=parameter.low, high=parameter.high, log=parameter.log, step=parameter.step))
-    return message
+        body = {key: value for key, value in vars(parameter).items() if key in _RANGE_FIELDS}
+    return pb.Parameter(
+        name=name,
+        when={parent: pb.Values(values=_values(values)) for parent, values in parameter.when.items()},
+        guess=None if parameter.guess is None else _values([parameter.guess])[0],
+        **{field: body},
+    )
 
 
 def read_parameter(message: pb.Parameter) -> Parameter:
@@ -56,17 +62,29 @@ def read_parameter(message: pb.Parameter) -> Parameter:
     if field is None:
         raise InvalidArgument(f"set one of {', '.join(_RANGES | _CHOICES)}")
     body = getattr(message, field)
+    when = {parent: [read_value(value) for value in wanted.values] for parent, wanted in message.when.items()}
     if field in _CHOICES:
-        return _CHOICES[field]([read_value(value) for value in body.values])
-    step = {"step": body.step} if body.HasField("step") else {}
-    return _RANGES[field](optional(body, "low"), optional(body, "high"), log=body.log, **step)
+        values, known = ([read_value(value) for value in listed] for listed in (body.values, body.known))
+        return _CHOICES[field](values, known=known, when=when, guess=read_value(message.guess))
+    given: dict[str, Any] = {"low": None, "high": None} | {
+        descriptor.name: value for descriptor, value in body.ListFields()
+    }
+    return _RANGES[field](**given, when=when, guess=read_value(message.guess))
 
 
-def read_space(messages: list[pb.Parameter]) -> Space:
+def read_parameters(messages: Iterable[pb.Parameter]) -> dict[str, Parameter]:
     parameters = {}
     for message in messages:
         with about(f"parameter {shown(message.name)}"):
             if message.name in parameters:
                 raise InvalidArgument("is declared twice")
             parameters[message.name] = read_parameter(message)
-    return Space(parameters)
+    return parameters
+
+
+def _values(values: Iterable[Value]) -> list[pb.Value]:
+    messages = []
+    for value in values:
+        write_value(message := pb.Value(), value)
+        messages.append(message)
+    return messages

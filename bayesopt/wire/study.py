@@ -1,17 +1,21 @@
 """Studies, trials and predictions on the wire."""
 
+import json
 from collections.abc import Mapping
 from datetime import UTC, datetime
+from typing import Any
 
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space import Params, Space
-from bayesopt.study import Belief, Definition, Origin, Prediction, State, Summary, Trial
+from bayesopt.study import Belief, Check, Definition, Estimate, Event, Origin, Prediction, Result, State, Summary, Trial
 from bayesopt.v1 import study_pb2 as pb
 from bayesopt.v1.space_pb2 import Value
-from bayesopt.wire.space import optional, parameter_message, read_params, read_space, read_value, write_params
+from bayesopt.wire.space import optional, parameter_message, read_parameters, read_params, read_value, write_params
 
+_RULES = {field.name: field for field in pb.Definition.DESCRIPTOR.fields if field.name != "parameters"}
+_PLAIN = ("number", "note", "reason", "key", "excluded", "outside", "feasible")
 STATE_NUMBERS = {state: getattr(pb, f"STATE_{state.name}") for state in State}
 STATES = {number: state for state, number in STATE_NUMBERS.items()}
 _ORIGIN_NUMBERS = {origin: getattr(pb, f"ORIGIN_{origin.name}") for origin in Origin}
@@ -19,23 +23,16 @@ _ORIGINS = {number: origin for origin, number in _ORIGIN_NUMBERS.items()}
 
 
 def definition_message(definition: Definition) -> pb.Definition:
-    return pb.Definition(
-        parameters=[parameter_message(name, parameter) for name, parameter in definition.space.items()],
-        minimize=definition.minimize,
-        maximize=definition.maximize,
-        budget=definition.budget,
-        seed=definition.seed,
-    )
+    parameters = [parameter_message(name, parameter) for name, parameter in definition.space.items()]
+    return pb.Definition(parameters=parameters, **{name: getattr(definition, name) for name in _RULES})
 
 
 def read_definition(message: pb.Definition) -> Definition:
-    return Definition(
-        read_space(list(message.parameters)),
-        minimize=tuple(message.minimize),
-        maximize=tuple(message.maximize),
-        budget=optional(message, "budget"),
-        seed=optional(message, "seed"),
-    )
+    return Definition(Space(read_parameters(message.parameters)), **{name: read_rule(message, name) for name in _RULES})
+
+
+def read_rule(message: pb.Definition, name: str) -> Any:
+    return optional(message, name) if _RULES[name].has_presence else tuple(getattr(message, name))
 
 
 def summary_message(summary: Summary) -> pb.Study:
@@ -56,14 +53,15 @@ def read_summary(message: pb.Study) -> Summary:
 
 def trial_message(trial: Trial) -> pb.Trial:
     message = pb.Trial(
-        number=trial.number,
         state=STATE_NUMBERS[trial.state],
         origin=_ORIGIN_NUMBERS[trial.origin],
         metrics=trial.metrics,
-        note=trial.note,
-        reason=trial.reason,
+        stderr=trial.stderr,
+        gradient=trial.gradient,
+        expected={metric: pb.Estimate(**estimate._asdict()) for metric, estimate in trial.expected.items()},
         create_time=_timestamp(trial.created),
         end_time=_timestamp(trial.ended),
+        **{name: getattr(trial, name) for name in _PLAIN},
     )
     write_params(message.params, trial.params)
     write_params(message.planned, trial.planned or {})
@@ -71,37 +69,61 @@ def trial_message(trial: Trial) -> pb.Trial:
 
 
 def read_trial(message: pb.Trial, definition: Definition) -> Trial:
+    metrics = dict(message.metrics)
     return Trial(
-        message.number,
-        STATES[message.state],
-        _ordered(message.params, definition.space),
-        {metric: message.metrics[metric] for metric in definition.metrics if metric in message.metrics},
+        state=STATES[message.state],
         origin=_ORIGINS[message.origin],
+        params=_ordered(message.params, definition.space),
         planned=_ordered(message.planned, definition.space) if message.planned else None,
-        note=message.note,
-        reason=message.reason,
+        metrics={metric: metrics[metric] for metric in definition.metrics if metric in metrics} | metrics,
+        stderr=dict(message.stderr) if message.stderr else {},
+        gradient=dict(message.gradient) if message.gradient else {},
+        expected={metric: _estimate(message.expected[metric]) for metric in message.expected},
         created=_time(message.create_time),
         ended=_time(message.end_time) if message.HasField("end_time") else None,
+        **{name: getattr(message, name) for name in _PLAIN},
     )
 
 
-def result_message(result: Mapping[str, float | None]) -> pb.Result:
-    return pb.Result(
-        metrics={metric: value for metric, value in result.items() if value is not None},
-        unmeasured=[metric for metric, value in result.items() if value is None],
-    )
-
-
-def read_result(message: pb.Result) -> dict[str, float | None]:
+def read_result(message: pb.Result, definition: Definition) -> Result:
     for metric in message.unmeasured:
         if metric in message.metrics:
             raise InvalidArgument(f"metric {shown(metric)} is both measured and unmeasured")
-    return {**dict.fromkeys(message.unmeasured), **message.metrics}
+    values = {**dict.fromkeys(message.unmeasured), **message.metrics}
+    return Result.of(definition, values, message.stderr or {}, message.gradient or {})
+
+
+def event_message(event: Event) -> pb.Event:
+    return pb.Event(
+        revision=event.revision,
+        time=_timestamp(event.time),
+        who=event.who,
+        kind=event.kind,
+        trial=event.trial,
+        old_json=json.dumps(event.old),
+        new_json=json.dumps(event.new),
+        reason=event.reason,
+    )
+
+
+def read_event(message: pb.Event) -> Event:
+    old, new, trial = json.loads(message.old_json), json.loads(message.new_json), optional(message, "trial")
+    return Event(message.revision, _time(message.time), message.who, message.kind, trial, old, new, message.reason)
+
+
+def check_message(check: Check) -> pb.Check:
+    predicted = pb.Estimate(**check.predicted._asdict())
+    return pb.Check(trial=check.trial, measured=check.measured, predicted=predicted, suspect=check.suspect)
+
+
+def read_check(message: pb.Check) -> Check:
+    return Check(message.trial, message.measured, _estimate(message.predicted), message.suspect)
 
 
 def prediction_message(prediction: Prediction) -> pb.Prediction:
     message = pb.Prediction(
-        metrics={metric: pb.Belief(**vars(belief)) for metric, belief in prediction.beliefs.items()}
+        metrics={metric: pb.Belief(**vars(belief)) for metric, belief in prediction.beliefs.items()},
+        extrapolating=prediction.extrapolating,
     )
     write_params(message.params, prediction.params)
     return message
@@ -112,13 +134,17 @@ def read_prediction(message: pb.Prediction, definition: Definition) -> Predictio
         metric: Belief(belief.mean, belief.std, tuple(belief.true_quantiles), tuple(belief.measured_quantiles))
         for metric, belief in sorted(message.metrics.items())
     }
-    return Prediction(_ordered(message.params, definition.space), beliefs)
+    return Prediction(_ordered(message.params, definition.space), beliefs, message.extrapolating)
 
 
 def _ordered(message: Mapping[str, Value], space: Space) -> Params:
     """A protobuf map has no order; users expect the one they declared."""
     params = {name: read_value(message[name]) for name in space if name in message}
     return params if len(params) == len(message) else params | read_params(message)
+
+
+def _estimate(message: pb.Estimate) -> Estimate:
+    return Estimate(message.value, message.low, message.high)
 
 
 def _timestamp(time: datetime | None) -> Timestamp | None:

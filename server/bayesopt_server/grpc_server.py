@@ -18,7 +18,7 @@ from bayesopt.wire.grpc import SERVER_OPTIONS, STATUS_CODES
 
 _THREADS = 300
 _WAITING_FOR_FITS = 268  # fewer, so that tells and health checks always find a thread
-_FITTING_CALLS = {"Ask", "Predict"}
+_FITTING_CALLS = {"Ask", "Predict", "Recommend", "GetImportances", "GetAdvice", "CheckModel"}
 _DRAIN_SECONDS = 5
 log = logging.getLogger(__name__)
 

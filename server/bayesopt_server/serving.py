@@ -26,7 +26,7 @@ def serve(database: str, host: str, port: int, demo: bool) -> None:
     with ExitStack() as stack:
         stack.enter_context(closing(store))
         workers = stack.enter_context(closing(Workers(store.address)))
-        service = stack.enter_context(closing(Service(store, workers)))
+        service = stack.enter_context(closing(Service(store, "anonymous", workers)))
         stack.enter_context(grpc_server.serving(service))
         print(f"Serving {store.address} on {grpc_server.address}", flush=True)
         if demo:

@@ -41,7 +41,7 @@ def test_a_failed_fit_says_so_and_still_answers(local, monkeypatch, caplog):
 
 def test_a_huge_grid_is_searched_without_being_listed(local):
     study = local({f"n{i}": bo.Int(0, 10**9) for i in range(12)})
-    assert run(study, lambda params: sum(params.values()), 8)[-1].origin == "model"
+    assert run(study, lambda params: sum(params.values()), 12)[-1].origin == "model"
 
 
 @st.composite

@@ -16,6 +16,7 @@ def upgrade() -> None:
         sa.Column("definition", sa.Text, nullable=False),
         sa.Column("created", sa.Double, nullable=False),
         sa.Column("revision", sa.BigInteger, nullable=False),
+        sa.Column("defined_at", sa.BigInteger, nullable=False),
         sa.Column("trial_count", sa.BigInteger, nullable=False),
         sa.Column("spent", sa.BigInteger, nullable=False),
         sa.Column("optimizer_state", sa.JSON, nullable=False),
@@ -33,6 +34,8 @@ def upgrade() -> None:
         sa.Column("details", sa.JSON, nullable=False),
         sa.Column("created", sa.Double, nullable=False),
         sa.Column("ended", sa.Double),
+        sa.Column("key", sa.Text),
+        sa.Column("deadline", sa.Double),
         sa.Index("trials_by_revision", "study", "revision"),
         sa.Index("trials_by_state", "study", "state", "number"),
         sqlite_with_rowid=False,
@@ -42,10 +45,24 @@ def upgrade() -> None:
         sa.Column("study", sa.Integer, sa.ForeignKey("studies.key", ondelete="CASCADE"), primary_key=True),
         sa.Column("revision", sa.BigInteger, primary_key=True),
         sa.Column("time", sa.Double, nullable=False),
+        sa.Column("who", sa.Text, nullable=False),
         sa.Column("kind", sa.Text, nullable=False),
         sa.Column("trial", sa.BigInteger),
         sa.Column("change", sa.JSON, nullable=False),
         sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "reports",
+        sa.Column("study", sa.Integer, sa.ForeignKey("studies.key", ondelete="CASCADE"), primary_key=True),
+        sa.Column("trial", sa.BigInteger, primary_key=True),
+        sa.Column("step", sa.Double, primary_key=True),
+        sa.Column("value", sa.Double, nullable=False),
+        sqlite_with_rowid=False,
+    )
+    op.create_table(
+        "lessons",
+        sa.Column("study", sa.Integer, sa.ForeignKey("studies.key", ondelete="CASCADE"), primary_key=True),
+        sa.Column("results", sa.JSON, nullable=False),
     )
     op.create_table(
         "receipts",

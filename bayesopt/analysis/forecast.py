@@ -1,0 +1,140 @@
+"""One metric's model, fitted with the care that answers to people need.
+
+Unlike the optimizer's, it is fitted to convergence, covers the whole space in a long study, lets the noise
+vary over the space, and widens its intervals while results are few.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+from numpy.polynomial.hermite_e import hermegauss
+from scipy.special import ndtr, stdtrit
+
+from bayesopt import gp
+from bayesopt.errors import Conflict, shown
+from bayesopt.gp.arrays import Array, Mask, Rows
+from bayesopt.gp.fitting import Fit
+from bayesopt.gp.local import near_and_far
+from bayesopt.gp.observations import Observations
+from bayesopt.study import Belief
+from bayesopt.study.prediction import SCORES
+from bayesopt.surrogate import hyperprior, model, outliers
+from bayesopt.surrogate.encoding import Encoding
+from bayesopt.surrogate.history import History
+from bayesopt.surrogate.model import Model
+from bayesopt.surrogate.results import Results
+
+_NEAR, _FAR = 128, 272  # the results that hyperparameters are fitted on
+_LEAST_FOR_VARYING_NOISE = 20
+_NODES, _WEIGHTS = hermegauss(20)
+_WEIGHTS /= _WEIGHTS.sum()
+
+
+@dataclass(frozen=True)
+class Forecast:
+    model: Model
+    sign: float
+    results: Results  # every one that it knows
+    rows: Rows  # those that `model` holds
+    log_noise: gp.Posterior | None = None  # if the noise varies
+
+    @classmethod
+    def of(cls, history: History, metric: str, without: list[int] | None = None) -> "Forecast":
+        results, encoding = history.results(metric), history.encoding
+        losses = np.where(np.isnan(outliers.screen(history.units, results.losses)[0]), np.nan, results.losses)
+        losses[without or []] = np.nan
+        results = replace(results, losses=losses)
+        if len(rows := results.measured) < 2:
+            raise Conflict(f"the model needs at least 2 results for {shown(metric)}; tell or add some first")
+        distances = encoding.distances(history.units, history.units[np.nanargmin(losses)])
+        rows = np.sort(rows[near_and_far(distances[rows], _NEAR, _FAR)])
+        fitted = model.fit(encoding, results.at(rows), None, model.COLD_STEPS)
+        forecast = cls(fitted, history.definition.sign(metric), results, rows)
+        return forecast._with_varying_noise() or forecast
+
+    def latent(self, units: Array) -> tuple[Array, Array]:
+        """The mean and standard deviation of the warped loss."""
+        return self._whole.predict(self.model.inputs(self.model.encoding.features(units)))
+
+    def noise(self, units: Array) -> Array:
+        """The variance of a new measurement's warped loss about the true one."""
+        own = self.model.posterior.data.known_noise[: len(self.rows)]
+        if self.log_noise is None:
+            return np.full(len(units), self.model.posterior.prior.noise + np.median(own))
+        return np.exp(self.log_noise.predict(self.model.encoding.features(units))[0])
+
+    def quantiles(self, mean: Array, std: Array, scores: Array) -> Array:
+        """(points, scores), in the user's units. Student's t allows for a scale learned from few results."""
+        widened = stdtrit(max(len(self.rows) - 2, 3), ndtr(scores))
+        return self._values(mean, std, widened)
+
+    def beliefs(self, units: Array) -> list[Belief]:
+        centre, spread = self.latent(units)
+        nodes = self._values(centre, spread, _NODES)
+        mean = nodes @ _WEIGHTS
+        std = np.hypot.reduce((nodes - mean[:, None]) * np.sqrt(_WEIGHTS), axis=1)  # squares could overflow
+        true = self.quantiles(centre, spread, SCORES)
+        measured = self.quantiles(centre, np.sqrt(spread**2 + self.noise(units)), SCORES)
+        return [
+            Belief(*each) for each in zip(mean.tolist(), std.tolist(), true.tolist(), measured.tolist(), strict=True)
+        ]
+
+    def is_beyond_the_data(self, units: Array) -> Mask:
+        """Past the range tried of some parameter, at an untried choice, or where the data leave most of the doubt."""
+        encoding, seen = self.model.encoding, self.results.units[self.results.measured]
+        is_line = ~encoding.is_category & ~encoding.is_periodic
+        beyond = ((units < seen.min(axis=0) - 0.05) | (units > seen.max(axis=0) + 0.05))[:, is_line].any(axis=1)
+        for column in np.flatnonzero(encoding.is_category):
+            beyond |= ~np.isin(units[:, column], seen[:, column])
+        return np.asarray(beyond | (self.latent(units)[1] ** 2 > 0.7))
+
+    def left_out(self) -> tuple[Array, Array]:
+        """For each of `rows`, the mean and standard deviation of its warped loss given the others."""
+        mean, std = self.model.posterior.leave_one_out()
+        return mean[: len(self.rows)], std[: len(self.rows)]
+
+    def _values(self, mean: Array, std: Array, scores: Array) -> Array:
+        return self.sign * self.model.warp.inverse(mean[:, None] + self.sign * std[:, None] * scores)
+
+    @cached_property
+    def _whole(self) -> gp.Posterior | gp.LocalPosterior:
+        """Given every result, not only those that the hyperparameters were fitted on."""
+        rows, fitted = self.results.measured, self.model
+        if len(rows) == len(self.rows):
+            return fitted.posterior
+        results = self.results.at(rows)
+        known = model.known_noise(results, fitted.warp) if self.log_noise is None else self.noise(results.units)
+        x, targets = fitted.inputs(fitted.encoding.features(results.units)), fitted.warp(results.losses)
+        return fitted.posterior.prior.condition(x, targets, noise=known, exact=len(rows) <= 1500)
+
+    def _with_varying_noise(self) -> "Forecast | None":
+        """A second process, on the logarithms of the squared errors, if it predicts their sizes clearly better."""
+        posterior, count = self.model.posterior, len(self.rows)
+        if count < _LEAST_FOR_VARYING_NOISE or self.results.stderr or posterior.prior.noise < 1e-4:
+            return None
+        mean, std = self.left_out()
+        errors, doubt = posterior.data.values[:count] - mean, np.maximum(std**2 - posterior.prior.noise, 0)
+        x = self.model.encoding.features(self.results.units[self.rows])
+        logs = np.log((errors * posterior.prior.noise / std**2) ** 2 + 0.01 * posterior.prior.noise)
+        shape = _smoothed(self.model.encoding, x, logs)
+
+        def surprise(noise: Array | float) -> float:
+            return float(np.sum(np.log(doubt + noise) + errors**2 / (doubt + noise)) / 2)
+
+        unseen = shape.leave_one_out()[0]
+        shift = min(np.linspace(-1, 4, 26), key=lambda shift: surprise(np.exp(unseen + shift)))
+        if surprise(np.exp(unseen + shift)) > surprise(posterior.prior.noise) - 3:
+            return None
+        data = replace(shape.data, values=shape.data.values + shift)
+        log_noise = gp.Posterior.of(replace(shape.prior, mean=float(logs.mean() + shift)), data)
+        known = posterior.data.noise(posterior.prior.noise)
+        known[:count] = np.exp(log_noise.predict(x)[0])
+        reweighed = gp.Posterior.of(replace(posterior.prior, noise=0.0), replace(posterior.data, known_noise=known))
+        return replace(self, model=replace(self.model, posterior=reweighed), log_noise=log_noise)
+
+
+def _smoothed(encoding: Encoding, x: Array, logs: Array) -> gp.Posterior:
+    start = hyperprior.for_noise(encoding)
+    prior = replace(start.prior, mean=float(logs.mean()))
+    return Fit(prior, [Observations.of(x, logs)], start.belief, start.belief.mean).improved(8, 0.05).posteriors[0]

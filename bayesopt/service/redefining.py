@@ -1,0 +1,88 @@
+"""Changing a study's rules or its space, and keeping its data."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from bayesopt.errors import Conflict, InvalidArgument, about, shown
+from bayesopt.service.context import Context, once
+from bayesopt.space import Params
+from bayesopt.space.values import require_known
+from bayesopt.storage import Change, StoredStudy, Transaction
+from bayesopt.study import Definition, Origin, State
+from bayesopt.surrogate.encoding import Encoding
+from bayesopt.surrogate.region import Region
+from bayesopt.v1 import service_pb2 as pb
+from bayesopt.v1 import study_pb2
+from bayesopt.wire.space import read_parameters, read_params
+from bayesopt.wire.study import read_rule, summary_message
+
+_UPDATABLE = ("budget", "lease", "constraints", "outcome_constraints")
+
+
+def update_study(context: Context, request: pb.UpdateStudyRequest) -> pb.UpdateStudyResponse:
+    require_known(request.update_mask.paths, _UPDATABLE, "field in update_mask")
+
+    def updated(old: Definition) -> Definition:
+        new = replace(old, **{name: read_rule(request.definition, name) for name in request.update_mask.paths})
+        # Workers go on reporting a metric whose constraint was dropped.
+        return replace(new, track=new.track + tuple(metric for metric in old.metrics if metric not in new.metrics))
+
+    return pb.UpdateStudyResponse(study=_redefine(context, request, updated, {}))
+
+
+def update_space(context: Context, request: pb.UpdateSpaceRequest) -> pb.UpdateSpaceResponse:
+    changes, backfill = read_parameters(request.parameters), read_params(request.backfill)
+
+    def updated(old: Definition) -> Definition:
+        space = old.space.changed(changes)
+        with about("backfill"):
+            require_known(backfill, space, "parameter")
+        return replace(old, space=space)
+
+    return pb.UpdateSpaceResponse(study=_redefine(context, request, updated, backfill))
+
+
+def require_satisfiable(definition: Definition) -> None:
+    if definition.comparisons:
+        Region(Encoding(definition.space), definition.comparisons).require_points()
+
+
+def _redefine(
+    context: Context,
+    request: pb.UpdateStudyRequest | pb.UpdateSpaceRequest,
+    updated: Callable[[Definition], Definition],
+    backfill: Params,
+) -> study_pb2.Study:
+    seen = context.study(request.study)
+    definition = updated(seen.definition)
+    require_satisfiable(definition)  # a search, so not inside the transaction
+
+    def apply() -> None:
+        if study.defined_at != seen.defined_at:
+            raise Conflict(f"study {shown(study.name)} was changed by another call meanwhile; try again")
+        if definition != study.definition:
+            redefined = transaction.redefine(study, definition)
+            if replace(definition, budget=None, lease=None) != replace(study.definition, budget=None, lease=None):
+                transaction.save(redefined, list(_revisions(transaction, redefined, backfill)), optimizer_state={})
+
+    with context.writing(seen.id) as (transaction, study):
+        once(transaction, request, apply)
+        study = transaction.study(study.id)
+    context.scheduler.refit_soon(study)
+    return summary_message(study)
+
+
+def _revisions(transaction: Transaction, study: StoredStudy, backfill: Params) -> Iterator[Change]:
+    """Each trial as the new definition sees it, where that differs."""
+    definition = study.definition
+    for trial in transaction.every_trial(study):
+        try:
+            params = definition.space.accept({}, defaults=backfill | trial.params)
+        except InvalidArgument as error:
+            hint = "; give backfill= the value that past trials had" if str(error).endswith("is missing") else ""
+            raise InvalidArgument(f"trial {trial.number} does not fit the new space: {error}{hint}") from None
+        revised = definition.judged(replace(trial, params=params))
+        if revised.outside and (trial.state, trial.origin) == (State.QUEUED, Origin.RETRY):
+            yield Change(trial, revised.entering(State.CANCELLED))
+        elif revised != trial or repr(params) != repr(trial.params):  # 2 may have become 2.0
+            yield Change(trial, revised, "revised")

@@ -1,0 +1,146 @@
+"""Comparisons such as "ratio * layers <= 4", parsed into arithmetic. Nothing is ever run as Python."""
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from bayesopt import limits
+from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.space.values import as_finite, as_text, require_known
+
+_TOKEN = re.compile(
+    r"(?P<number>([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)|(?P<name>`[^`]+`|[^\W\d]\w*)|\s|(?P<sign>.)"
+)
+_SIGNS = set("+-*/()<>=,")
+_OPERATORS: dict[type, np.ufunc] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+}
+_FUNCTIONS: dict[str, np.ufunc] = {
+    **{name: getattr(np, name) for name in ("abs", "sqrt", "exp", "log", "log2", "log10", "sin", "cos")},
+    "min": np.minimum,
+    "max": np.maximum,
+}
+_ROUNDING = 1e-13  # so that 0.1 + 0.2 <= 0.3
+_EQUAL = 1e-10
+
+Step = float | str | np.ufunc  # in postfix order: push a number, push a named value, or apply a function
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """smaller <= larger, or the two equal."""
+
+    text: str
+    smaller: tuple[Step, ...]
+    larger: tuple[Step, ...]
+    is_equality: bool
+
+    @property
+    def names(self) -> list[str]:
+        return list(dict.fromkeys(step for step in self.smaller + self.larger if isinstance(step, str)))
+
+    def excess(self, values: Mapping[str, Any]) -> tuple[Any, Any]:
+        """smaller - larger, and the size of the terms behind it, for numbers or arrays. An absent name counts as 0."""
+        stack: list[Any] = []
+        size: Any = 0.0
+        with np.errstate(all="ignore"):
+            for step in (*self.smaller, *self.larger, np.subtract):
+                if isinstance(step, np.ufunc):
+                    stack, operands = stack[: -step.nin], stack[-step.nin :]
+                    if step in (np.add, np.subtract):
+                        size = np.maximum(size, np.maximum(*map(np.abs, operands)))
+                    stack.append(step(*operands))
+                else:
+                    stack.append(np.asarray(values.get(step, 0) if isinstance(step, str) else step, dtype=float))
+        return stack[0], size
+
+    def holds(self, values: Mapping[str, Any], slack: float = _EQUAL) -> Any:
+        """`slack` is how far an equality may miss, as a share of its terms. What is not a number never holds."""
+        excess, size = self.excess(values)
+        return np.isfinite(excess) & (
+            np.abs(excess) <= slack * size if self.is_equality else excess <= _ROUNDING * size
+        )
+
+
+def parse(text: object, known: Collection[str] | None = None) -> list[Comparison]:
+    """One comparison, or two for "1 <= x <= 2"."""
+    with about(f"constraint {shown(text)}"):
+        source = as_text(text, limits.CONSTRAINT_LENGTH)
+        tree, words = _tree(source)
+        if not isinstance(tree, ast.Compare) or not all(isinstance(op, ast.LtE | ast.GtE | ast.Eq) for op in tree.ops):
+            raise InvalidArgument("expected a comparison with <=, >= or ==")
+        sides = [tuple(_steps(side, words))[::-1] for side in (tree.left, *tree.comparators)]
+        comparisons = [
+            Comparison(source, *((right, left) if isinstance(op, ast.GtE) else (left, right)), isinstance(op, ast.Eq))
+            for left, op, right in zip(sides, tree.ops, sides[1:], strict=False)
+        ]
+        for comparison in comparisons:
+            if not comparison.names:
+                raise InvalidArgument("compares only numbers")
+            if known is not None:
+                require_known(comparison.names, known, "parameter")
+        return comparisons
+
+
+def limit(comparison: Comparison) -> tuple[str, float, float]:
+    """(name, low, high), for a comparison of one name with a number."""
+    name, *others = comparison.names
+    if others or comparison.is_equality or (name,) not in (comparison.smaller, comparison.larger):
+        raise InvalidArgument(f"outcome constraint {shown(comparison.text)}: expected `metric <= number` or `>=`")
+    with about(f"outcome constraint {shown(comparison.text)}"):
+        if (comparison.smaller + comparison.larger).count(name) > 1:
+            raise InvalidArgument("names its metric twice")
+        at_zero = as_finite(float(comparison.excess({})[0]))
+    return (name, -np.inf, -at_zero) if comparison.smaller == (name,) else (name, at_zero, np.inf)
+
+
+def _tree(source: str) -> tuple[ast.expr, dict[int, float | str]]:
+    """Python's parser sees every name and number as a run of x's, so `yield` and 温度 are names like any other."""
+    masked, words = "(", dict[int, float | str]()
+    for token in _TOKEN.finditer(source):
+        if token["sign"] and token["sign"] not in _SIGNS:
+            hint = "use ** for a power" if token[0] == "^" else "put `back quotes` around an awkward name"
+            raise InvalidArgument(f"unexpected {shown(token[0])} at character {token.start() + 1}; {hint}")
+        if token["number"] or token["name"]:
+            if masked.rstrip().endswith("x"):
+                raise InvalidArgument(f"an operator is missing at character {token.start() + 1}")
+            words[len(masked)] = as_finite(float(token[0])) if token["number"] else token[0].strip("`")
+        masked += token["sign"] or ("x" if token["number"] or token["name"] else " ") * len(token[0])
+    try:
+        return ast.parse(masked + ")", mode="eval").body, words
+    except SyntaxError as error:
+        place = min(max((error.offset or 2) - 1, 1), len(source))
+        hint = "write == for equality" if re.search(r"(?<![<>=])=(?!=)", masked) else "check its operators and brackets"
+        raise InvalidArgument(f"cannot be read at character {place}; {hint}") from None
+    except (RecursionError, MemoryError):
+        raise InvalidArgument("is nested too deeply") from None
+
+
+def _steps(root: ast.expr, words: dict[int, float | str]) -> Iterator[Step]:
+    """In reverse postfix order, without recursion: a long sum is a deep tree."""
+    waiting = [root]
+    while waiting:
+        match node := waiting.pop():
+            case ast.Name():
+                yield words[node.col_offset]
+            case ast.BinOp() | ast.UnaryOp() if type(node.op) in _OPERATORS:
+                yield _OPERATORS[type(node.op)]
+                waiting += [node.left, node.right] if isinstance(node, ast.BinOp) else [node.operand]
+            case ast.Call(func=ast.Name(), keywords=[]) if (name := str(words[node.func.col_offset])) in _FUNCTIONS:
+                if len(node.args) != _FUNCTIONS[name].nin:
+                    raise InvalidArgument(f"{name} at character {node.col_offset} takes {_FUNCTIONS[name].nin} values")
+                yield _FUNCTIONS[name]
+                waiting += node.args
+            case _:
+                allowed = f"+ - * / ** and {', '.join(_FUNCTIONS)}"
+                raise InvalidArgument(f"the part at character {max(node.col_offset, 1)} is not allowed; use {allowed}")

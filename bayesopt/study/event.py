@@ -1,0 +1,17 @@
+"""One change to a study."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Event:
+    revision: int
+    time: datetime
+    who: str
+    kind: str  # created, updated, corrected, excluded, included, revised, or the state that a trial entered
+    trial: int | None
+    old: dict[str, Any]
+    new: dict[str, Any]
+    reason: str = ""

@@ -1,0 +1,69 @@
+"""What one experiment measured, checked against its study."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.space import Float
+from bayesopt.space.values import as_finite, require_known
+
+if TYPE_CHECKING:
+    from bayesopt.study.definition import Definition
+
+
+@dataclass(frozen=True)
+class Result:
+    metrics: dict[str, float]
+    stderr: dict[str, float] = field(default_factory=dict)
+    gradient: dict[str, float] = field(default_factory=dict)
+    failure: str = ""  # set if an objective was NaN or infinite
+
+    @classmethod
+    def of(
+        cls,
+        definition: "Definition",
+        values: Mapping[str, float | None],
+        stderr: Mapping[str, float],
+        gradient: Mapping[str, float],
+    ) -> "Result":
+        """None stands for a metric that was not measured."""
+        require_known(values, definition.metrics, "metric")
+        for metric in definition.targets:
+            if not math.isfinite(value := values.get(metric) or 0):
+                return cls({}, failure=f"{metric} was {value}")
+        for metric in definition.steering:
+            if metric not in values:
+                raise InvalidArgument(f"metric {shown(metric)} is missing; give None if it was not measured")
+        metrics = _finite({name: values[name] for name in definition.metrics if values.get(name) is not None}, "metric")
+        if not metrics:
+            raise InvalidArgument(f"no value for {shown(definition.metrics[0])}; fail or cancel a trial with no result")
+        if metrics.get(definition.cost or "", 1) <= 0:
+            raise InvalidArgument(f"metric {shown(definition.cost)} is a cost, and must be above 0")
+        return cls(metrics, _as_stderr(stderr, metrics), _as_gradient(gradient, definition))
+
+
+def _finite(values: Mapping[str, object], what: str) -> dict[str, float]:
+    checked = {}
+    for name, value in values.items():
+        with about(f"{what} {shown(name)}"):
+            checked[name] = as_finite(value)
+    return checked
+
+
+def _as_stderr(stderr: Mapping[str, float], metrics: Mapping[str, float]) -> dict[str, float]:
+    for metric, value in stderr.items():
+        if metric not in metrics or value < 0:
+            raise InvalidArgument(f"stderr of {shown(metric)}: must be 0 or more, for a metric that was measured")
+    return _finite(stderr, "stderr of")
+
+
+def _as_gradient(gradient: Mapping[str, float], definition: "Definition") -> dict[str, float]:
+    if gradient and len(definition.targets) > 1:
+        raise InvalidArgument("gradient: needs a study with one objective")
+    require_known(gradient, definition.space, "parameter in the gradient")
+    for name in gradient:
+        if not isinstance(definition.space[name], Float):
+            raise InvalidArgument(f"gradient by {shown(name)}: only a Float has a derivative")
+    return _finite(gradient, "gradient by")

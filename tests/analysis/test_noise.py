@@ -1,0 +1,61 @@
+import numpy as np
+import pytest
+
+import bayesopt as bo
+from tests.functions import distinct, run
+
+
+def test_the_recommendation_beats_the_luckiest_draw(local):
+    errors = []
+    for seed in range(6):
+        study, random = local({"x": bo.Float(-10, 10)}, seed=seed), np.random.default_rng(seed)
+        run(study, lambda params, random=random: params["x"] ** 2 + 10 * random.standard_normal(), 100)
+        errors.append([abs(study.recommend().params["x"]), abs(study.best().params["x"])])
+    recommended, luckiest = np.mean(errors, axis=0)
+    assert recommended < luckiest
+
+
+def test_repeats_are_suggested_once_replicates_have_shown_noise(local):
+    study, random = local({"n": bo.Int(1, 4)}), np.random.default_rng(0)
+    run(study, lambda params: params["n"] + random.standard_normal(), 4)
+    study.add({"n": 1}, study.trials()[[t.params["n"] for t in study.trials()].index(1)].metrics)
+    with pytest.raises(bo.Exhausted):
+        study.ask()
+    study.add({"n": 1}, 0.3)
+    run(study, lambda params: params["n"] + random.standard_normal(), 5)
+    assert distinct(study.ask_many(9)) == 4
+
+
+def blends(count, random):
+    """Weighed out by hand, and far noisier where there is much of the first ingredient."""
+    shares = 100 * random.dirichlet(np.ones(3), count) * random.uniform(0.9989, 1.001, (count, 1))
+    spread = 0.3 + 20 * (shares[:, 0] / 100) ** 2
+    results = 50 + 0.5 * shares[:, 1] - 0.3 * shares[:, 2] + spread * random.standard_normal(count)
+    return [(dict(zip("abc", row, strict=True)), result) for row, result in zip(shares, results, strict=True)]
+
+
+def test_intervals_follow_noise_that_varies_over_the_space(local):
+    random = np.random.default_rng(0)
+    study = local(dict.fromkeys("abc", bo.Float(0, 100)), maximize="s", constraints="a + b + c == 100")
+    assert not any(trial.outside for trial in study.add_many(blends(180, random)))
+    assert all(sum(trial.params.values()) == pytest.approx(100, abs=1e-9) for trial in study.ask_many(4))
+    held_out = blends(1000, random)
+    low, high = np.array([each.interval(0.95)["s"] for each in study.predict(params for params, _ in held_out)]).T
+    results, is_noisy = np.array([result for _, result in held_out]), np.array([p["a"] > 50 for p, _ in held_out])
+    covered = (low < results) & (results < high)
+    assert 0.9 < covered.mean() < 0.98
+    assert covered[is_noisy].mean() > 0.85
+    assert np.median((high - low)[is_noisy]) > 3 * np.median((high - low)[~is_noisy])
+
+
+def test_a_long_study_predicts_from_all_its_results_and_finds_a_typo_among_them(local):
+    random, study = np.random.default_rng(0), local()
+    x = random.random((3000, 2))
+    results = np.sin(20 * x[:, 0]) * np.cos(17 * x[:, 1]) + 0.01 * random.standard_normal(3000)
+    results[1234] += 8
+    study.add_many(({"x": a, "z": b}, result) for (a, b), result in zip(x, results, strict=True))
+    assert [check.trial for check in study.check() if check.suspect] == [1235]
+    study.exclude(1235, "typo")
+    new = random.random((50, 2))
+    means = [each.mean["loss"] for each in study.predict({"x": a, "z": b} for a, b in new)]
+    np.testing.assert_allclose(means, np.sin(20 * new[:, 0]) * np.cos(17 * new[:, 1]), atol=0.04)

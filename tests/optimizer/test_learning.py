@@ -1,0 +1,99 @@
+"""What the optimizer makes of failures, costs, guesses, gradients and older studies."""
+
+import math
+
+import numpy as np
+import pytest
+
+import bayesopt as bo
+from tests.functions import bowl, run
+
+
+def best(trials):
+    return min(trial.metrics.get("loss", math.inf) for trial in trials)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_crashes_are_avoided_and_an_optimum_beside_them_is_found(local, seed):
+    trials = run(
+        local(seed=seed), lambda p: math.nan if p["x"] > 0.7 else (p["x"] - 0.65) ** 2 + (p["z"] - 0.5) ** 2, 35
+    )
+    assert np.mean([trial.state == "failed" for trial in trials if trial.origin == "model"]) < 0.25
+    assert best(trials) < 1e-4
+
+
+def test_a_cancelled_trial_teaches_nothing(local):
+    study = local()
+    run(study, bowl, 20)
+    for _ in range(10):
+        study.cancel(study.enqueue({"x": 0.3, "z": 0.6}))
+    assert best(run(study, bowl, 2)) < 1e-4
+
+
+def test_a_cost_steers_toward_cheap_trials(local):
+    def measure(params):
+        return {"loss": math.sin(9 * params["x"]) + params["x"], "hours": 100 ** params["z"]}
+
+    thrifty, plain = run(local(cost="hours"), measure, 25), run(local(track="hours"), measure, 25)
+    assert sum(t.metrics["hours"] for t in thrifty[5:]) < sum(t.metrics["hours"] for t in plain[5:]) / 2
+    assert best(thrifty) < -0.48
+
+
+@pytest.mark.parametrize(("guess", "trials"), [(0.33, 11), (0.97, 18)])
+def test_a_guess_starts_the_search_and_a_wrong_one_fades(local, guess, trials):
+    found = run(local({"x": bo.Float(0, 1, guess=guess), "z": bo.Float(0, 1, guess=0.57)}), bowl, trials)
+    assert found[0].params == pytest.approx({"x": guess, "z": 0.57})
+    assert best(found) < 3e-4
+
+
+def test_a_periodic_parameter_has_no_edge(local):
+    study = local({"angle": bo.Float(0, 360, periodic=True)})
+    study.add_many(({"angle": angle}, -math.cos(math.radians(angle - 355))) for angle in (5, 30, 90, 150, 210, 270))
+    near_end, at_start, at_end = (p.mean["loss"] for p in study.predict({"angle": angle} for angle in (350, 0, 360)))
+    assert (near_end, at_start) == pytest.approx((-0.996, at_end), abs=0.03)
+    run(study, lambda params: -math.cos(math.radians(params["angle"] - 355)), 6)
+    assert study.best().params["angle"] == pytest.approx(355, abs=1)
+    hours = local({"hour": bo.Float(0, 24, step=6, periodic=True)}).ask_many(9)
+    assert sorted(trial.params["hour"] for trial in hours) == [0, 6, 12, 18]
+
+
+def test_gradients_are_used_in_the_users_units(create):
+    space = {"a": bo.Float(1e-3, 10, log=True), **{name: bo.Float(-50, 150) for name in "bcde"}}
+    study = create(space, maximize="gain")
+    for _ in range(9):
+        trial = study.ask()
+        gaps = {name: math.log(value) if name == "a" else (value - 90) / 30 for name, value in trial.params.items()}
+        slopes = {name: -2 * gap / (trial.params["a"] if name == "a" else 30) for name, gap in gaps.items()}
+        assert study.tell(trial, -sum(gap**2 for gap in gaps.values()), gradient=slopes).gradient == slopes
+    assert study.best().metrics["gain"] > -0.02
+    with pytest.raises(bo.InvalidArgument, match="unknown parameter in the gradient 'f'"):
+        study.tell(study.ask(), 1, gradient={"f": 1})
+
+
+def test_an_older_study_teaches_a_new_one_and_may_then_be_deleted(client, create):
+    def valley(params, shift):
+        return sum((1 + i) * (params[name] - 0.2 * i - 0.1 - shift) ** 2 for i, name in enumerate("abcd"))
+
+    space = dict.fromkeys("abcd", bo.Float(0, 1))
+    older = create(space, maximize="score")
+    run(older, lambda params: 7 - valley(params, 0), 40)
+    study = create(space, learn_from=[older.name])
+    client.delete_study(older.name)
+    assert best(run(study, lambda params: 3 * valley(params, 0.04), 12)) < 0.03
+    with pytest.raises(bo.InvalidArgument, match="has no parameter 'x'"):
+        create(learn_from=study.name)
+    with pytest.raises(bo.NotFound):
+        create(space, learn_from=older.name)
+
+
+def test_exploring_maps_the_whole_response(create):
+    def response(params):
+        return math.sin(5 * params["x"]) * params["z"]
+
+    study = create(explore="signal")
+    run(study, response, 30)
+    grid = [{"x": x, "z": z} for x in np.linspace(0, 1, 9) for z in np.linspace(0, 1, 9)]
+    assert np.mean([abs(each.mean["signal"] - response(each.params)) for each in study.predict(grid)]) < 0.015
+    assert study.advice().stop
+    with pytest.raises(bo.InvalidArgument, match="explores"):
+        study.best()
