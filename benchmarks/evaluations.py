@@ -58,8 +58,9 @@ def main():
     parser.add_argument("--seeds", type=int, default=12)
     parser.add_argument("--mode", choices=MODES, default="serial")
     parser.add_argument("--out", type=Path, default=Path("build/benchmarks"))
+    parser.add_argument("--families", nargs="+")
     options = parser.parse_args()
-    cases = SUITES[options.suite]
+    cases = {n: case for n, case in SUITES[options.suite].items() if case.family in (options.families or [case.family])}
     for solver in options.solvers:
         path = options.out / options.mode / f"{solver}.jsonl"
         curves = {key: run for key, run in read_curves(path).items() if solver != "bayesopt" or key[0] not in cases}

@@ -38,14 +38,16 @@ class Random:
 class Optuna:
     """Ordinals become ranks, so that their order is not lost on it."""
 
-    def __init__(self, sampler, space, seed, **options):
+    def __init__(self, sampler, space, seed, sampler_options=None, **options):
         import optuna
 
         optuna.logging.set_verbosity(logging.ERROR)
         warnings.simplefilter("ignore")
         self.optuna, self.space = optuna, space
         self.distributions = {name: self._distribution(parameter) for name, parameter in space.items()}
-        self.study = optuna.create_study(sampler=getattr(optuna.samplers, sampler)(seed=seed), **options)
+        self.study = optuna.create_study(
+            sampler=getattr(optuna.samplers, sampler)(seed=seed, **sampler_options or {}), **options
+        )
         self.tell = self.study.tell
 
     def ask(self, n):
@@ -70,7 +72,7 @@ class Optuna:
 
 
 class Ax:
-    def __init__(self, space, seed):
+    def __init__(self, space, seed, objective="-loss", constraints=(), outcome_constraints=()):
         import ax
 
         logging.disable(logging.WARNING)
@@ -81,11 +83,16 @@ class Ax:
                 kind, scaling = type(parameter).__name__.lower(), "log" if parameter.log else None
                 return ax.RangeParameterConfig(name, (parameter.low, parameter.high), kind, scaling=scaling)
             ordered = isinstance(parameter, bo.Ordinal)
-            return ax.ChoiceParameterConfig(name, list(parameter.values), "float" if ordered else "str", ordered)
+            children = {value: [k for k in space if space[k].when == {name: value}] for value in parameter.values}
+            dependents = {value: names for value, names in children.items() if names} or None
+            kind = "float" if ordered else "str"
+            return ax.ChoiceParameterConfig(
+                name, list(parameter.values), kind, ordered, dependent_parameters=dependents
+            )
 
         self.client = ax.Client(random_seed=seed)
-        self.client.configure_experiment([config(*item) for item in space.items()])
-        self.client.configure_optimization(objective="-loss")
+        self.client.configure_experiment([config(*item) for item in space.items()], list(constraints))
+        self.client.configure_optimization(objective, list(outcome_constraints))
         self.client.configure_generation_strategy(initialization_random_seed=seed)
 
     def ask(self, n):

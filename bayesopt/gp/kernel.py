@@ -41,7 +41,7 @@ class Kernel(ABC):
 
     def diagonal_slope(self, x: Array) -> Array:
         """(n, d) -> (n, d), the gradient of the diagonal."""
-        return np.zeros_like(x)
+        return np.zeros(x.shape)
 
     @abstractmethod
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
@@ -111,7 +111,8 @@ class Constant(Kernel):
         return np.full(len(x), self.variance)
 
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
-        return np.full((len(a), len(b)), self.variance), lambda W: np.zeros_like(a)
+        everywhere = np.ndarray((len(a), len(b)), buffer=np.array(self.variance), strides=(0, 0))  # takes no memory
+        return everywhere, lambda W: np.zeros(a.shape)
 
     def by_theta(self, x: Array) -> tuple[Array, Pullback]:
         return self.matrix(x, x), lambda W: np.full(len(x), self.variance * W.sum(axis=-1))[:, None]

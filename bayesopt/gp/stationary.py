@@ -25,7 +25,7 @@ class Stationary(Kernel):
 
     @abstractmethod
     def profile(self, s: Array) -> tuple[Array, Array]:
-        """k and dk/ds."""
+        """k and dk/ds. It may overwrite s, unless `shape_slopes` needs that."""
 
     def shape_slopes(self, s: Array, K: Array) -> list[Array]:
         """The derivatives of k by any hyperparameters after the lengthscale."""
@@ -75,14 +75,20 @@ class Matern(Stationary):
         self.nu = nu
 
     def profile(self, s: Array) -> tuple[Array, Array]:
-        r = np.sqrt(2 * self.nu * s)
+        # In place, since fresh large arrays cost more than the arithmetic on them.
+        s *= 2 * self.nu
+        r = np.sqrt(s)
         decay = _decay(r)
         if self.nu == 0.5:  # the slope is infinite at 0, where every pullback multiplies it by 0
-            return decay, np.divide(-0.5 * decay, r, out=np.zeros_like(r), where=r > 0)
-        first_order = (1 + r) * decay
+            return decay, np.divide(-0.5 * decay, r, out=r, where=r > 0)
+        r += 1
+        r *= decay
         if self.nu == 1.5:
-            return first_order, -1.5 * decay
-        return first_order + 5 / 3 * s * decay, -5 / 6 * first_order
+            return r, np.multiply(decay, -1.5, out=decay)
+        s *= decay
+        s *= 1 / 3
+        s += r
+        return s, np.multiply(r, -5 / 6, out=r)
 
     def __repr__(self) -> str:
         return f"{super().__repr__()[:-1]}, nu={self.nu})"
@@ -109,4 +115,5 @@ class RationalQuadratic(Stationary):
 
 def _decay(exponent: Array) -> Array:
     """exp(-exponent), held above 1e-100: products of smaller numbers turn subnormal, which is very slow."""
-    return np.exp(np.maximum(-exponent, -230))
+    result: Array = np.negative(exponent)
+    return np.exp(np.maximum(result, -230, out=result), out=result)

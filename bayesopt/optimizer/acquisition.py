@@ -106,7 +106,7 @@ class Standing:
             is_allowed = np.append(is_allowed, is_rival)
         found = self._gain(models, values, is_allowed, doubt) + self.odds(models)
         if is_thrifty and (price := models.get(beliefs.definition.price or "")):
-            found.append(Term([price], terms.proportional(-K.get("cost", 1) * price.warp.unit * price.warp.spread)))
+            found.append(Term([price], terms.proportional(-K.get("cost", 2) * price.warp.unit * price.warp.spread)))
         return Acquisition(beliefs.encoding, found)
 
     def odds(self, models: dict[str, Model]) -> list[Term]:

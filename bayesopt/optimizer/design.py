@@ -9,6 +9,7 @@ from bayesopt.gp.arrays import Array
 from bayesopt.optimizer.batch import Batch
 from bayesopt.study import Origin, State
 from bayesopt.surrogate.history import History
+from bayesopt.surrogate.results import Results
 
 _CANDIDATES = 64
 _NEIGHBOURS = 200  # the latest points that a new one keeps away from
@@ -17,9 +18,8 @@ _GUESS_WIDTH = 0.25
 
 
 def start(history: History) -> int:
-    """How many points come before the model takes over. Gradients and older studies stand in for most."""
-    results = history.results(history.definition.targets[0])
-    if results.older or results.gradients:
+    """How many points come before the model takes over. Gradients stand in for most."""
+    if history.results(history.definition.targets[0]).gradients:
         return 3
     return min(max(4 + int(history.encoding.is_smooth.sum()) // 2, 5), 20)
 
@@ -43,23 +43,29 @@ def _candidates(batch: Batch, earlier: int) -> Iterator[Array]:
     """Pools to try in turn: the usual one, then ever more thorough ones for a region that is nearly used up."""
     history, encoding, random = batch.history, batch.encoding, batch.random()
     if earlier < start(history) and history.definition.objectives:
-        hint = _hint(history)
+        hint = _hint(history, earlier)
         is_hinted, draws = ~np.isnan(hint), random.random((_CANDIDATES, encoding.dimensions))
         centre, width = np.where(is_hinted, hint, 0.5), np.where(is_hinted, _GUESS_WIDTH, _START_WIDTH)
         is_narrowed = encoding.is_smooth & (is_hinted | ~encoding.is_periodic)
         draws = np.where(is_narrowed, np.clip(centre, width / 2, 1 - width / 2) + width * (draws - 0.5), draws)
-        if earlier == 0:
-            draws[0] = np.where(encoding.is_category & ~is_hinted, draws[0], centre)
-        yield batch.region.repaired(draws, random, overshoot=earlier > 0)
+        if earlier <= len(_older(history)):
+            yield batch.region.repaired(np.where(encoding.is_category & ~is_hinted, draws[:1], centre), random)
+        yield batch.region.repaired(draws, random, overshoot=1)
     yield batch.region.sample(_CANDIDATES, random)
     yield batch.region.sample(16 * _CANDIDATES, random)
     yield from islice(batch.region.grid(), 64 + len(history) // 1000)
 
 
-def _hint(history: History) -> Array:
-    """The user's guesses, else an older study's best point, else NaN."""
-    encoding, older = history.encoding, history.results(history.definition.targets[0]).older
-    hint = older[0].units[older[0].losses.argmin()].copy() if older else np.full(encoding.dimensions, np.nan)
+def _older(history: History) -> tuple[Results, ...]:
+    return history.results(history.definition.targets[0]).older
+
+
+def _hint(history: History, earlier: int) -> Array:
+    """The user's guesses, else NaN. After the first point, each older study's best gets a turn."""
+    encoding, older = history.encoding, _older(history)
+    if 0 < earlier <= len(older):
+        return np.asarray(older[earlier - 1].units[older[earlier - 1].losses.argmin()])
+    hint = np.full(encoding.dimensions, np.nan)
     for name, parameter in encoding.space.items():
         if parameter.guess is not None:
             hint[encoding.columns[name]] = encoding.axes[name].encode([parameter.guess])[0]

@@ -16,7 +16,6 @@ from bayesopt.gp.local import near_and_far
 from bayesopt.optimizer.beliefs import Facts
 
 K = eval(os.environ.get("K", "{}"))
-_NEAR, _FAR = 192, 64
 _TURNS = [(0.15, 0.25), (0.35, 1.0), (0.15, 0.25), (None, 1.0)]  # (radius, doubt)
 _BASIN_RESULTS = 64
 _RECENT, _CONTENDERS = 1500, 300
@@ -30,13 +29,18 @@ class Focus:
     doubt: float = 1.0  # scales the variance; under 1 is greedier
 
 
+def model_size(dimensions: int) -> int:
+    """The most results that a model holds, which bounds the time of a suggestion."""
+    return min(160 + 6 * dimensions, 400)
+
+
 class Focuses:
     def __init__(self, facts: Facts, random: np.random.Generator) -> None:
         self._history, self._measured = facts.history, facts.measured
         definition, self._merit = facts.history.definition, _merit(facts, random)
         self.main = self._measured
-        if len(self.main) > _NEAR + _FAR:
-            self.main = self._around(self.main, self.main[self._merit[self.main].argmin()], _NEAR, _FAR)
+        if len(self.main) > (size := model_size(facts.history.encoding.dimensions)):
+            self.main = self._around(self.main, self.main[self._merit[self.main].argmin()], size - size // 4, size // 4)
         self._has_basins = len(definition.objectives) == 1 and self._history.encoding.is_smooth.any()
 
     def at(self, number: int, random: np.random.Generator) -> Focus:

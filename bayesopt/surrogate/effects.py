@@ -5,42 +5,45 @@ import numpy as np
 from bayesopt.gp.arrays import Array
 from bayesopt.gp.kernel import Kernel, Pullback
 
-_CENTRES = np.linspace(-0.75, 0.75, 7)
-_SHARPNESS = 1 / 0.3**2
+_LENGTHSCALE, _PERIOD, _REACH = 0.3, 2.4, 0.7
+_FREQUENCIES = 2 * np.pi / _PERIOD * (np.arange(4) + 0.5)
+_AMPLITUDES = np.exp(-((_LENGTHSCALE * _FREQUENCIES) ** 2) / 4)
 
 
 class MainEffects(Kernel):
     """Sums of one smooth curve for each of the first columns, which run from -1/2 to 1/2.
 
     A joint kernel learns a parameter's effect anew in each region; this one carries it everywhere. Each curve is a
-    sum of bumps. That is close to an RBF of lengthscale 0.3 on each column, at the price of one matrix product.
+    few waves. That is close to an RBF on each column, at the price of one matrix product.
     """
 
     def __init__(self, columns: int) -> None:
         self._columns = columns
-        self._height = 1 / np.sqrt(max(columns, 1) * np.exp(-2 * _SHARPNESS * _CENTRES**2).sum())
+        self._amplitudes = _AMPLITUDES / np.sqrt(max(columns, 1) * _AMPLITUDES @ _AMPLITUDES)
 
     def diagonal(self, x: Array) -> Array:
-        bumps, _ = self._bumps(x)
-        return np.asarray(np.vecdot(bumps, bumps))
-
-    def diagonal_slope(self, x: Array) -> Array:
-        bumps, offsets = self._bumps(x)
-        return self._gradient(x, 2 * bumps * bumps, offsets)
+        return np.full(len(x), float(self._columns > 0))
 
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
-        (left, offsets), (right, _) = self._bumps(a), self._bumps(b)
-        return left @ right.T, lambda W: self._gradient(a, (W @ right) * left, offsets)
+        left = self._waves(a)
+        right = left if b is a else self._waves(b)
+
+        def pullback(W: Array) -> Array:
+            products = (left.view(complex).conj() * (W @ right).view(complex)).imag
+            gradient = np.zeros_like(a)
+            gradient[:, : self._columns] = products.reshape(len(a), self._columns, len(_FREQUENCIES)) @ _FREQUENCIES
+            return gradient * (np.abs(a) < _REACH)
+
+        return left @ right.T, pullback
 
     def by_theta(self, x: Array) -> tuple[Array, Pullback]:
         return self.matrix(x, x), lambda W: np.zeros((len(x), 0))
 
-    def _bumps(self, x: Array) -> tuple[Array, Array]:
-        offsets = (x[:, : self._columns, None] - _CENTRES).reshape(len(x), -1)
-        return self._height * np.exp(np.maximum(-_SHARPNESS * offsets * offsets, -100)), offsets
-
-    def _gradient(self, x: Array, weighted_bumps: Array, offsets: Array) -> Array:
-        gradient = np.zeros_like(x)
-        by_bump = (weighted_bumps * offsets).reshape(len(x), self._columns, len(_CENTRES))
-        gradient[:, : self._columns] = -2 * _SHARPNESS * by_bump.sum(axis=2)
-        return gradient
+    def _waves(self, x: Array) -> Array:
+        """Cosines and sines, interleaved. Far outside the bounds the curves go flat, or they would repeat."""
+        waves = np.empty((len(_FREQUENCIES), len(x), self._columns), dtype=complex)
+        waves[0] = np.exp(1j * _FREQUENCIES[0] * np.minimum(np.maximum(x[:, : self._columns], -_REACH), _REACH))
+        turn = waves[0] * waves[0]  # multiplying is far cheaper than a sine for each
+        for index in range(1, len(waves)):
+            np.multiply(waves[index - 1], turn, out=waves[index])
+        return np.multiply(waves.transpose(1, 2, 0), self._amplitudes, order="C").reshape(len(x), -1).view(float)

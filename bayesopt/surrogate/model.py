@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import reduce
+from functools import lru_cache, reduce
 from typing import Any
 
 import numpy as np
@@ -81,6 +81,12 @@ def known_noise(results: Results, warp: Warp) -> Array:
     return variances
 
 
+@lru_cache(maxsize=64)
+def _warped_alone(encoding: Encoding, results: Results) -> Array:
+    """An older study keeps the warp that suits it, so that it has no say in this study's."""
+    return fit(encoding, results, None, COLD_STEPS).warp(results.losses)
+
+
 class Evidence:
     """Results as a process observes them, under each of the warps: values, then derivatives, then older studies'."""
 
@@ -96,10 +102,8 @@ class Evidence:
             targets.append(slopes * (derivatives.values / self.warps[0].unit))
             self._log_jacobians = self._log_jacobians + np.log(slopes).sum(axis=1)
         for output, older in enumerate(results.older, 1):
-            warps = Warps(older.losses)
             self._parts.append(Observations.of(self._inputs(older.units, output), older.losses))
-            targets.append(warps.targets)
-            self._log_jacobians = self._log_jacobians + warps.log_jacobians
+            targets.append(np.tile(_warped_alone(encoding, older), (len(self._log_jacobians), 1)))
         self._targets = np.hstack(targets)
 
     def under(self, warp: int) -> Observations:

@@ -7,7 +7,7 @@ import numpy as np
 from bayesopt.gp.arrays import Array, Rows
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Results:
     """A loss is the metric, negated if it is maximized. It is NaN where it was not measured."""
 

@@ -1,0 +1,207 @@
+"""What gradients, older studies, costs, early stopping and advice are worth: each beside the same study without."""
+
+import argparse
+import csv
+import warnings
+from functools import cache
+
+import numpy as np
+from scipy.stats import gmean
+
+import bayesopt as bo
+from benchmarks.problems import floats, gp_draw, tuning_surface, vector
+from benchmarks.speedup import ratio
+from benchmarks.suites import SUITES
+
+
+def new_study(space, seed, client=None, name="benchmark", **options):
+    return (client or bo.connect(":memory:")).create_study(name, space, minimize="loss", seed=seed, **options)
+
+
+def log_regrets(study, value, optimum, budget, with_gradient=False, floor=1e-4):
+    regrets = []
+    for _ in range(budget):
+        params = (trial := study.ask()).params
+        loss = value(params)
+        slopes = (
+            {k: (value(params | {k: v + 1e-7}) - loss) / 1e-7 for k, v in params.items()} if with_gradient else None
+        )
+        study.tell(trial, loss, gradient=slopes)
+        regrets.append(max(loss - optimum, floor))
+    return np.log(np.minimum.accumulate(regrets))
+
+
+def times_fewer(ours, plain):
+    ours, plain = np.mean(ours, axis=0), np.mean(plain, axis=0)
+    return f"{ratio(ours, plain, start=plain[4]):.2f} times fewer evaluations"
+
+
+def smooth(seed, shift=0.0):
+    """Six coupled, lopsided valleys, and their least value. A shift moves the optimum."""
+    surface = tuning_surface(6, seed)
+    offset = shift * np.random.default_rng([seed, 9]).standard_normal(6)
+    return lambda params: surface.value(dict(zip(params, 10 ** (5 * (vector(params) + offset - 1)), strict=True))), 0.1
+
+
+def gradients(seeds):
+    for label, make in {
+        "valleys": smooth,
+        "GP draws": lambda seed: ((p := gp_draw(6, 1.0, seed)).value, p.optimum),
+    }.items():
+        runs = [[log_regrets(new_study(floats(6), s), *make(s), 50, given) for s in seeds] for given in (True, False)]
+        print(f"gradients, {label}: {times_fewer(*runs)}")
+
+
+def older_studies(seeds):
+    """The older study is 60 trials on: the function moved and rescaled; its negative; or another function."""
+    kinds = {
+        "related": lambda seed: lambda params, f=smooth(seed, 0.04)[0]: 3 * f(params) + 1,
+        "opposite": lambda seed: lambda params, f=smooth(seed)[0]: -f(params),
+        "unrelated": lambda seed: smooth(seed + 1000)[0],
+    }
+    plain = [log_regrets(new_study(floats(6), seed), *smooth(seed), 50) for seed in seeds]
+    for label, older in kinds.items():
+        runs = []
+        for seed in seeds:
+            client = bo.connect(":memory:")
+            log_regrets(new_study(floats(6), seed + 500, client, "older"), older(seed), -np.inf, 60)
+            runs.append(log_regrets(new_study(floats(6), seed, client, learn_from="older"), *smooth(seed), 50))
+        print(f"older study, {label}: {times_fewer(runs, plain)}")
+
+
+def costs(seeds):
+    """A model's size costs a hundredfold and helps with diminishing returns; or cost rises in a random direction."""
+
+    def sized(seed):
+        surface = tuning_surface(4, seed)
+        space = surface.space | {"size": bo.Float(1, 100, log=True)}
+        return (
+            space,
+            lambda p: surface.value({k: p[k] for k in surface.space}) - 0.1 + 0.05 / p["size"] - 0.0005,
+            lambda p: p["size"],
+        )
+
+    def slanted(seed):
+        surface, weights = tuning_surface(4, seed), np.random.default_rng([seed, 5]).dirichlet(np.full(4, 0.3))
+        return (
+            surface.space,
+            lambda p: surface.value(p) - 0.1,
+            lambda p: 100 ** (weights @ (np.log10(vector(p)) / 5 + 1)),
+        )
+
+    def spent(space, regret, price, seed, **options):
+        study, regrets, hours = new_study(space, seed, **options), [], []
+        while len(hours) < 120 and min(regrets, default=1) > 1e-3:
+            params = (trial := study.ask()).params
+            regrets.append(regret(params))
+            hours.append(price(params))
+            study.tell(trial, {"loss": regrets[-1], "hours": hours[-1]})
+        reached = [np.append(np.less(regrets, target), True).argmax() for target in (3e-2, 1e-2, 3e-3, 1e-3)]
+        return np.append(np.cumsum(hours), 2 * sum(hours))[reached]
+
+    for make in (sized, slanted):
+        ratios = [spent(*make(seed), seed, track="hours") / spent(*make(seed), seed, cost="hours") for seed in seeds]
+        print(f"cost, {make.__name__}: {gmean(ratios, axis=None):.2f} times less spent to reach the same regret")
+
+
+@cache
+def learning_curves(dataset):
+    """Validation loss after each of 40 epochs, for small neural networks on a grid of settings."""
+    from sklearn import datasets, metrics, model_selection, neural_network, preprocessing
+
+    x, y = getattr(datasets, f"load_{dataset}")(return_X_y=True)
+    train_x, test_x, train_y, test_y = model_selection.train_test_split(
+        preprocessing.scale(x), y, train_size=min(300, len(y) // 2), random_state=0, stratify=y
+    )
+    grid = {
+        "learning_rate_init": np.logspace(-4, -0.5, 9),
+        "alpha": np.logspace(-4, 1, 6),
+        "momentum": [0, 0.6, 0.9, 0.97],
+    }
+    curves = {}
+    for index in np.ndindex(*map(len, grid.values())):
+        settings = {name: float(levels[i]) for (name, levels), i in zip(grid.items(), index, strict=True)}
+        network = neural_network.MLPClassifier(16, solver="sgd", batch_size=32, random_state=0, **settings)
+        epochs = (network.partial_fit(train_x, train_y, classes=np.unique(y)) for _ in range(40))
+        curves[index] = [metrics.log_loss(test_y, each.predict_proba(test_x)) for each in epochs]
+    return {name: bo.Int(0, len(levels) - 1) for name, levels in grid.items()}, curves
+
+
+def early_stopping(seeds):
+    for dataset in ("digits", "wine", "breast_cancer"):
+        (space, curves), totals = learning_curves(dataset), []
+        for heeds in (True, False):
+            steps, bests = 0, []
+            for seed in seeds:
+                study = new_study(space, seed)
+                for _ in range(40):
+                    curve = curves[tuple((trial := study.ask()).params.values())]
+                    stop = next((i for i, v in enumerate(curve, 1) if heeds and study.report(trial, i, v)), None)
+                    study.stop(trial) if stop else study.tell(trial, curve[-1])
+                    steps += stop or len(curve)
+                bests.append(study.best().metrics["loss"])
+            totals.append((steps, np.mean(bests)))
+        (steps, best), (all_steps, plain) = totals
+        print(
+            f"early stopping, {dataset}: {steps / all_steps:.0%} of the steps; best loss {best:.4f} against {plain:.4f}"
+        )
+
+
+def advice(seeds):
+    """A stop is too early if the rest of twice the usual budget gains over 2% of the way from a typical start."""
+    stops, early, runs = {}, {}, {}
+    for case in SUITES["development"].values():
+        for seed in seeds:
+            problem, noise = case.problem(seed), np.random.default_rng([seed, 2])
+            study, values, stopped = new_study(problem.space, seed), [], None
+            while len(values) < 2 * case.budget and (stopped or len(values) < case.budget):
+                values.append(problem.value((trial := study.ask()).params))
+                study.tell(trial, values[-1] + problem.noise * noise.standard_normal())
+                stopped = stopped or (len(values) if len(values) % 5 == 0 and study.advice().stop else None)
+            missed = stopped and (min(values[:stopped]) - min(values)) / (np.median(values[:10]) - min(values))
+            for tally, count in ((runs, 1), (stops, bool(stopped)), (early, bool(stopped and missed > 0.02))):
+                tally[case.family] = tally.get(case.family, 0) + count
+    for family in runs:
+        print(f"advice, {family}: stop in {stops[family]} of {runs[family]} runs, too early in {early[family]}")
+
+
+def blends(path):
+    """Tenfold held-out coverage on the P3HT blends of Bash et al."""
+    with open(path, encoding="utf-8-sig", newline="") as file:
+        (*names, metric), *rows = csv.reader(file)
+    pairs = [(dict(zip(names, map(float, row[:-1]), strict=True)), float(row[-1])) for row in rows]
+    folds, covered = np.random.default_rng(0).permutation(len(pairs)) % 10, []
+    for fold in range(10):
+        space, total = dict.fromkeys(names, bo.Float(0, 100)), " + ".join(f"`{name}`" for name in names)
+        study = bo.connect(":memory:").create_study(
+            "p3ht", space, maximize=metric, constraints=f"{total} == 100", seed=0
+        )
+        added = study.add_many(pair for pair, own in zip(pairs, folds, strict=True) if own != fold)
+        held = [pair for pair, own in zip(pairs, folds, strict=True) if own == fold]
+        intervals = [each.interval(0.95)[metric] for each in study.predict(params for params, _ in held)]
+        covered += [low <= value <= high for (low, high), (_, value) in zip(intervals, held, strict=True)]
+    miss = max(abs(sum(trial.params.values()) - 100) for trial in study.ask_many(8))
+    print(f"{len(pairs)} rows, {sum(t.outside for t in added)} outside; new blends miss 100 by at most {miss:.0e}")
+    print(f"95% intervals cover {np.mean(covered):.1%} of held-out rows")
+
+
+def main():
+    parts = {
+        "gradients": gradients,
+        "older": older_studies,
+        "cost": costs,
+        "stopping": early_stopping,
+        "advice": advice,
+    }
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="+", choices=[*parts, "blends"])
+    parser.add_argument("--seeds", type=int, default=20)
+    parser.add_argument("--blends", help="P3HT_dataset.csv")
+    options = parser.parse_args()
+    warnings.simplefilter("ignore")
+    for part in options.parts:
+        blends(options.blends) if part == "blends" else parts[part](range(options.seeds))
+
+
+if __name__ == "__main__":
+    main()
