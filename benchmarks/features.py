@@ -36,11 +36,11 @@ def times_fewer(ours, plain):
     return f"{ratio(ours, plain, start=plain[4]):.2f} times fewer evaluations"
 
 
-def smooth(seed, shift=0.0):
+def smooth(seed, shift=0.0, factor=1):
     """Six coupled, lopsided valleys, and their least value. A shift moves the optimum."""
     surface = tuning_surface(6, seed)
     offset = shift * np.random.default_rng([seed, 9]).standard_normal(6)
-    return lambda params: surface.value(dict(zip(params, 10 ** (5 * (vector(params) + offset - 1)), strict=True))), 0.1
+    return lambda params: factor * surface.value(dict(zip(params, 10 ** (5 * (vector(params) + offset - 1)), strict=True))), 0.1
 
 
 def gradients(seeds):
@@ -54,17 +54,13 @@ def gradients(seeds):
 
 def older_studies(seeds):
     """The older study is 60 trials on: the function moved and rescaled; its negative; or another function."""
-    kinds = {
-        "related": lambda seed: lambda params, f=smooth(seed, 0.04)[0]: 3 * f(params) + 1,
-        "opposite": lambda seed: lambda params, f=smooth(seed)[0]: -f(params),
-        "unrelated": lambda seed: smooth(seed + 1000)[0],
-    }
+    kinds = {"related": (0, 0.04, 3), "opposite": (0, 0, -1), "unrelated": (1000, 0, 1)}  # seed offset, shift, factor
     plain = [log_regrets(new_study(floats(6), seed), *smooth(seed), 50) for seed in seeds]
-    for label, older in kinds.items():
+    for label, (offset, shift, factor) in kinds.items():
         runs = []
         for seed in seeds:
             client = bo.connect(":memory:")
-            log_regrets(new_study(floats(6), seed + 500, client, "older"), older(seed), -np.inf, 60)
+            log_regrets(new_study(floats(6), seed + 500, client, "older"), *smooth(seed + offset, shift, factor), 60)
             runs.append(log_regrets(new_study(floats(6), seed, client, learn_from="older"), *smooth(seed), 50))
         print(f"older study, {label}: {times_fewer(runs, plain)}")
 

@@ -242,9 +242,8 @@ def score(folder):
                     np.log(np.maximum([r["regret"] for r in side], floor)).mean(axis=0) for side in sides
                 )
                 our_ms, their_ms = (np.mean([each["ms"] for each in side]) for side in sides[:2])
-                cells.append(
-                    f"{peer} ({len(keys)} seeds): {ratio(ours, theirs, random[9]):.2f} fewer, {their_ms / our_ms:.1f} faster"
-                )
+fewer, faster = ratio(ours, theirs, random[9]), their_ms / our_ms
+                cells.append(f"{peer} ({len(keys)} seeds): {fewer:.2f} times fewer, {faster:.1f} times faster")
         print(f"{case:15}", "   ".join(cells))
 
 
