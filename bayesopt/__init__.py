@@ -13,7 +13,7 @@ from bayesopt.errors import (
     Unavailable,
 )
 from bayesopt.space import Categorical, Float, Int, Ordinal
-from bayesopt.study import Advice, Check, Event, Prediction, Trial
+from bayesopt.study import Advice, Check, Event, Prediction, Token, Trial
 
 __all__ = [
     "Advice",
@@ -33,6 +33,7 @@ __all__ = [
     "PermissionDenied",
     "Prediction",
     "Study",
+    "Token",
     "Trial",
     "Unauthenticated",
     "Unavailable",

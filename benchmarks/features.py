@@ -40,7 +40,12 @@ def smooth(seed, shift=0.0, factor=1):
     """Six coupled, lopsided valleys, and their least value. A shift moves the optimum."""
     surface = tuning_surface(6, seed)
     offset = shift * np.random.default_rng([seed, 9]).standard_normal(6)
-    return lambda params: factor * surface.value(dict(zip(params, 10 ** (5 * (vector(params) + offset - 1)), strict=True))), 0.1
+    return (
+        lambda params: (
+            factor * surface.value(dict(zip(params, 10 ** (5 * (vector(params) + offset - 1)), strict=True)))
+        ),
+        0.1,
+    )
 
 
 def gradients(seeds):

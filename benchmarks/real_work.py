@@ -242,7 +242,7 @@ def score(folder):
                     np.log(np.maximum([r["regret"] for r in side], floor)).mean(axis=0) for side in sides
                 )
                 our_ms, their_ms = (np.mean([each["ms"] for each in side]) for side in sides[:2])
-fewer, faster = ratio(ours, theirs, random[9]), their_ms / our_ms
+                fewer, faster = ratio(ours, theirs, random[9]), their_ms / our_ms
                 cells.append(f"{peer} ({len(keys)} seeds): {fewer:.2f} times fewer, {faster:.1f} times faster")
         print(f"{case:15}", "   ".join(cells))
 

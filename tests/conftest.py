@@ -4,7 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import bayesopt as bo
-from tests.servers import Server
+from tests.servers import Postgres, Server
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, max_examples=40, suppress_health_check=list(HealthCheck)
@@ -25,13 +25,31 @@ def server(tmp_path):
         yield server
 
 
-@pytest.fixture(params=["memory", "file", "grpc"])
-def client(request, tmp_path):
+@pytest.fixture(scope="session")
+def postgres():
+    if not Postgres.PROGRAMS:
+        pytest.skip("PostgreSQL's server is not installed")
+    with Postgres() as postgres:
+        yield postgres
+
+
+@pytest.fixture(scope="session")
+def replicas(postgres):
+    database = postgres.new_database()
+    with Server(database) as first, Server(database) as second:
+        yield first, second
+
+
+@pytest.fixture(params=["memory", "grpc", "http", "postgres"])
+def client(request):
     """Every test that takes this runs on each kind of address: together they are the contract suite."""
-    if request.param == "grpc":
-        client = request.getfixturevalue("shared_server").connect()
+    if request.param == "memory":
+        client = bo.connect(":memory:")
+    elif request.param == "postgres":
+        client = bo.connect(",".join(each.address for each in request.getfixturevalue("replicas")), Server.token)
     else:
-        client = bo.connect(":memory:" if request.param == "memory" else tmp_path / "studies.db")
+        server = request.getfixturevalue("shared_server")
+        client = bo.connect(server.address if request.param == "grpc" else server.url, server.token)
     with client:
         yield client
 

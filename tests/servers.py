@@ -1,29 +1,37 @@
-"""A real server process, for tests and benchmarks."""
+"""Real server processes, for tests and benchmarks."""
 
+import glob
 import os
 import re
+import shutil
+import socket
 import subprocess
 import sys
+import tempfile
+import uuid
 
 import bayesopt as bo
 
 
 class Server:
-    def __init__(self, database, *arguments, env=None):
-        self.database, self.arguments, self.env, self.port = str(database), arguments, env or {}, 0
+    token = "the-administrators-token"
+    metadata = (("authorization", f"Bearer {token}"),)
+
+    def __init__(self, database, *arguments, env=None, launcher=("-m", "bayesopt_server"), **options):
+        self.command = [sys.executable, *launcher, "--db", str(database), *map(str, arguments)]
+        self.database, self.port, self.http_port = str(database), 0, 0
+        self.options = {"env": os.environ | {"BAYESOPT_ADMIN_TOKEN": self.token} | (env or {}), **options}
         self.start()
 
     def start(self):
-        """On the same port as before, if there was a before."""
-        command = [sys.executable, "-m", "bayesopt_server", "--db", self.database, "--port", str(self.port)]
-        self.process = subprocess.Popen(
-            [*command, *self.arguments], stdout=subprocess.PIPE, text=True, env=os.environ | self.env
-        )
-        self.port = int(re.search(r" on \S+:(\d+)", self.process.stdout.readline())[1])
-        self.address = f"127.0.0.1:{self.port}"
+        """On the same ports as before, if there was a before."""
+        ports = ["--port", str(self.port), "--http-port", str(self.http_port)]
+        self.process = subprocess.Popen(self.command + ports, stdout=subprocess.PIPE, text=True, **self.options)
+        self.address, self.url = re.search(r" on (\S+) \(gRPC\) and (\S+)", self.process.stdout.readline()).groups()
+        self.port, self.http_port = (int(each.rpartition(":")[2]) for each in (self.address, self.url))
 
-    def connect(self, **options):
-        return bo.connect(self.address, **options)
+    def connect(self, token=token, **options):
+        return bo.connect(self.address, token, **options)
 
     def kill(self):
         self.process.kill()
@@ -34,11 +42,58 @@ class Server:
         return self._wait()
 
     def _wait(self):
+        code = self.process.wait(timeout=30)
         self.process.stdout.close()
-        return self.process.wait(timeout=30)
+        return code
 
     def __enter__(self):
         return self
 
     def __exit__(self, *_):
         self.stop()
+
+
+class Postgres:
+    """A cluster of its own, on loopback."""
+
+    PROGRAMS = max(
+        map(os.path.dirname, glob.glob("/usr/lib/postgresql/*/bin/initdb")), default=None
+    ) or os.path.dirname(shutil.which("initdb") or "")
+
+    def __init__(self):
+        self.folder, self.password = tempfile.mkdtemp(), uuid.uuid4().hex
+        self.user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        with socket.create_server(("127.0.0.1", 0)) as probe:
+            self.port = probe.getsockname()[1]
+        with open(f"{self.folder}/password", "w") as file:
+            file.write(self.password)
+        if self.user:
+            shutil.chown(self.folder, self.user)
+        self._run(
+            "initdb", "-D", "data", "-U", "tester", "--pwfile=password", "--auth=password", "--no-sync", "-E", "UTF8"
+        )
+        self.start()
+
+    def start(self):
+        settings = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
+        self._run("pg_ctl", "start", "-D", "data", "-l", "log", "-w", "-o", settings)
+
+    def crash(self):
+        self._run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
+
+    def new_database(self):
+        name = f"test_{uuid.uuid4().hex}"
+        self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "tester", name)
+        return f"postgresql://tester:{self.password}@127.0.0.1:{self.port}/{name}"
+
+    def _run(self, program, *arguments):
+        env = {"PGPASSWORD": self.password, "LC_ALL": "C"}
+        command = [f"{self.PROGRAMS}/{program}", *arguments]
+        subprocess.run(command, cwd=self.folder, user=self.user, env=env, check=True, stdout=subprocess.DEVNULL)
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.crash()
+        shutil.rmtree(self.folder)

@@ -19,6 +19,7 @@ def test_the_python_on_a_page_runs(page, server, tmp_path, monkeypatch):
     matplotlib.use("agg")
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("BAYESOPT_URL", server.address)
+    monkeypatch.setenv("BAYESOPT_TOKEN", server.token)
     exec("\n".join(blocks(page, "python")), {"__name__": "__main__"})
     assert all((ROOT / "docs/images" / picture.name).exists() for picture in tmp_path.glob("*.png"))
 

@@ -8,9 +8,10 @@ from google.protobuf.internal.containers import MessageMap
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space.values import as_float, as_integer, as_mapping, as_text, as_value
-from bayesopt.study import Definition, Trial
-from bayesopt.v1 import space_pb2, study_pb2
+from bayesopt.study import Definition, Role, Trial
+from bayesopt.v1 import access_pb2, space_pb2, study_pb2
 from bayesopt.wire.space import write_value
+from bayesopt.wire.study import ROLE_NUMBERS
 
 Result = float | Mapping[str, float | None]
 
@@ -23,6 +24,12 @@ def number(trial: Trial | int) -> int:
 def text(field: str, value: object) -> str:
     with about(field):
         return "" if value is None else as_text(value, limits.NOTE_LENGTH)
+
+
+def role(value: str | None) -> access_pb2.Role | None:
+    if value is not None and value not in list(Role):
+        raise InvalidArgument(f"role: {shown(value)} is not one of {', '.join(Role)}")
+    return None if value is None else ROLE_NUMBERS[Role(value)]
 
 
 def items(field: str, value: Any) -> Iterable[Any]:

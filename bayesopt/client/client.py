@@ -6,26 +6,31 @@ from concurrent.futures import Executor
 from typing import Any, Self
 
 from bayesopt.client import arguments
-from bayesopt.client.connection import Connection
+from bayesopt.client.connection import Connection, Options
 from bayesopt.client.loop import Objective
 from bayesopt.client.study import Study
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import Parameter, Space
 from bayesopt.space.values import as_finite
-from bayesopt.study import Definition
-from bayesopt.study.summary import as_study_name
+from bayesopt.study import Definition, Token
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
-from bayesopt.wire.study import definition_message, read_summary
+from bayesopt.wire.study import definition_message, read_summary, read_token
 
 
 def connect(
-    address: str | os.PathLike[str] | None = None, token: str | None = None, *, patience: float = 120
+    address: str | os.PathLike[str] | None = None,
+    token: str | None = None,
+    *,
+    patience: float = 120,
+    ca: str | os.PathLike[str] | None = None,
 ) -> "Client":
-    """A client for a server (host:port, grpc://, grpcs://) or, in process, a database (a path, ":memory:", a URL).
+    """A client for a server or, in process, for a database (a path, ":memory:" or a SQLAlchemy URL).
 
-    The defaults are BAYESOPT_URL, else localhost:50051, and BAYESOPT_TOKEN. A call waits `patience` seconds
-    for a server that has gone away.
+    A server is host:port, grpc://, grpcs://, http:// or https://; commas separate replicas. The defaults are
+    BAYESOPT_URL, else localhost:50051; and BAYESOPT_TOKEN, else that of your own server on this machine.
+    A call waits `patience` seconds for a server that has gone away. `ca`, or BAYESOPT_CA, is a file of
+    certificates to trust.
     """
     if address is None:
         address = os.environ.get("BAYESOPT_URL") or "localhost:50051"
@@ -36,7 +41,10 @@ def connect(
         raise InvalidArgument("token: expected printable ASCII text")
     with about("patience"):
         patience = as_finite(patience)
-    return Client(Connection(os.fspath(address), token and token.strip(), patience))
+    if (ca := ca or os.environ.get("BAYESOPT_CA")) and not os.path.isfile(ca):
+        raise InvalidArgument(f"ca: there is no file {shown(str(ca))}")
+    options = Options(token and token.strip(), patience, os.path.abspath(ca) if ca else None)
+    return Client(Connection(os.fspath(address), options))
 
 
 class Client:
@@ -74,20 +82,67 @@ class Client:
         definition = Definition(
             Space(space), budget=budget, seed=seed, lease=lease, cost=cost, explore=explore, **options
         )
-        request = pb.CreateStudyRequest(name=as_study_name(name), definition=definition_message(definition))
+        request = pb.CreateStudyRequest(
+            name=arguments.text("study name", name), definition=definition_message(definition)
+        )
         return self._study(self._connection.call(request).study)
 
     def study(self, name: str) -> Study:
         return self._study(self._connection.call(pb.GetStudyRequest(study=arguments.text("name", name))).study)
 
-    def studies(self) -> list[Study]:
-        """Every study, oldest first."""
-        pages = self._connection.pages(pb.ListStudiesRequest())
+    def studies(
+        self, search: str | None = None, tag: str | None = None, owner: str | None = None, order_by: str = "created"
+    ) -> list[Study]:
+        """Those that you may see, by "created", "updated" or "name". A leading "-" reverses the order."""
+        filters = {"search": search, "tag": tag, "owner": owner, "order_by": order_by}
+        texts: dict[str, Any] = {field: arguments.text(field, value) for field, value in filters.items()}
+        pages = self._connection.pages(pb.ListStudiesRequest(page_size=1000, **texts))
         return [self._study(message) for page in pages for message in page.studies]
 
     def delete_study(self, name: str) -> None:
         """Remove a study with its trials and its history."""
         self._connection.call(pb.DeleteStudyRequest(study=arguments.text("name", name)))
+
+    def create_user(self, name: str) -> str:
+        """For the administrator: add a user if there is none of this name, and return a new token for them."""
+        self._connection.call(pb.CreateUserRequest(name=arguments.text("name", name)))
+        return self.create_token(user=name)
+
+    def users(self) -> list[str]:
+        return list(self._connection.call(pb.ListUsersRequest()).names)
+
+    def create_token(
+        self,
+        study: str | None = None,
+        role: str | None = None,
+        lifetime: float | None = None,
+        label: str | None = None,
+        user: str | None = None,
+    ) -> str:
+        """A new token's secret, which cannot be shown again. `lifetime` is in seconds.
+
+        With a `study`, it opens only that one, as a "worker" (the default) or a "viewer".
+        """
+        request = pb.CreateTokenRequest(
+            only_study=arguments.text("study", study),
+            role=arguments.role(role),
+            label=arguments.text("label", label),
+            user=arguments.text("user", user),
+        )
+        if lifetime is not None:
+            with about("lifetime"):
+                request.lifetime = as_finite(lifetime)
+        return str(self._connection.call(request).secret)
+
+    def tokens(self) -> list[Token]:
+        """Yours; for the administrator, everyone's."""
+        return [read_token(message) for message in self._connection.call(pb.ListTokensRequest()).tokens]
+
+    def revoke_token(self, token: Token | str) -> None:
+        """End a token, given its id, at once."""
+        self._connection.call(
+            pb.RevokeTokenRequest(id=token.id if isinstance(token, Token) else arguments.text("id", token))
+        )
 
     def close(self) -> None:
         """Release the channel or the database file. Studies in memory are lost."""

@@ -4,6 +4,7 @@ import os
 import re
 import threading
 from collections.abc import Iterator
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,7 +13,8 @@ from google.protobuf.message import Message
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, shown
 
-_SERVER = re.compile(r"grpcs?://.*|(\[[0-9a-fA-F:.]+\]|[\w.-]+):\d+")
+_ENDPOINT = r"\s*((grpc|http)s?://[^,]*|(\[[0-9a-fA-F:.]+\]|[\w.-]+):\d+)\s*"
+_SERVERS = re.compile(f"{_ENDPOINT}(,{_ENDPOINT})*")
 
 
 class Transport(Protocol):
@@ -21,14 +23,20 @@ class Transport(Protocol):
     def close(self) -> None: ...
 
 
+@dataclass(frozen=True)
+class Options:
+    token: str | None = field(repr=False)
+    patience: float
+    ca: str | None
+
+
 class Connection:
     """Opens its transport on first use, and again in each new process: neither kind survives a fork."""
 
-    def __init__(self, address: str, token: str | None, patience: float) -> None:
-        self._is_server = bool(_SERVER.fullmatch(address))
+    def __init__(self, address: str, options: Options) -> None:
+        self._is_server = bool(_SERVERS.fullmatch(address))
         is_path = not self._is_server and address != ":memory:" and "://" not in address
-        self.address = str(Path(address).expanduser().resolve()) if is_path else address
-        self._token, self._patience = token, patience
+        self.address, self._options = str(Path(address).expanduser().resolve()) if is_path else address, options
         self._has_answered = False
         self._transports: dict[int, Transport] = {}  # a parent's is kept, since closing it here could harm the parent
         self._opening = threading.Lock()
@@ -54,7 +62,7 @@ class Connection:
 
     def __reduce__(self) -> tuple[Any, ...]:
         self._require_shareable()
-        return Connection, (self.address, self._token, self._patience), {"_has_answered": self._has_answered}
+        return Connection, (self.address, self._options), {"_has_answered": self._has_answered}
 
     def _require_shareable(self) -> None:
         if self.address in (":memory:", "sqlite://", "sqlite:///:memory:"):
@@ -71,11 +79,10 @@ class Connection:
     def _new_transport(self) -> Transport:
         # Imported late, so that a worker loads only what its kind of address needs.
         if self._is_server:
-            from bayesopt.client.channel import Channel
+            from bayesopt.client.remote import Remote
 
-            return Channel(self.address, self._token, self._patience, self._has_answered)
+            return Remote(self.address, self._options, self._has_answered)
 
-        from bayesopt.service import Service
-        from bayesopt.storage import Store
+        from bayesopt.client.in_process import InProcess
 
-        return Service(Store(self.address), who=os.environ.get("USER") or os.environ.get("USERNAME") or "local")
+        return InProcess(self.address)

@@ -15,11 +15,12 @@ from bayesopt.client.connection import Connection
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import Parameter, Value
 from bayesopt.space.values import as_float, as_integer, require_known
-from bayesopt.study import Advice, Check, Definition, Event, Prediction, State, Summary, Trial
+from bayesopt.study import Advice, Check, Definition, Event, Prediction, Role, State, Summary, Trial
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.space import parameter_message
 from bayesopt.wire.study import (
+    ROLES,
     STATE_NUMBERS,
     definition_message,
     read_check,
@@ -34,7 +35,8 @@ class Study:
     """A handle on a stored study. Wherever a call takes a trial, its number will do."""
 
     def __init__(self, connection: Connection, summary: Summary) -> None:
-        self.name = summary.name
+        self.name, self.owner = summary.name, summary.owner
+        self.url = summary.url or None  # its page on the dashboard
         self._connection = connection
         self._id = summary.id  # not the name, which a new study could take after this one is deleted
         self._definition = summary.definition
@@ -72,6 +74,43 @@ class Study:
         """Every change, oldest first: who, when, old, new and why."""
         pages = self._connection.pages(pb.ListEventsRequest(study=self._id))
         return [read_event(message) for page in pages for message in page.events]
+
+    def watch(self, after: int | None = None) -> Iterator[Event]:
+        """Events as they happen, from now or from after a revision. It rides through a server's restart."""
+        request = pb.ListEventsRequest(
+            study=self._id, after=self.summary().revision if after is None else after, wait=20
+        )
+
+        def events() -> Iterator[Event]:
+            while True:
+                for message in self._connection.call(request).events:
+                    request.after = message.revision
+                    yield read_event(message)
+
+        return events()
+
+    def annotate(
+        self, trial: Trial | int | None = None, tags: Iterable[str] | None = None, note: str | None = None
+    ) -> None:
+        """Replace the tags or the note of a trial or, with none given, of the study."""
+        request = pb.AnnotateRequest(
+            study=self._id,
+            trial=None if trial is None else arguments.number(trial),
+            tags=arguments.names("tags", tags),
+            note=arguments.text("note", note),
+            update_mask={"paths": ["tags"] * (tags is not None) + ["note"] * (note is not None)},
+        )
+        self._connection.call(request)
+
+    def share(self, user: str, role: str | None = "viewer") -> None:
+        """Let a user in as "viewer" or "editor"; None takes that back."""
+        self._connection.call(
+            pb.ShareRequest(study=self._id, user=arguments.text("user", user), role=arguments.role(role))
+        )
+
+    def shares(self) -> dict[str, Role]:
+        roles = self._connection.call(pb.ListSharesRequest(study=self._id)).roles
+        return {user: ROLES[roles[user]] for user in sorted(roles)}
 
     def ask(self, fixed: Mapping[str, Value] | None = None, key: str | None = None) -> Trial:
         """The next trial. `fixed` pins parameters. Asking again with a `key` returns that key's running trial."""
@@ -164,7 +203,7 @@ class Study:
                 row = request.rows.add(result=arguments.result(self._definition, pair[1]))
                 arguments.put_params(row.params, pair[0])
         count, first = len(request.rows), self._connection.call(request).first_number
-        return list(islice(self._trials(after=first - 1, page_size=count), count))
+        return self._trials(count, after=first - 1)
 
     def enqueue(self, params: Mapping[str, Value]) -> Trial:
         """Queue a point for a coming ask to hand out."""
@@ -174,11 +213,16 @@ class Study:
     def trial(self, number: Trial | int) -> Trial:
         return self._about(pb.GetTrialRequest, number)
 
-    def trials(self, state: str | None = None) -> list[Trial]:
-        """All trials, or those in one state, by number."""
+    def trials(
+        self, state: str | None = None, tag: str | None = None, order_by: str = "number", limit: int | None = None
+    ) -> list[Trial]:
+        """All trials, or those in one state or with a tag; by "number" or a metric, reversed by a leading "-"."""
         if state is not None and state not in list(State):
             raise InvalidArgument(f"state: {shown(state)} is not one of {', '.join(State)}")
-        return list(self._trials(state=STATE_NUMBERS[State(state)] if state else None))
+        with about("limit"):
+            limit = None if limit is None else as_integer(limit, 0, 2**31 - 1)
+        filters = {"tag": arguments.text("tag", tag), "order_by": arguments.text("order_by", order_by)}
+        return self._trials(limit, state=STATE_NUMBERS[State(state)] if state else None, **filters)
 
     def best(self, metric: str | None = None) -> Trial | None:
         """The best observed feasible trial, if there is one. Several objectives need a `metric`."""
@@ -237,6 +281,6 @@ class Study:
     def _trial(self, message: study_pb2.Trial) -> Trial:
         return read_trial(message, self._definition)
 
-    def _trials(self, after: int = 0, state: study_pb2.State | None = None, page_size: int = 0) -> Iterator[Trial]:
-        request = pb.ListTrialsRequest(study=self._id, after=after, state=state, page_size=page_size)
-        return (self._trial(message) for page in self._connection.pages(request) for message in page.trials)
+    def _trials(self, limit: int | None, **filters: Any) -> list[Trial]:
+        pages = self._connection.pages(pb.ListTrialsRequest(study=self._id, page_size=limit, **filters))
+        return list(islice((self._trial(message) for page in pages for message in page.trials), limit))

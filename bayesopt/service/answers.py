@@ -3,15 +3,15 @@
 from bayesopt import limits
 from bayesopt.analysis import advice, checks, importances, predictions, ranking
 from bayesopt.errors import InvalidArgument, about
-from bayesopt.service import jobs, pages
-from bayesopt.service.context import Context
+from bayesopt.service import pages
+from bayesopt.service.context import InStudy
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import read_params
 from bayesopt.wire.study import check_message, prediction_message, trial_message
 
 
-def get_best(context: Context, request: pb.GetBestRequest) -> pb.GetBestResponse:
-    study = context.study(request.study)
+def get_best(context: InStudy, request: pb.GetBestRequest) -> pb.GetBestResponse:
+    study = context.study
     metric = study.definition.chosen(request.metric, study.definition.objectives)
     while True:
         with context.histories.current(study.id) as (study, history):
@@ -22,9 +22,9 @@ def get_best(context: Context, request: pb.GetBestRequest) -> pb.GetBestResponse
             return pb.GetBestResponse(trial=trial_message(found[0]) if found else None)
 
 
-def list_pareto(context: Context, request: pb.ListParetoRequest) -> pb.ListParetoResponse:
+def list_pareto(context: InStudy, request: pb.ListParetoRequest) -> pb.ListParetoResponse:
     study, size, after = (
-        context.study(request.study),
+        context.study,
         pages.page_size(request.page_size),
         pages.position(request.page_token),
     )
@@ -32,45 +32,43 @@ def list_pareto(context: Context, request: pb.ListParetoRequest) -> pb.ListParet
     with context.histories.current(study.id) as (study, history):
         numbers = [number for number in ranking.pareto(history) if number > after][: size + 1]
     with context.store.read() as transaction:
-        found = [transaction.trial(study, number) for number in numbers]
+        found = transaction.numbered(transaction.study(study.id), numbers)
     page, token = pages.page(((trial.number, trial_message(trial)) for trial in found if trial.feasible), size)
     return pb.ListParetoResponse(trials=page, next_page_token=token)
 
 
-def predict(context: Context, request: pb.PredictRequest) -> pb.PredictResponse:
+def predict(context: InStudy, request: pb.PredictRequest) -> pb.PredictResponse:
     if len(request.points) > limits.PREDICTED_POINTS:
         raise InvalidArgument(f"{len(request.points)} points is over the limit of {limits.PREDICTED_POINTS} at once")
-    study = context.study(request.study)
+    study = context.study
     points = []
     for position, point in enumerate(request.points, 1):
         with about(f"point {position}"):
             points.append(study.definition.space.accept(read_params(point.params)))
-    found = context.scheduler.run(jobs.analyse, study.id, predictions.predict, points) if points else []
+    found = context.analysis(predictions.predict, points) if points else []
     return pb.PredictResponse(predictions=map(prediction_message, found))
 
 
-def recommend(context: Context, request: pb.RecommendRequest) -> pb.RecommendResponse:
-    study = context.study(request.study)
+def recommend(context: InStudy, request: pb.RecommendRequest) -> pb.RecommendResponse:
+    study = context.study
     metric = study.definition.chosen(request.metric, study.definition.objectives)
-    found = context.scheduler.run(jobs.analyse, study.id, predictions.recommend, metric)
-    return pb.RecommendResponse(prediction=found and prediction_message(found))
+    found = context.analysis(predictions.recommend, metric)
+    return pb.RecommendResponse(prediction=prediction_message(found) if found else None)
 
 
-def get_importances(context: Context, request: pb.GetImportancesRequest) -> pb.GetImportancesResponse:
-    study = context.study(request.study)
+def get_importances(context: InStudy, request: pb.GetImportancesRequest) -> pb.GetImportancesResponse:
+    study = context.study
     metric = study.definition.chosen(request.metric, study.definition.metrics)
-    return pb.GetImportancesResponse(
-        shares=context.scheduler.run(jobs.analyse, study.id, importances.importances, metric)
-    )
+    return pb.GetImportancesResponse(shares=context.analysis(importances.importances, metric))
 
 
-def get_advice(context: Context, request: pb.GetAdviceRequest) -> pb.GetAdviceResponse:
-    found = context.scheduler.run(jobs.analyse, context.study(request.study).id, advice.advice)
+def get_advice(context: InStudy, request: pb.GetAdviceRequest) -> pb.GetAdviceResponse:
+    found = context.analysis(advice.advice)
     return pb.GetAdviceResponse(stop=found.stop, reason=found.reason)
 
 
-def check_model(context: Context, request: pb.CheckModelRequest) -> pb.CheckModelResponse:
-    study = context.study(request.study)
+def check_model(context: InStudy, request: pb.CheckModelRequest) -> pb.CheckModelResponse:
+    study = context.study
     metric = study.definition.chosen(request.metric, study.definition.metrics)
-    found = context.scheduler.run(jobs.analyse, study.id, checks.check, metric)
+    found = context.analysis(checks.check, metric)
     return pb.CheckModelResponse(checks=map(check_message, found))

@@ -6,7 +6,7 @@ from dataclasses import replace
 from bayesopt import limits
 from bayesopt.errors import Exhausted, InvalidArgument, about, shown
 from bayesopt.optimizer import Wanted
-from bayesopt.service.context import Context, once
+from bayesopt.service.context import InStudy
 from bayesopt.service.jobs import Plan
 from bayesopt.space.values import as_integer, as_label, identity, require_known
 from bayesopt.storage import Change, StoredStudy, Transaction
@@ -24,16 +24,17 @@ class _Outdated(Exception):
     """The study changed in a way that the plan cannot survive."""
 
 
-def ask(context: Context, request: pb.AskRequest) -> pb.AskResponse:
+def ask(context: InStudy, request: pb.AskRequest) -> pb.AskResponse:
+    study = context.current() if context.study.definition.lease else context.study
     while True:
-        study = context.study(request.study)
         wanted = _wanted(request, study)
         with context.scheduler.line(study, wanted.count) as line, context.store.turn(study):
             plan = context.scheduler.plan(line, study, wanted)
             unused, line.plan = line.plan, None  # in case the commit fails
             try:
-                trials, used = _commit(context, request, study.id, wanted, plan)
+                trials, used = _commit(context, request, wanted, plan)
             except _Outdated:
+                study = context.current()
                 continue
             line.plan = unused and replace(unused, suggestions=unused.suggestions[used:])
         for trial in trials:
@@ -61,9 +62,7 @@ def _wanted(request: pb.AskRequest, study: StoredStudy) -> Wanted:
     return Wanted(count, fixed, tuple(name for name in dict.fromkeys(request.same) if name not in fixed))
 
 
-def _commit(
-    context: Context, request: pb.AskRequest, study_id: str, wanted: Wanted, plan: Plan
-) -> tuple[list[Trial], int]:
+def _commit(context: InStudy, request: pb.AskRequest, wanted: Wanted, plan: Plan) -> tuple[list[Trial], int]:
     """The trials, and how many of the plan's suggestions they used: none, if they were handed out before."""
     started: list[Trial] = []
 
@@ -76,8 +75,8 @@ def _commit(
         started.extend(transaction.save(study, keyed, optimizer_state=plan.optimizer_state))
         return started
 
-    with context.writing(study_id) as (transaction, study):
-        trials = once(
+    with context.writing() as (transaction, study):
+        trials = context.once(
             transaction,
             request,
             hand_out,

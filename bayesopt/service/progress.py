@@ -5,7 +5,7 @@ import math
 from bayesopt import limits
 from bayesopt.analysis import ranking, stopping
 from bayesopt.errors import InvalidArgument, about
-from bayesopt.service.context import Context
+from bayesopt.service.context import InStudy
 from bayesopt.space.values import as_finite, as_float
 from bayesopt.study import State
 from bayesopt.v1 import service_pb2 as pb
@@ -13,21 +13,21 @@ from bayesopt.wire.space import optional
 from bayesopt.wire.study import trial_message
 
 
-def heartbeat(context: Context, request: pb.HeartbeatRequest) -> pb.HeartbeatResponse:
-    with context.writing(request.study) as (transaction, study):
+def heartbeat(context: InStudy, request: pb.HeartbeatRequest) -> pb.HeartbeatResponse:
+    with context.writing() as (transaction, study):
         trial = transaction.trial(study, request.trial)
         transaction.renew(study, trial)
     return pb.HeartbeatResponse(trial=trial_message(trial))
 
 
-def report(context: Context, request: pb.ReportRequest) -> pb.ReportResponse:
+def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
     with about("step"):
         if (step := as_finite(optional(request, "step"))) < 0:
             raise InvalidArgument(f"cannot be negative, got {step}")
     with about("value"):
         value = as_float(optional(request, "value"))
     has_diverged = math.isnan(value) or abs(value) > limits.MAGNITUDE
-    with context.writing(request.study) as (transaction, study):
+    with context.writing() as (transaction, study):
         trial = transaction.trial(study, request.trial)
         if has_diverged or trial.state not in (State.RUNNING, State.EXPIRED):
             return pb.ReportResponse(stop=True)

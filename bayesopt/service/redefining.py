@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from bayesopt.errors import Conflict, InvalidArgument, about, shown
-from bayesopt.service.context import Context, once
+from bayesopt.service.context import InStudy
 from bayesopt.space import Params
 from bayesopt.space.values import require_known
 from bayesopt.storage import Change, StoredStudy, Transaction
@@ -14,12 +14,12 @@ from bayesopt.surrogate.region import Region
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.space import read_parameters, read_params
-from bayesopt.wire.study import read_rule, summary_message
+from bayesopt.wire.study import read_rule
 
 _UPDATABLE = ("budget", "lease", "constraints", "outcome_constraints")
 
 
-def update_study(context: Context, request: pb.UpdateStudyRequest) -> pb.UpdateStudyResponse:
+def update_study(context: InStudy, request: pb.UpdateStudyRequest) -> pb.UpdateStudyResponse:
     require_known(request.update_mask.paths, _UPDATABLE, "field in update_mask")
 
     def updated(old: Definition) -> Definition:
@@ -30,7 +30,7 @@ def update_study(context: Context, request: pb.UpdateStudyRequest) -> pb.UpdateS
     return pb.UpdateStudyResponse(study=_redefine(context, request, updated, {}))
 
 
-def update_space(context: Context, request: pb.UpdateSpaceRequest) -> pb.UpdateSpaceResponse:
+def update_space(context: InStudy, request: pb.UpdateSpaceRequest) -> pb.UpdateSpaceResponse:
     changes, backfill = read_parameters(request.parameters), read_params(request.backfill)
 
     def updated(old: Definition) -> Definition:
@@ -48,12 +48,12 @@ def require_satisfiable(definition: Definition) -> None:
 
 
 def _redefine(
-    context: Context,
+    context: InStudy,
     request: pb.UpdateStudyRequest | pb.UpdateSpaceRequest,
     updated: Callable[[Definition], Definition],
     backfill: Params,
 ) -> study_pb2.Study:
-    seen = context.study(request.study)
+    seen = context.study
     definition = updated(seen.definition)
     require_satisfiable(definition)  # a search, so not inside the transaction
 
@@ -65,11 +65,11 @@ def _redefine(
             if replace(definition, budget=None, lease=None) != replace(study.definition, budget=None, lease=None):
                 transaction.save(redefined, list(_revisions(transaction, redefined, backfill)), optimizer_state={})
 
-    with context.writing(seen.id) as (transaction, study):
-        once(transaction, request, apply)
+    with context.writing() as (transaction, study):
+        context.once(transaction, request, apply)
         study = transaction.study(study.id)
     context.scheduler.refit_soon(study)
-    return summary_message(study)
+    return context.message(study, context.role)
 
 
 def _revisions(transaction: Transaction, study: StoredStudy, backfill: Params) -> Iterator[Change]:

@@ -37,7 +37,7 @@ class Scheduler:
         self._lines: OrderedDict[str, Line] = OrderedDict()
         self._due: OrderedDict[str, None] = OrderedDict()
         self._asking = 0
-        self._background = background
+        self._background, self.is_open = background, True
         self._changed = threading.Condition()
         if background:
             threading.Thread(target=self._refit_when_idle, name="refit", daemon=True).start()
@@ -77,7 +77,7 @@ class Scheduler:
 
     def close(self) -> None:
         with self._changed:
-            self._background = False
+            self._background = self.is_open = False
             self._changed.notify()
 
     def _line(self, study_id: str) -> Line:

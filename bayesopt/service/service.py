@@ -1,25 +1,27 @@
 """The one door to the use cases."""
 
+import hmac
 from collections.abc import Callable
 from inspect import getmembers, isfunction
 from typing import Any
 
 from google.protobuf.message import Message
 
-from bayesopt.service import answers, asking, progress, redefining, studies, trials
-from bayesopt.service.context import Context
+from bayesopt.errors import NotFound, Unauthenticated
+from bayesopt.service import access, answers, asking, listing, people, progress, redefining, studies, trials
+from bayesopt.service.access import Caller
+from bayesopt.service.context import Context, InStudy
 from bayesopt.service.histories import Histories
 from bayesopt.service.jobs import InProcess, Runner
 from bayesopt.service.scheduler import Scheduler
 from bayesopt.storage import Store
+from bayesopt.study.access import ADMIN
+from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.calls import CALLS
 
-_FUNCTIONS = {
-    name: function
-    for module in (studies, redefining, asking, trials, progress, answers)
-    for name, function in getmembers(module, isfunction)
-}
-_HANDLERS: dict[type[Message], Callable[[Context, Any], Message]] = {
+_MODULES = (studies, redefining, listing, asking, trials, progress, answers, people)
+_FUNCTIONS = {name: function for module in _MODULES for name, function in getmembers(module, isfunction)}
+_HANDLERS: dict[type[Message], Callable[[Any, Any], Message]] = {
     request: _FUNCTIONS[call.handler] for request, call in CALLS.items()
 }
 
@@ -27,14 +29,40 @@ _HANDLERS: dict[type[Message], Callable[[Context, Any], Message]] = {
 class Service:
     """Answers requests from a store. Given workers, it refits in the background; otherwise, on demand."""
 
-    def __init__(self, store: Store, who: str, workers: Runner | None = None) -> None:
-        histories = Histories(store)
-        scheduler = Scheduler(workers or InProcess(histories), background=workers is not None)
-        self._context = Context(store, histories, scheduler, who)
+    def __init__(self, store: Store, workers: Runner | None = None, admin_token: str = "", dashboard: str = "") -> None:
+        self._store, self._histories, self._dashboard = store, Histories(store), dashboard
+        self._scheduler = Scheduler(workers or InProcess(self._histories), background=workers is not None)
+        self._admin_digest = access.digest(admin_token)
 
-    def call(self, request: Message) -> Message:
-        return _HANDLERS[type(request)](self._context, request)
+    def identify(self, secret: str) -> Caller:
+        if not secret:
+            raise Unauthenticated("this call needs a token: set BAYESOPT_TOKEN, or send `Authorization: Bearer TOKEN`")
+        if hmac.compare_digest(access.digest(secret), self._admin_digest):
+            return Caller(ADMIN, ADMIN)
+        with self._store.read() as transaction:
+            return access.identify(transaction, secret)
+
+    def call(self, request: Any, caller: Caller) -> Message:
+        access.require_kind(caller, request)
+        parts, need = (
+            (self._store, self._histories, self._scheduler, self._dashboard, caller),
+            access.NEEDS[type(request)],
+        )
+        if isinstance(need.value, str):
+            return _HANDLERS[type(request)](Context(*parts), request)
+        try:
+            with self._store.read() as transaction:
+                study, role = access.reach(transaction, caller, request.study, need)
+            return _HANDLERS[type(request)](InStudy(*parts, study, role), request)
+        except NotFound as missing:
+            if isinstance(request, pb.DeleteStudyRequest) and request.request_id:
+                return studies.deleted_before(Context(*parts), request, missing)
+            raise
+
+    def drain(self) -> None:
+        """Stop the background refits and let go of those who wait for events."""
+        self._scheduler.close()
 
     def close(self) -> None:
-        self._context.scheduler.close()
-        self._context.store.close()
+        self._scheduler.close()
+        self._store.close()

@@ -1,72 +1,99 @@
-"""Making, finding and removing studies."""
+"""Making, opening, labelling and removing studies."""
 
 import secrets
 from dataclasses import replace
 from itertools import islice
-from typing import Any
+from typing import Any, NoReturn
 
+from bayesopt import limits
 from bayesopt.analysis.lessons import lesson
-from bayesopt.errors import AlreadyExists, about, shown
-from bayesopt.service import pages
-from bayesopt.service.context import Context, once
+from bayesopt.errors import AlreadyExists, InvalidArgument, NotFound, PermissionDenied, about, shown
+from bayesopt.service import access
+from bayesopt.service.access import Caller, Need
+from bayesopt.service.context import Context, InStudy
 from bayesopt.service.redefining import require_satisfiable
-from bayesopt.storage import StoredStudy, Transaction
+from bayesopt.space.values import as_label, as_text, require_known
+from bayesopt.storage import Change, Transaction
+from bayesopt.storage.rows import tag_lines
 from bayesopt.study import Definition, State
 from bayesopt.study.summary import as_study_name
 from bayesopt.v1 import service_pb2 as pb
-from bayesopt.wire.study import event_message, read_definition, summary_message
+from bayesopt.wire.study import read_definition
 
 
 def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateStudyResponse:
-    name, definition = as_study_name(request.name), read_definition(request.definition)
+    caller, definition = context.caller, read_definition(request.definition)
+    owner, _, name = request.name.rpartition("/")
+    as_study_name(name)
     require_satisfiable(definition)
 
-    def create() -> StoredStudy:
-        study = transaction.find_study(name)
-        if study is None:
-            seed = secrets.randbits(32) if definition.seed is None else definition.seed
-            return transaction.create_study(name, replace(definition, seed=seed), _lessons(transaction, definition))
-        if all(any(known.differences(definition)) for known in transaction.definitions(study)):
-            differences = "; ".join(islice(study.definition.differences(definition), 3))
-            raise AlreadyExists(f"study {shown(name)} exists with another definition: {differences}")
-        return study
+    def create() -> str:
+        if found := access.find(transaction, caller, request.name):
+            if all(any(known.differences(definition)) for known in transaction.definitions(found[0])):
+                differences = "; ".join(islice(found[0].definition.differences(definition), 3))
+                raise AlreadyExists(f"study {shown(request.name)} exists with another definition: {differences}")
+            return found[0].id
+        if owner not in ("", caller.user):
+            raise InvalidArgument(f"study name: {shown(owner)} shares no study {shown(name)}; a new name has no slash")
+        if caller.only_study:
+            raise PermissionDenied("this token opens one study, and cannot make another")
+        seeded = replace(definition, seed=secrets.randbits(32)) if definition.seed is None else definition
+        return transaction.create_study(caller.user, name, seeded, _lessons(transaction, caller, definition)).id
 
     context.store.open(create=True)
-    with context.store.write(context.who) as transaction:
-        study = once(transaction, request, create, lambda study: study.id, transaction.study)
-    return pb.CreateStudyResponse(study=summary_message(study))
+    with context.store.write(caller.who, alone=True) as transaction:
+        study_id = context.once(transaction, request, create)
+        return pb.CreateStudyResponse(study=context.message(*access.reach(transaction, caller, study_id, Need.OPEN)))
 
 
-def get_study(context: Context, request: pb.GetStudyRequest) -> pb.GetStudyResponse:
-    return pb.GetStudyResponse(study=summary_message(context.study(request.study)))
+def get_study(context: InStudy, request: pb.GetStudyRequest) -> pb.GetStudyResponse:
+    return pb.GetStudyResponse(study=context.message(context.current(), context.role))
 
 
-def list_studies(context: Context, request: pb.ListStudiesRequest) -> pb.ListStudiesResponse:
-    size = pages.page_size(request.page_size)
-    with context.store.read() as transaction:
-        found = transaction.studies(pages.position(request.page_token), size + 1)
-    page, token = pages.page(((study.key, summary_message(study)) for study in found), size)
-    return pb.ListStudiesResponse(studies=page, next_page_token=token)
-
-
-def delete_study(context: Context, request: pb.DeleteStudyRequest) -> pb.DeleteStudyResponse:
-    with context.store.write(context.who) as transaction:
-        once(transaction, request, lambda: transaction.delete_study(transaction.study(request.study)))
+def delete_study(context: InStudy, request: pb.DeleteStudyRequest) -> pb.DeleteStudyResponse:
+    with context.writing() as (transaction, study):
+        context.once(transaction, request, lambda: transaction.delete_study(study))
     return pb.DeleteStudyResponse()
 
 
-def list_events(context: Context, request: pb.ListEventsRequest) -> pb.ListEventsResponse:
-    size, after = pages.page_size(request.page_size), max(request.after, pages.position(request.page_token))
-    with context.reading(request.study) as (transaction, study):
-        found = transaction.events(study, after, size + 1)
-    page, token = pages.page(((event.revision, event_message(event)) for event in found), size)
-    return pb.ListEventsResponse(events=page, next_page_token=token)
+def deleted_before(context: Context, request: pb.DeleteStudyRequest, missing: NotFound) -> pb.DeleteStudyResponse:
+    """A delete whose reply was lost finds no study when it is retried, and has succeeded all the same."""
+
+    def never_applied() -> NoReturn:
+        raise missing
+
+    with context.store.read() as transaction:
+        context.once(transaction, request, never_applied)
+    return pb.DeleteStudyResponse()
 
 
-def _lessons(transaction: Transaction, definition: Definition) -> list[Any]:
+def annotate(context: InStudy, request: pb.AnnotateRequest) -> pb.AnnotateResponse:
+    require_known(request.update_mask.paths, ("tags", "note"), "field in update_mask")
+    with about("tags"):
+        if len(request.tags) > limits.TAGS:
+            raise InvalidArgument(f"{len(request.tags)} is over the limit of {limits.TAGS}")
+        tags = tuple(dict.fromkeys(map(as_label, request.tags)))
+    with about("note"):
+        given: dict[str, Any] = {"tags": tags, "note": as_text(request.note, limits.NOTE_LENGTH)}
+    new = {field: given[field] for field in request.update_mask.paths}
+
+    def apply() -> None:
+        if request.HasField("trial"):
+            trial = transaction.trial(study, request.trial)
+            transaction.save(study, [Change(trial, replace(trial, **new), "annotated")])
+        else:
+            columns = {"tags": tag_lines(new.get("tags", study.tags)), "note": new.get("note", study.note)}
+            transaction.amend(study, "annotated", {field: getattr(study, field) for field in new}, new, **columns)
+
+    with context.writing() as (transaction, study):
+        context.once(transaction, request, apply)
+    return pb.AnnotateResponse()
+
+
+def _lessons(transaction: Transaction, caller: Caller, definition: Definition) -> list[Any]:
     lessons = []
     for name in definition.learn_from:
-        older = transaction.study(name)
+        older, _ = access.reach(transaction, caller, name, Need.READ)
         with about(f"learn_from {shown(name)}"):
             lessons.append(lesson(definition, older.definition, transaction.every_trial(older, State.COMPLETED)))
     return lessons

@@ -5,8 +5,8 @@ from typing import Protocol
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about
-from bayesopt.service import leases, pages
-from bayesopt.service.context import Context, Write, once
+from bayesopt.service import leases
+from bayesopt.service.context import InStudy, Write
 from bayesopt.space import Params
 from bayesopt.space.values import as_text
 from bayesopt.storage import Change
@@ -14,7 +14,7 @@ from bayesopt.study import Definition, Origin, State, Trial
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.space import read_params
-from bayesopt.wire.study import STATES, read_result, trial_message
+from bayesopt.wire.study import read_result, trial_message
 
 
 class _AboutTrial(Write, Protocol):
@@ -25,7 +25,7 @@ class _AboutTrial(Write, Protocol):
     def trial(self) -> int: ...
 
 
-def tell(context: Context, request: pb.TellRequest) -> pb.TellResponse:
+def tell(context: InStudy, request: pb.TellRequest) -> pb.TellResponse:
     note = _remark("note", request.note)
 
     def told(definition: Definition, trial: Trial) -> Trial:
@@ -34,21 +34,21 @@ def tell(context: Context, request: pb.TellRequest) -> pb.TellResponse:
     return pb.TellResponse(trial=_change(context, request, told))
 
 
-def fail(context: Context, request: pb.FailRequest) -> pb.FailResponse:
+def fail(context: InStudy, request: pb.FailRequest) -> pb.FailResponse:
     reason = _remark("reason", request.reason)
     return pb.FailResponse(trial=_change(context, request, lambda _, trial: trial.failed(reason)))
 
 
-def cancel(context: Context, request: pb.CancelRequest) -> pb.CancelResponse:
+def cancel(context: InStudy, request: pb.CancelRequest) -> pb.CancelResponse:
     trial = _change(context, request, lambda _, trial: trial.entering(State.CANCELLED), retry=request.retry)
     return pb.CancelResponse(trial=trial)
 
 
-def stop(context: Context, request: pb.StopRequest) -> pb.StopResponse:
+def stop(context: InStudy, request: pb.StopRequest) -> pb.StopResponse:
     return pb.StopResponse(trial=_change(context, request, lambda _, trial: trial.entering(State.STOPPED)))
 
 
-def correct(context: Context, request: pb.CorrectRequest) -> pb.CorrectResponse:
+def correct(context: InStudy, request: pb.CorrectRequest) -> pb.CorrectResponse:
     reason = _remark("reason", request.reason, is_required=True)
 
     def corrected(definition: Definition, trial: Trial) -> Trial:
@@ -57,16 +57,16 @@ def correct(context: Context, request: pb.CorrectRequest) -> pb.CorrectResponse:
     return pb.CorrectResponse(trial=_change(context, request, corrected, "corrected"))
 
 
-def exclude(context: Context, request: pb.ExcludeRequest) -> pb.ExcludeResponse:
+def exclude(context: InStudy, request: pb.ExcludeRequest) -> pb.ExcludeResponse:
     reason = _remark("reason", request.reason, is_required=True)
     return pb.ExcludeResponse(trial=_change(context, request, lambda _, t: t.excluding(True, reason), "excluded"))
 
 
-def include(context: Context, request: pb.IncludeRequest) -> pb.IncludeResponse:
+def include(context: InStudy, request: pb.IncludeRequest) -> pb.IncludeResponse:
     return pb.IncludeResponse(trial=_change(context, request, lambda _, t: t.excluding(False, ""), "included"))
 
 
-def add_trials(context: Context, request: pb.AddTrialsRequest) -> pb.AddTrialsResponse:
+def add_trials(context: InStudy, request: pb.AddTrialsRequest) -> pb.AddTrialsResponse:
     if len(request.rows) > limits.ADDED_ROWS:
         raise InvalidArgument(f"{len(request.rows)} rows is over the limit of {limits.ADDED_ROWS} at once")
 
@@ -78,40 +78,30 @@ def add_trials(context: Context, request: pb.AddTrialsRequest) -> pb.AddTrialsRe
         transaction.save(study, changes)
         return study.trial_count + 1
 
-    with context.writing(request.study) as (transaction, study):
-        first_number = once(transaction, request, add)
+    with context.writing() as (transaction, study):
+        first_number = context.once(transaction, request, add)
     context.scheduler.refit_soon(study)
     return pb.AddTrialsResponse(first_number=first_number)
 
 
-def enqueue(context: Context, request: pb.EnqueueRequest) -> pb.EnqueueResponse:
+def enqueue(context: InStudy, request: pb.EnqueueRequest) -> pb.EnqueueResponse:
     def queue() -> int:
         params = study.definition.space.accept(read_params(request.params))
         trial = Trial(study.trial_count + 1, State.QUEUED, params, origin=Origin.ENQUEUED)
         return transaction.save(study, [Change(None, trial)])[0].number
 
-    with context.writing(request.study) as (transaction, study):
-        trial = transaction.trial(study, once(transaction, request, queue))
+    with context.writing() as (transaction, study):
+        trial = transaction.trial(study, context.once(transaction, request, queue))
     return pb.EnqueueResponse(trial=trial_message(trial))
 
 
-def get_trial(context: Context, request: pb.GetTrialRequest) -> pb.GetTrialResponse:
-    with context.reading(request.study) as (transaction, study):
+def get_trial(context: InStudy, request: pb.GetTrialRequest) -> pb.GetTrialResponse:
+    with context.reading() as (transaction, study):
         return pb.GetTrialResponse(trial=trial_message(transaction.trial(study, request.trial)))
 
 
-def list_trials(context: Context, request: pb.ListTrialsRequest) -> pb.ListTrialsResponse:
-    if request.state and request.state not in STATES:
-        raise InvalidArgument(f"state {request.state} is unknown")
-    size, after = pages.page_size(request.page_size), max(request.after, pages.position(request.page_token))
-    with context.reading(request.study) as (transaction, study):
-        found = transaction.trials(study, size + 1, after, STATES.get(request.state))
-    page, token = pages.page(((trial.number, trial_message(trial)) for trial in found), size)
-    return pb.ListTrialsResponse(trials=page, next_page_token=token)
-
-
 def _change(
-    context: Context,
+    context: InStudy,
     request: _AboutTrial,
     change: Callable[[Definition, Trial], Trial],
     kind: str = "",
@@ -129,9 +119,9 @@ def _change(
             others = leases.retries(study, [old] * retry)
         return transaction.save(study, [Change(old, new, kind), *others])[0]
 
-    with context.writing(request.study) as (transaction, study):
+    with context.writing() as (transaction, study):
         old = transaction.trial(study, request.trial)
-        trial = once(transaction, request, apply, remember=lambda _: None, recall=lambda _: old)
+        trial = context.once(transaction, request, apply, remember=lambda _: None, recall=lambda _: old)
     if trial is not old:
         context.scheduler.refit_soon(study)
     return trial_message(trial)

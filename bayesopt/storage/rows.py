@@ -9,20 +9,43 @@ from typing import Any, NamedTuple
 from google.protobuf import json_format
 from sqlalchemy import Row
 
-from bayesopt.study import Definition, Estimate, Event, Origin, State, Summary, Trial
+from bayesopt.study import Definition, Estimate, Event, Origin, State, Trial
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.study import definition_message, read_definition
 
 _DETAILS = ("planned", "note", "reason", "stderr", "gradient", "expected", "excluded", "outside", "feasible")
-_LOGGED = ("state", "params", "metrics", "stderr", "gradient", "note", "excluded", "outside")
+_LOGGED = ("state", "params", "metrics", "stderr", "gradient", "note", "tags", "excluded", "outside")
 
 
-@dataclass(frozen=True, kw_only=True)
-class StoredStudy(Summary):
+class StoredStudy(NamedTuple):
+    """A row of `studies`. Its definition is parsed on demand, which a list of studies never needs."""
+
     key: int
+    id: str
+    owner: str
+    name: str
+    tag_lines: str
+    note: str
+    declared: bytes
+    updated: float
+    created: float
     revision: int
     defined_at: int
+    trial_count: int
+    spent: int
     optimizer_state: dict[str, Any]
+
+    @property
+    def definition(self) -> Definition:
+        return _definition(self.declared)
+
+    @property
+    def tags(self) -> tuple[str, ...]:
+        return _tags(self.tag_lines)
+
+    @property
+    def budget_left(self) -> float:
+        return self.definition.budget_left(self.spent)
 
 
 class Change(NamedTuple):
@@ -43,13 +66,26 @@ def definition_json(definition: Definition) -> dict[str, Any]:
     return json_format.MessageToDict(definition_message(definition), preserving_proto_field_name=True)
 
 
+def definition_from_json(declared: dict[str, Any]) -> Definition:
+    return read_definition(json_format.ParseDict(declared, study_pb2.Definition()))
+
+
+def definition_bytes(definition: Definition) -> bytes:
+    return definition_message(definition).SerializeToString(deterministic=True)
+
+
 @lru_cache(maxsize=256)
-def definition_of(text: str) -> Definition:
-    return read_definition(json_format.Parse(text, study_pb2.Definition()))
+def _definition(declared: bytes) -> Definition:
+    return read_definition(study_pb2.Definition.FromString(declared))
 
 
-def study_of(row: Row[Any]) -> StoredStudy:
-    return StoredStudy(**{**row._mapping, "definition": definition_of(row.definition), "created": time_of(row.created)})
+def tag_lines(tags: Sequence[str]) -> str:
+    """With a line break on both sides of each, so that a search for one cannot match part of another."""
+    return "".join(f"\n{tag}\n" for tag in tags)
+
+
+def _tags(lines: str) -> tuple[str, ...]:
+    return tuple(filter(None, lines.split("\n")))
 
 
 def trial_row(trial: Trial) -> dict[str, Any]:
@@ -62,14 +98,15 @@ def trial_row(trial: Trial) -> dict[str, Any]:
         "created": trial.created and trial.created.timestamp(),
         "ended": trial.ended and trial.ended.timestamp(),
         "key": trial.key or None,
+        "tags": tag_lines(trial.tags),
     }
 
 
 def trial_of(row: Sequence[Any]) -> Trial:
-    _, number, _, state, origin, params, metrics, details, created, ended, key, _ = row
+    _, number, _, state, origin, params, metrics, details, created, ended, key, _, tags = row
     if "expected" in details:
         details["expected"] = {metric: Estimate(*numbers) for metric, numbers in details["expected"].items()}
-    details.update(key=key or "", created=time_of(created), ended=ended and time_of(ended))
+    details.update(key=key or "", tags=_tags(tags), created=time_of(created), ended=ended and time_of(ended))
     return Trial(number, State(state), params, metrics, Origin(origin), **details)
 
 

@@ -3,6 +3,7 @@
 import os
 import sqlite3
 import threading
+import time
 import weakref
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -14,17 +15,20 @@ from sqlalchemy import Connection, StaticPool, create_engine
 from bayesopt.errors import InvalidArgument, NotFound
 from bayesopt.storage import schema
 
+_TURN_LOCKS = 256  # studies share them, which bounds the number of files
+
 
 class Sqlite:
     """A database file, or one in memory, on a single connection that threads take in turn."""
 
     def __init__(self, path: Path | None) -> None:
         self.label = str(path or ":memory:")
+        self.address = self.label
         self._path = path
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool)
         self._connection: Connection | None = None
         self._in_use = threading.Lock()
-        self._write_lock = self.lock("write")
+        self._write_lock = self._lock("write")
         if path is not None:
             _files.add(self)
 
@@ -52,13 +56,19 @@ class Sqlite:
         return self._transaction("BEGIN")
 
     @contextmanager
-    def writing(self) -> Iterator[Connection]:
+    def writing(self, alone: bool) -> Iterator[Connection]:
         # Before 3.51.3, SQLite can corrupt a database when one connection writes while another checkpoints.
         # Checkpoints happen inside commits, so a lock around every write rules that out.
         with self._write_lock, self._transaction("BEGIN IMMEDIATE") as connection:
             yield connection
 
-    def lock(self, name: str) -> AbstractContextManager[object]:
+    def turn(self, key: int) -> AbstractContextManager[object]:
+        return self._lock(f"study-{key % _TURN_LOCKS}")
+
+    def now(self, connection: Connection) -> float:
+        return time.time()
+
+    def _lock(self, name: str) -> AbstractContextManager[object]:
         """A lock shared by every process that uses this database. It dies with its holder."""
         return nullcontext() if self._path is None else _FileLock(Path(f"{self._path}-locks") / name)
 

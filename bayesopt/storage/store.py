@@ -6,12 +6,13 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import make_url
-from sqlalchemy.exc import ArgumentError, DatabaseError, OperationalError
+from sqlalchemy import exc, func, insert, make_url, select
 
 from bayesopt.errors import InvalidArgument, Unavailable
+from bayesopt.storage.postgres import Postgres
 from bayesopt.storage.rows import StoredStudy
 from bayesopt.storage.sqlite import Sqlite
+from bayesopt.storage.tables import metadata, studies, users
 from bayesopt.storage.transaction import Transaction
 
 
@@ -19,8 +20,9 @@ class Store:
     """A database at a path, at a SQLAlchemy URL or in ":memory:". It is opened on first use."""
 
     def __init__(self, address: str) -> None:
-        self._database = Sqlite(_sqlite_path(address))
-        self.address = self._database.label
+        self._database = _database(address)
+        self.address, self.label = self._database.address, self._database.label  # the label has no password
+        self.is_file = isinstance(self._database, Sqlite) and self.address != ":memory:"
         self._opened = False
         self._opening = threading.Lock()
 
@@ -29,8 +31,9 @@ class Store:
             if not self._opened:
                 try:
                     self._database.prepare(create)
-                except (OSError, DatabaseError, sqlite3.DatabaseError) as error:
-                    raise InvalidArgument(f"cannot open {self.address}: {getattr(error, 'orig', error)}") from None
+                except (OSError, exc.DatabaseError, sqlite3.DatabaseError) as error:
+                    kind = InvalidArgument if isinstance(self._database, Sqlite) else Unavailable
+                    raise kind(f"cannot open {self.label}: {_cause(error)}") from None
                 self._opened = True
 
     def close(self) -> None:
@@ -40,38 +43,70 @@ class Store:
     def read(self) -> Iterator[Transaction]:
         """A consistent snapshot."""
         with self._available(), self._database.reading() as connection:
-            yield Transaction(connection)
+            yield Transaction(connection, self._database.now)
 
     @contextmanager
-    def write(self, who: str) -> Iterator[Transaction]:
-        """All or nothing, and durable once the block ends."""
-        with self._available(), self._database.writing() as connection:
-            yield Transaction(connection, who)
+    def write(self, who: str, alone: bool = False) -> Iterator[Transaction]:
+        """All or nothing, and durable once the block ends. Writes that no study's row protects run `alone`."""
+        with self._available(), self._database.writing(alone) as connection:
+            yield Transaction(connection, self._database.now, who)
 
     @contextmanager
     def turn(self, study: StoredStudy) -> Iterator[None]:
         """Held while suggesting, so that processes sharing the database see each other's running trials."""
-        with self._available(), self._database.lock(f"study-{study.key}"):
+        with self._available(), self._database.turn(study.key):
             yield
+
+    def copy_to(self, destination: "Store") -> int:
+        """One moment of everything, even while a server writes, into an empty database. Returns the studies' count."""
+        self.open()
+        destination.open(create=True)
+        if destination.address == self.address:
+            raise InvalidArgument("the source and the destination are the same")
+        with self._available(), self._database.reading() as source, destination._database.writing(True) as target:
+            if any(target.execute(select(table).limit(1)).first() for table in (studies, users)):
+                raise InvalidArgument(f"{destination.label} is not empty; copy into a new database")
+            for table in metadata.sorted_tables:
+                for batch in source.execute(select(table).execution_options(yield_per=2_000)).mappings().partitions():
+                    target.execute(insert(table), [dict(row) for row in batch])
+                    source.execute(select(1))  # so that it never looks idle
+            if isinstance(destination._database, Postgres):
+                target.execute(
+                    select(func.setval(func.pg_get_serial_sequence("studies", "key"), func.max(studies.c.key)))
+                )
+            return target.execute(select(func.count()).select_from(studies)).scalar_one()
 
     @contextmanager
     def _available(self) -> Iterator[None]:
-        self.open()
+        if not self._opened:
+            self.open()
         try:
             yield
-        except (OperationalError, OSError) as error:
-            raise Unavailable(f"the database is unavailable: {getattr(error, 'orig', error)}") from error
+        except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
+            if isinstance(error, exc.DBAPIError) and not (
+                isinstance(error, exc.OperationalError) or error.connection_invalidated
+            ):
+                raise
+            raise Unavailable(f"the database is unavailable: {_cause(error)}") from error
 
 
-def _sqlite_path(address: str) -> Path | None:
+def _cause(error: Exception) -> str:
+    return str(getattr(error, "orig", error)).partition("\n")[0]
+
+
+def _database(address: str) -> Sqlite | Postgres:
     if "://" in address:
         try:
             url = make_url(address)
-        except (ArgumentError, ValueError):
+        except (exc.ArgumentError, ValueError):
             raise InvalidArgument(
-                "the database URL is malformed; expected something like sqlite:///studies.db"
+                "the database URL is malformed; expected one like postgresql://user@host/name"
             ) from None
+        if url.get_backend_name() in ("postgresql", "postgres"):
+            return Postgres(url)
         if url.get_backend_name() != "sqlite":
-            raise InvalidArgument(f"{url.get_backend_name()}:// is not supported; use a path or a sqlite:/// URL")
+            raise InvalidArgument(
+                f"{url.get_backend_name()}:// is not supported; use a path, sqlite:/// or postgresql://"
+            )
         address = url.database or ":memory:"
-    return None if address == ":memory:" else Path(address).expanduser().resolve()
+    return Sqlite(None if address == ":memory:" else Path(address).expanduser().resolve())

@@ -3,7 +3,20 @@
 Times are seconds since the epoch. Users' free text is kept as JSON, which can hold a NUL on every database.
 """
 
-from sqlalchemy import JSON, BigInteger, Column, Double, ForeignKey, Index, Integer, MetaData, Table, Text
+from sqlalchemy import (
+    JSON,
+    BigInteger,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    MetaData,
+    Table,
+    Text,
+    UniqueConstraint,
+)
 
 metadata = MetaData()
 
@@ -12,14 +25,20 @@ studies = Table(
     metadata,
     Column("key", Integer, primary_key=True),
     Column("id", Text, nullable=False, unique=True),
-    Column("name", Text, nullable=False, unique=True),
-    Column("definition", Text, nullable=False),  # the Definition message as JSON
+    Column("owner", Text, nullable=False),
+    Column("name", Text, nullable=False),
+    Column("tags", Text, nullable=False),  # each on a line of its own
+    Column("note", JSON, nullable=False),
+    Column("definition", LargeBinary, nullable=False),  # the Definition message; the events have it as JSON
+    Column("updated", Double, nullable=False),
     Column("created", Double, nullable=False),
     Column("revision", BigInteger, nullable=False),  # that of its latest event
     Column("defined_at", BigInteger, nullable=False),  # the revision of its latest definition
     Column("trial_count", BigInteger, nullable=False),
     Column("spent", BigInteger, nullable=False),
     Column("optimizer_state", JSON, nullable=False),
+    UniqueConstraint("name", "owner"),
+    Index("studies_by_owner", "owner"),
     sqlite_autoincrement=True,
 )
 
@@ -38,6 +57,7 @@ trials = Table(
     Column("ended", Double),
     Column("key", Text),  # the job that it was asked for
     Column("deadline", Double),  # when its lease ends
+    Column("tags", Text, nullable=False),  # each on a line of its own
     Index("trials_by_revision", "study", "revision"),
     Index("trials_by_state", "study", "state", "number"),
     sqlite_with_rowid=False,
@@ -82,4 +102,29 @@ receipts = Table(
     Column("outcome", JSON, nullable=False),
     Column("time", Double, nullable=False, index=True),
     sqlite_with_rowid=False,
+)
+
+users = Table("users", metadata, Column("name", Text, primary_key=True))
+
+shares = Table(
+    "shares",
+    metadata,
+    Column("study", ForeignKey(studies.c.key, ondelete="CASCADE"), primary_key=True),
+    Column("user", Text, primary_key=True, index=True),
+    Column("role", Text, nullable=False),
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    Column("id", Text, primary_key=True),
+    Column(
+        "digest", Text, nullable=False, unique=True
+    ),  # SHA-256 of the secret, which is random enough to need no salt
+    Column("user", Text, nullable=False),
+    Column("label", Text, nullable=False),
+    Column("study", ForeignKey(studies.c.key, ondelete="CASCADE")),  # the only one that it opens
+    Column("role", Text),
+    Column("created", Double, nullable=False),
+    Column("expires", Double),
 )

@@ -1,10 +1,9 @@
 """Reading and writing records within one transaction."""
 
-import json
-import time
 import uuid
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import count
 from typing import Any
 
@@ -12,6 +11,7 @@ from sqlalchemy import Connection, bindparam, delete, insert, select, update
 
 from bayesopt.errors import NotFound, shown
 from bayesopt.storage import rows
+from bayesopt.storage.directory import Directory, has_tag
 from bayesopt.storage.rows import Change, Receipt, StoredStudy
 from bayesopt.storage.tables import events, lessons, receipts, reports, studies, trials
 from bayesopt.study import Definition, Event, State, Trial
@@ -21,8 +21,8 @@ _ROWS_AT_ONCE = 2_000  # bounds the memory of a large read or write
 _RECEIPT_SECONDS = 7 * 24 * 3600
 
 # Building a statement costs more than running it, so those on the path of an ask or a tell are built once.
-_STUDY_BY_ID = select(studies).where(studies.c.id == bindparam("study"))
-_STUDY_BY_NAME = select(studies).where(studies.c.name == bindparam("study"))
+_STUDY = select(studies).where(studies.c.id == bindparam("study"))
+_STUDY_TO_WRITE = _STUDY.with_for_update(key_share=True)  # FOR NO KEY UPDATE, which lets its trials be inserted
 _UPDATE_STUDY = update(studies).where(studies.c.key == bindparam("_key"))
 _OF_STUDY = select(trials).where(trials.c.study == bindparam("study"))
 _TRIAL = _OF_STUDY.where(trials.c.number == bindparam("number"))
@@ -39,59 +39,58 @@ _receipts_written = count()
 
 
 class Transaction:
-    def __init__(self, connection: Connection, who: str = "") -> None:
-        self._execute, self._who = connection.execute, who
-        self._time = round(time.time(), 3)
+    """`clock` is the database's. A writer holds a study's row from when it first reads it."""
 
-    def find_study(self, name_or_id: str) -> StoredStudy | None:
-        query = _STUDY_BY_ID if name_or_id.startswith(ID_PREFIX) else _STUDY_BY_NAME
-        row = self._execute(query, {"study": name_or_id}).first()
-        return None if row is None else rows.study_of(row)
+    def __init__(self, connection: Connection, clock: Callable[[Connection], float], who: str | None = None) -> None:
+        self._connection, self._clock, self._who = connection, clock, who
+        self._execute = connection.execute
 
-    def study(self, name_or_id: str) -> StoredStudy:
-        if study := self.find_study(name_or_id):
-            return study
-        if name_or_id.startswith(ID_PREFIX):
-            raise NotFound("this study has been deleted")
-        raise NotFound(f"there is no study named {shown(name_or_id)}")
+    @cached_property
+    def time(self) -> float:
+        return round(self._clock(self._connection), 3)
 
-    def studies(self, after: int, limit: int) -> list[StoredStudy]:
-        query = select(studies).where(studies.c.key > after).order_by(studies.c.key).limit(limit)
-        return [rows.study_of(row) for row in self._execute(query)]
+    @cached_property
+    def directory(self) -> Directory:
+        return Directory(self._connection)
 
-    def create_study(self, name: str, definition: Definition, older_results: list[Any]) -> StoredStudy:
-        declared = rows.definition_json(definition)
-        row = {"id": ID_PREFIX + uuid.uuid4().hex, "name": name, "definition": json.dumps(declared)}
-        counts = {"revision": 1, "defined_at": 1, "trial_count": 0, "spent": 0}
-        self._execute(insert(studies), {**row, **counts, "created": self._time, "optimizer_state": {}})
-        study = self.study(row["id"])
-        self._execute(_INSERT_EVENT, self._event(study, 1, "created", None, {"new": {"definition": declared}}))
+    def study(self, study_id: str) -> StoredStudy:
+        row = self._execute(_STUDY if self._who is None else _STUDY_TO_WRITE, {"study": study_id}).first()
+        if row is None:
+            raise NotFound("this study has been deleted, or is no longer shared with you")
+        return StoredStudy(*row)
+
+    def create_study(self, owner: str, name: str, definition: Definition, older_results: list[Any]) -> StoredStudy:
+        row = {"id": ID_PREFIX + uuid.uuid4().hex, "owner": owner, "name": name, "tags": "", "note": ""}
+        counts = {"revision": 0, "defined_at": 1, "trial_count": 0, "spent": 0, "created": self.time, "updated": 0}
+        self._execute(
+            insert(studies), {**row, **counts, "definition": rows.definition_bytes(definition), "optimizer_state": {}}
+        )
+        study = self.amend(self.study(row["id"]), "created", {}, {"definition": rows.definition_json(definition)})
         if older_results:
             self._execute(insert(lessons), {"study": study.key, "results": older_results})
         return study
 
-    def redefine(self, study: StoredStudy, definition: Definition) -> StoredStudy:
-        old, new, revision = (
-            rows.definition_json(study.definition),
-            rows.definition_json(definition),
-            study.revision + 1,
+    def amend(self, study: StoredStudy, kind: str, old: object, new: object, **columns: Any) -> StoredStudy:
+        """Log a change to the study itself, and write the columns that it touches."""
+        self._execute(_INSERT_EVENT, self._event(study, study.revision + 1, kind, None, {"old": old, "new": new}))
+        self._execute(
+            _UPDATE_STUDY, {"_key": study.key, "revision": study.revision + 1, "updated": self.time, **columns}
         )
-        change = {"old": {"definition": old}, "new": {"definition": new}}
-        self._execute(_INSERT_EVENT, self._event(study, revision, "updated", None, change))
-        columns = {"definition": json.dumps(new), "revision": revision, "defined_at": revision}
-        self._execute(_UPDATE_STUDY, {"_key": study.key, **columns})
+        return self.study(study.id)
+
+    def redefine(self, study: StoredStudy, definition: Definition) -> StoredStudy:
         if definition.lease != study.definition.lease:
             running = update(trials).where(trials.c.study == study.key, trials.c.state == State.RUNNING.value)
             self._execute(running, {"deadline": self._deadline(definition)})
-        return self.study(study.id)
+        old, new = ({"definition": rows.definition_json(each)} for each in (study.definition, definition))
+        declared = rows.definition_bytes(definition)
+        return self.amend(study, "updated", old, new, definition=declared, defined_at=study.revision + 1)
 
     def definitions(self, study: StoredStudy) -> Iterator[Definition]:
-        """The present one, and then every one that it has had."""
+        """The present one, and then every earlier one."""
         yield study.definition
-        changes = self._execute(select(events.c.change).where(events.c.study == study.key, events.c.trial.is_(None)))
-        for change in changes.scalars().all():
-            if "definition" in change["new"]:
-                yield rows.definition_of(json.dumps(change["new"]["definition"]))
+        changes = self._execute(select(events.c.change).where(events.c.study == study.key, events.c.kind == "updated"))
+        yield from (rows.definition_from_json(change["old"]["definition"]) for change in changes.scalars().all())
 
     def older_results(self, study: StoredStudy) -> list[Any]:
         return self._execute(select(lessons.c.results).where(lessons.c.study == study.key)).scalar() or []
@@ -113,6 +112,18 @@ class Transaction:
         arguments = {"study": study.key, "after": after, "limit": limit, "state": state and state.value}
         return [rows.trial_of(row) for row in self._execute(_PAGE_IN_STATE if state else _PAGE, arguments)]
 
+    def numbers(self, study: StoredStudy, after: int, state: State | None, tag: str) -> list[int]:
+        query = select(trials.c.number).where(trials.c.study == study.key, trials.c.number > after)
+        query = query.where(trials.c.state == state.value) if state else query
+        query = query.where(has_tag(trials.c.tags, tag)) if tag else query
+        return list(self._execute(query.order_by(trials.c.number)).scalars())
+
+    def numbered(self, study: StoredStudy, numbers: Sequence[int]) -> list[Trial]:
+        """In the order given."""
+        found = self._execute(_OF_STUDY.where(trials.c.number.in_(numbers)), {"study": study.key})
+        by_number = {row.number: rows.trial_of(row) for row in found}
+        return [by_number[number] for number in numbers]
+
     def every_trial(self, study: StoredStudy, state: State | None = None) -> Iterator[Trial]:
         after = 0
         while page := self.trials(study, _ROWS_AT_ONCE, after, state):
@@ -129,7 +140,7 @@ class Transaction:
     def overdue(self, study: StoredStudy) -> list[Trial]:
         if study.definition.lease is None:
             return []
-        return [rows.trial_of(row) for row in self._execute(_OVERDUE, {"study": study.key, "now": self._time})]
+        return [rows.trial_of(row) for row in self._execute(_OVERDUE, {"study": study.key, "now": self.time})]
 
     def running_for(self, study: StoredStudy, key: str) -> Trial | None:
         row = self._execute(_RUNNING_FOR_KEY, {"study": study.key, "key": key}).first()
@@ -142,6 +153,7 @@ class Transaction:
             saved += self._save_rows(study, changes[start : start + _ROWS_AT_ONCE], study.revision + start)
         counts = {
             "revision": study.revision + len(changes),
+            "updated": self.time,
             "trial_count": study.trial_count + sum(old is None for old, _, _ in changes),
             "spent": study.spent + sum(new.spends_budget - bool(old and old.spends_budget) for old, new, _ in changes),
         }
@@ -171,12 +183,12 @@ class Transaction:
         return None if row is None else Receipt(*row)
 
     def keep_receipt(self, request_id: str, receipt: Receipt) -> None:
-        self._execute(_INSERT_RECEIPT, {"request_id": request_id, **vars(receipt), "time": self._time})
+        self._execute(_INSERT_RECEIPT, {"request_id": request_id, **vars(receipt), "time": self.time})
         if next(_receipts_written) % 1000 == 0:
-            self._execute(delete(receipts).where(receipts.c.time < self._time - _RECEIPT_SECONDS))
+            self._execute(delete(receipts).where(receipts.c.time < self.time - _RECEIPT_SECONDS))
 
     def _save_rows(self, study: StoredStudy, changes: Sequence[Change], after: int) -> list[Trial]:
-        now, deadline = rows.time_of(self._time), self._deadline(study.definition)
+        now, deadline = rows.time_of(self.time), self._deadline(study.definition)
         saved, inserts, updates, log = [], [], [], []
         for revision, (old, unjudged, kind) in enumerate(changes, after + 1):
             ended = None if unjudged.state in (State.QUEUED, State.RUNNING) else unjudged.ended or now
@@ -195,8 +207,8 @@ class Transaction:
         return saved
 
     def _deadline(self, definition: Definition) -> float | None:
-        return definition.lease and self._time + definition.lease
+        return definition.lease and self.time + definition.lease
 
     def _event(self, study: StoredStudy, revision: int, kind: str, trial: int | None, change: object) -> dict[str, Any]:
-        event = {"time": self._time, "who": self._who, "kind": kind, "trial": trial, "change": change}
+        event = {"time": self.time, "who": self._who, "kind": kind, "trial": trial, "change": change}
         return {"study": study.key, "revision": revision, **event}

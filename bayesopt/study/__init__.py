@@ -1,5 +1,6 @@
 """Plain frozen records. Their rules live here, so every interface refuses the same things in the same words."""
 
+from bayesopt.study.access import Role, Token
 from bayesopt.study.definition import Definition
 from bayesopt.study.event import Event
 from bayesopt.study.prediction import Advice, Belief, Check, Estimate, Prediction
@@ -17,7 +18,9 @@ __all__ = [
     "Origin",
     "Prediction",
     "Result",
+    "Role",
     "State",
     "Summary",
+    "Token",
     "Trial",
 ]

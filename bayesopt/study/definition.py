@@ -97,6 +97,9 @@ class Definition:
                 )
         return found
 
+    def budget_left(self, spent: int) -> float:
+        return math.inf if self.budget is None else max(self.budget - spent, 0)
+
     def sign(self, metric: str) -> float:
         """The factor that turns the metric into a loss."""
         return -1.0 if metric in self.maximize else 1.0

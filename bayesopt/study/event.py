@@ -10,7 +10,7 @@ class Event:
     revision: int
     time: datetime
     who: str
-    kind: str  # created, updated, corrected, excluded, included, revised, or the state that a trial entered
+    kind: str  # a trial's new state, or: created, updated, shared, annotated, corrected, excluded, included, revised
     trial: int | None
     old: dict[str, Any]
     new: dict[str, Any]

@@ -1,11 +1,11 @@
 """A study at one moment, without its trials."""
 
-import math
 from dataclasses import dataclass
 from datetime import datetime
 
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space.values import as_label
+from bayesopt.study.access import Role
 from bayesopt.study.definition import Definition
 
 ID_PREFIX = "id/"  # no name holds a slash, so no id can be taken for one
@@ -15,15 +15,17 @@ ID_PREFIX = "id/"  # no name holds a slash, so no id can be taken for one
 class Summary:
     id: str
     name: str
+    owner: str
+    role: Role  # the caller's
     definition: Definition
+    trial_count: int
+    spent: int
+    revision: int
     created: datetime
-    trial_count: int = 0
-    spent: int = 0
-
-    @property
-    def budget_left(self) -> float:
-        budget = self.definition.budget
-        return math.inf if budget is None else max(budget - self.spent, 0)
+    updated: datetime
+    tags: tuple[str, ...]
+    note: str
+    url: str
 
 
 def as_study_name(value: object) -> str:

@@ -2,20 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 from datetime import datetime
-from enum import StrEnum, auto
+from enum import auto
 
 from bayesopt.errors import Conflict, shown
 from bayesopt.space import Params
 from bayesopt.study.prediction import Estimate
 from bayesopt.study.result import Result
+from bayesopt.study.word import Word
 
 
-class _Word(StrEnum):
-    def __repr__(self) -> str:
-        return repr(self.value)
-
-
-class State(_Word):
+class State(Word):
     QUEUED = auto()
     RUNNING = auto()
     COMPLETED = auto()
@@ -25,7 +21,7 @@ class State(_Word):
     EXPIRED = auto()
 
 
-class Origin(_Word):
+class Origin(Word):
     """Who chose the parameters."""
 
     DESIGN = auto()  # space-filling, before there is enough to model
@@ -57,6 +53,7 @@ class Trial:
     stderr: dict[str, float] = field(default_factory=dict, repr=False)
     gradient: dict[str, float] = field(default_factory=dict, repr=False)
     expected: dict[str, Estimate] = field(default_factory=dict, repr=False)  # by the model that suggested it
+    tags: tuple[str, ...] = field(default=(), repr=False)
     key: str = field(default="", repr=False)
     excluded: bool = field(default=False, repr=False)
     outside: bool = field(default=False, repr=False)  # of the present bounds or constraints

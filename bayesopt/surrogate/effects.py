@@ -46,4 +46,5 @@ class MainEffects(Kernel):
         turn = waves[0] * waves[0]  # multiplying is far cheaper than a sine for each
         for index in range(1, len(waves)):
             np.multiply(waves[index - 1], turn, out=waves[index])
-        return np.multiply(waves.transpose(1, 2, 0), self._amplitudes, order="C").reshape(len(x), -1).view(float)
+        scaled = np.multiply(waves.transpose(1, 2, 0), self._amplitudes, order="C")
+        return np.asarray(scaled.reshape(len(x), self._columns * len(_FREQUENCIES)).view(float))

@@ -22,11 +22,12 @@ _runtime_version.ValidateProtobufRuntimeVersion(
 _sym_db = _symbol_database.Default()
 
 
+from bayesopt.v1 import access_pb2 as bayesopt_dot_v1_dot_access__pb2
 from bayesopt.v1 import space_pb2 as bayesopt_dot_v1_dot_space__pb2
 from google.protobuf import timestamp_pb2 as google_dot_protobuf_dot_timestamp__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62\x61yesopt/v1/study.proto\x12\x0b\x62\x61yesopt.v1\x1a\x17\x62\x61yesopt/v1/space.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc9\x02\n\nDefinition\x12*\n\nparameters\x18\x01 \x03(\x0b\x32\x16.bayesopt.v1.Parameter\x12\x10\n\x08minimize\x18\x02 \x03(\t\x12\x10\n\x08maximize\x18\x03 \x03(\t\x12\x13\n\x06\x62udget\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x11\n\x04seed\x18\x05 \x01(\x03H\x01\x88\x01\x01\x12\x13\n\x0b\x63onstraints\x18\x06 \x03(\t\x12\x1b\n\x13outcome_constraints\x18\x07 \x03(\t\x12\x12\n\x05lease\x18\x08 \x01(\x01H\x02\x88\x01\x01\x12\x11\n\x04\x63ost\x18\t \x01(\tH\x03\x88\x01\x01\x12\x14\n\x07\x65xplore\x18\n \x01(\tH\x04\x88\x01\x01\x12\x12\n\nlearn_from\x18\x0b \x03(\t\x12\r\n\x05track\x18\x0c \x03(\tB\t\n\x07_budgetB\x07\n\x05_seedB\x08\n\x06_leaseB\x07\n\x05_costB\n\n\x08_explore\"\xa3\x01\n\x05Study\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12+\n\ndefinition\x18\x03 \x01(\x0b\x32\x17.bayesopt.v1.Definition\x12\x13\n\x0btrial_count\x18\x04 \x01(\x03\x12\r\n\x05spent\x18\x05 \x01(\x03\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\"\xa9\x07\n\x05Trial\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12!\n\x05state\x18\x02 \x01(\x0e\x32\x12.bayesopt.v1.State\x12#\n\x06origin\x18\x03 \x01(\x0e\x32\x13.bayesopt.v1.Origin\x12.\n\x06params\x18\x04 \x03(\x0b\x32\x1e.bayesopt.v1.Trial.ParamsEntry\x12\x30\n\x07planned\x18\x05 \x03(\x0b\x32\x1f.bayesopt.v1.Trial.PlannedEntry\x12\x30\n\x07metrics\x18\x06 \x03(\x0b\x32\x1f.bayesopt.v1.Trial.MetricsEntry\x12\x0c\n\x04note\x18\x07 \x01(\t\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\x06stderr\x18\x0b \x03(\x0b\x32\x1e.bayesopt.v1.Trial.StderrEntry\x12\x32\n\x08gradient\x18\x0c \x03(\x0b\x32 .bayesopt.v1.Trial.GradientEntry\x12\x10\n\x08\x65xcluded\x18\r \x01(\x08\x12\x0f\n\x07outside\x18\x0e \x01(\x08\x12\x10\n\x08\x66\x65\x61sible\x18\x0f \x01(\x08\x12\x0b\n\x03key\x18\x10 \x01(\t\x12\x32\n\x08\x65xpected\x18\x11 \x03(\x0b\x32 .bayesopt.v1.Trial.ExpectedEntry\x1a\x41\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.bayesopt.v1.Value:\x02\x38\x01\x1a\x42\n\x0cPlannedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.bayesopt.v1.Value:\x02\x38\x01\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bStderrEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a/\n\rGradientEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x46\n\rExpectedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.bayesopt.v1.Estimate:\x02\x38\x01\"4\n\x08\x45stimate\x12\r\n\x05value\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\"\xb0\x01\n\x05\x45vent\x12\x10\n\x08revision\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03who\x18\x03 \x01(\t\x12\x0c\n\x04kind\x18\x04 \x01(\t\x12\x12\n\x05trial\x18\x05 \x01(\x03H\x00\x88\x01\x01\x12\x10\n\x08old_json\x18\x06 \x01(\t\x12\x10\n\x08new_json\x18\x07 \x01(\t\x12\x0e\n\x06reason\x18\x08 \x01(\tB\x08\n\x06_trial\"\xc5\x02\n\x06Result\x12\x31\n\x07metrics\x18\x01 \x03(\x0b\x32 .bayesopt.v1.Result.MetricsEntry\x12\x12\n\nunmeasured\x18\x02 \x03(\t\x12/\n\x06stderr\x18\x03 \x03(\x0b\x32\x1f.bayesopt.v1.Result.StderrEntry\x12\x33\n\x08gradient\x18\x04 \x03(\x0b\x32!.bayesopt.v1.Result.GradientEntry\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bStderrEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a/\n\rGradientEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"z\n\x05Point\x12.\n\x06params\x18\x01 \x03(\x0b\x32\x1e.bayesopt.v1.Point.ParamsEntry\x1a\x41\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.bayesopt.v1.Value:\x02\x38\x01\"\x97\x02\n\nPrediction\x12\x33\n\x06params\x18\x01 \x03(\x0b\x32#.bayesopt.v1.Prediction.ParamsEntry\x12\x35\n\x07metrics\x18\x02 \x03(\x0b\x32$.bayesopt.v1.Prediction.MetricsEntry\x12\x15\n\rextrapolating\x18\x03 \x01(\x08\x1a\x41\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.bayesopt.v1.Value:\x02\x38\x01\x1a\x43\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.bayesopt.v1.Belief:\x02\x38\x01\"c\n\x05\x43heck\x12\r\n\x05trial\x18\x01 \x01(\x03\x12\x10\n\x08measured\x18\x02 \x01(\x01\x12(\n\tpredicted\x18\x03 \x01(\x0b\x32\x15.bayesopt.v1.Estimate\x12\x0f\n\x07suspect\x18\x04 \x01(\x08\"W\n\x06\x42\x65lief\x12\x0c\n\x04mean\x18\x01 \x01(\x01\x12\x0b\n\x03std\x18\x02 \x01(\x01\x12\x16\n\x0etrue_quantiles\x18\x03 \x03(\x01\x12\x1a\n\x12measured_quantiles\x18\x04 \x03(\x01*\xa5\x01\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTATE_QUEUED\x10\x01\x12\x11\n\rSTATE_RUNNING\x10\x02\x12\x13\n\x0fSTATE_COMPLETED\x10\x03\x12\x10\n\x0cSTATE_FAILED\x10\x04\x12\x11\n\rSTATE_STOPPED\x10\x05\x12\x13\n\x0fSTATE_CANCELLED\x10\x06\x12\x11\n\rSTATE_EXPIRED\x10\x07*\x93\x01\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x11\n\rORIGIN_DESIGN\x10\x01\x12\x10\n\x0cORIGIN_MODEL\x10\x02\x12\x13\n\x0fORIGIN_FALLBACK\x10\x03\x12\x13\n\x0fORIGIN_ENQUEUED\x10\x04\x12\x10\n\x0cORIGIN_ADDED\x10\x05\x12\x10\n\x0cORIGIN_RETRY\x10\x06\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x17\x62\x61yesopt/v1/study.proto\x12\x0b\x62\x61yesopt.v1\x1a\x18\x62\x61yesopt/v1/access.proto\x1a\x17\x62\x61yesopt/v1/space.proto\x1a\x1fgoogle/protobuf/timestamp.proto\"\xc9\x02\n\nDefinition\x12*\n\nparameters\x18\x01 \x03(\x0b\x32\x16.bayesopt.v1.Parameter\x12\x10\n\x08minimize\x18\x02 \x03(\t\x12\x10\n\x08maximize\x18\x03 \x03(\t\x12\x13\n\x06\x62udget\x18\x04 \x01(\x03H\x00\x88\x01\x01\x12\x11\n\x04seed\x18\x05 \x01(\x03H\x01\x88\x01\x01\x12\x13\n\x0b\x63onstraints\x18\x06 \x03(\t\x12\x1b\n\x13outcome_constraints\x18\x07 \x03(\t\x12\x12\n\x05lease\x18\x08 \x01(\x01H\x02\x88\x01\x01\x12\x11\n\x04\x63ost\x18\t \x01(\tH\x03\x88\x01\x01\x12\x14\n\x07\x65xplore\x18\n \x01(\tH\x04\x88\x01\x01\x12\x12\n\nlearn_from\x18\x0b \x03(\t\x12\r\n\x05track\x18\x0c \x03(\tB\t\n\x07_budgetB\x07\n\x05_seedB\x08\n\x06_leaseB\x07\n\x05_costB\n\n\x08_explore\"\xbf\x02\n\x05Study\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12+\n\ndefinition\x18\x03 \x01(\x0b\x32\x17.bayesopt.v1.Definition\x12\x13\n\x0btrial_count\x18\x04 \x01(\x03\x12\r\n\x05spent\x18\x05 \x01(\x03\x12/\n\x0b\x63reate_time\x18\x06 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12/\n\x0bupdate_time\x18\x07 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x10\n\x08revision\x18\x08 \x01(\x03\x12\r\n\x05owner\x18\t \x01(\t\x12\x1f\n\x04role\x18\n \x01(\x0e\x32\x11.bayesopt.v1.Role\x12\x0c\n\x04tags\x18\x0b \x03(\t\x12\x0c\n\x04note\x18\x0c \x01(\t\x12\x0b\n\x03url\x18\r \x01(\t\"\xb7\x07\n\x05Trial\x12\x0e\n\x06number\x18\x01 \x01(\x03\x12!\n\x05state\x18\x02 \x01(\x0e\x32\x12.bayesopt.v1.State\x12#\n\x06origin\x18\x03 \x01(\x0e\x32\x13.bayesopt.v1.Origin\x12.\n\x06params\x18\x04 \x03(\x0b\x32\x1e.bayesopt.v1.Trial.ParamsEntry\x12\x30\n\x07planned\x18\x05 \x03(\x0b\x32\x1f.bayesopt.v1.Trial.PlannedEntry\x12\x30\n\x07metrics\x18\x06 \x03(\x0b\x32\x1f.bayesopt.v1.Trial.MetricsEntry\x12\x0c\n\x04note\x18\x07 \x01(\t\x12\x0e\n\x06reason\x18\x08 \x01(\t\x12/\n\x0b\x63reate_time\x18\t \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12,\n\x08\x65nd_time\x18\n \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12.\n\x06stderr\x18\x0b \x03(\x0b\x32\x1e.bayesopt.v1.Trial.StderrEntry\x12\x32\n\x08gradient\x18\x0c \x03(\x0b\x32 .bayesopt.v1.Trial.GradientEntry\x12\x10\n\x08\x65xcluded\x18\r \x01(\x08\x12\x0f\n\x07outside\x18\x0e \x01(\x08\x12\x10\n\x08\x66\x65\x61sible\x18\x0f \x01(\x08\x12\x0b\n\x03key\x18\x10 \x01(\t\x12\x32\n\x08\x65xpected\x18\x11 \x03(\x0b\x32 .bayesopt.v1.Trial.ExpectedEntry\x12\x0c\n\x04tags\x18\x12 \x03(\t\x1a\x41\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.bayesopt.v1.Value:\x02\x38\x01\x1a\x42\n\x0cPlannedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.bayesopt.v1.Value:\x02\x38\x01\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bStderrEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a/\n\rGradientEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a\x46\n\rExpectedEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12$\n\x05value\x18\x02 \x01(\x0b\x32\x15.bayesopt.v1.Estimate:\x02\x38\x01\"4\n\x08\x45stimate\x12\r\n\x05value\x18\x01 \x01(\x01\x12\x0b\n\x03low\x18\x02 \x01(\x01\x12\x0c\n\x04high\x18\x03 \x01(\x01\"\xb0\x01\n\x05\x45vent\x12\x10\n\x08revision\x18\x01 \x01(\x03\x12(\n\x04time\x18\x02 \x01(\x0b\x32\x1a.google.protobuf.Timestamp\x12\x0b\n\x03who\x18\x03 \x01(\t\x12\x0c\n\x04kind\x18\x04 \x01(\t\x12\x12\n\x05trial\x18\x05 \x01(\x03H\x00\x88\x01\x01\x12\x10\n\x08old_json\x18\x06 \x01(\t\x12\x10\n\x08new_json\x18\x07 \x01(\t\x12\x0e\n\x06reason\x18\x08 \x01(\tB\x08\n\x06_trial\"\xc5\x02\n\x06Result\x12\x31\n\x07metrics\x18\x01 \x03(\x0b\x32 .bayesopt.v1.Result.MetricsEntry\x12\x12\n\nunmeasured\x18\x02 \x03(\t\x12/\n\x06stderr\x18\x03 \x03(\x0b\x32\x1f.bayesopt.v1.Result.StderrEntry\x12\x33\n\x08gradient\x18\x04 \x03(\x0b\x32!.bayesopt.v1.Result.GradientEntry\x1a.\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a-\n\x0bStderrEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x1a/\n\rGradientEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\"z\n\x05Point\x12.\n\x06params\x18\x01 \x03(\x0b\x32\x1e.bayesopt.v1.Point.ParamsEntry\x1a\x41\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.bayesopt.v1.Value:\x02\x38\x01\"\x97\x02\n\nPrediction\x12\x33\n\x06params\x18\x01 \x03(\x0b\x32#.bayesopt.v1.Prediction.ParamsEntry\x12\x35\n\x07metrics\x18\x02 \x03(\x0b\x32$.bayesopt.v1.Prediction.MetricsEntry\x12\x15\n\rextrapolating\x18\x03 \x01(\x08\x1a\x41\n\x0bParamsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12!\n\x05value\x18\x02 \x01(\x0b\x32\x12.bayesopt.v1.Value:\x02\x38\x01\x1a\x43\n\x0cMetricsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\"\n\x05value\x18\x02 \x01(\x0b\x32\x13.bayesopt.v1.Belief:\x02\x38\x01\"c\n\x05\x43heck\x12\r\n\x05trial\x18\x01 \x01(\x03\x12\x10\n\x08measured\x18\x02 \x01(\x01\x12(\n\tpredicted\x18\x03 \x01(\x0b\x32\x15.bayesopt.v1.Estimate\x12\x0f\n\x07suspect\x18\x04 \x01(\x08\"W\n\x06\x42\x65lief\x12\x0c\n\x04mean\x18\x01 \x01(\x01\x12\x0b\n\x03std\x18\x02 \x01(\x01\x12\x16\n\x0etrue_quantiles\x18\x03 \x03(\x01\x12\x1a\n\x12measured_quantiles\x18\x04 \x03(\x01*\xa5\x01\n\x05State\x12\x15\n\x11STATE_UNSPECIFIED\x10\x00\x12\x10\n\x0cSTATE_QUEUED\x10\x01\x12\x11\n\rSTATE_RUNNING\x10\x02\x12\x13\n\x0fSTATE_COMPLETED\x10\x03\x12\x10\n\x0cSTATE_FAILED\x10\x04\x12\x11\n\rSTATE_STOPPED\x10\x05\x12\x13\n\x0fSTATE_CANCELLED\x10\x06\x12\x11\n\rSTATE_EXPIRED\x10\x07*\x93\x01\n\x06Origin\x12\x16\n\x12ORIGIN_UNSPECIFIED\x10\x00\x12\x11\n\rORIGIN_DESIGN\x10\x01\x12\x10\n\x0cORIGIN_MODEL\x10\x02\x12\x13\n\x0fORIGIN_FALLBACK\x10\x03\x12\x13\n\x0fORIGIN_ENQUEUED\x10\x04\x12\x10\n\x0cORIGIN_ADDED\x10\x05\x12\x10\n\x0cORIGIN_RETRY\x10\x06\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -57,52 +58,52 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PREDICTION_PARAMSENTRY']._serialized_options = b'8\001'
   _globals['_PREDICTION_METRICSENTRY']._loaded_options = None
   _globals['_PREDICTION_METRICSENTRY']._serialized_options = b'8\001'
-  _globals['_STATE']._serialized_start=2694
-  _globals['_STATE']._serialized_end=2859
-  _globals['_ORIGIN']._serialized_start=2862
-  _globals['_ORIGIN']._serialized_end=3009
-  _globals['_DEFINITION']._serialized_start=99
-  _globals['_DEFINITION']._serialized_end=428
-  _globals['_STUDY']._serialized_start=431
-  _globals['_STUDY']._serialized_end=594
-  _globals['_TRIAL']._serialized_start=597
-  _globals['_TRIAL']._serialized_end=1534
-  _globals['_TRIAL_PARAMSENTRY']._serialized_start=1185
-  _globals['_TRIAL_PARAMSENTRY']._serialized_end=1250
-  _globals['_TRIAL_PLANNEDENTRY']._serialized_start=1252
-  _globals['_TRIAL_PLANNEDENTRY']._serialized_end=1318
-  _globals['_TRIAL_METRICSENTRY']._serialized_start=1320
-  _globals['_TRIAL_METRICSENTRY']._serialized_end=1366
-  _globals['_TRIAL_STDERRENTRY']._serialized_start=1368
-  _globals['_TRIAL_STDERRENTRY']._serialized_end=1413
-  _globals['_TRIAL_GRADIENTENTRY']._serialized_start=1415
-  _globals['_TRIAL_GRADIENTENTRY']._serialized_end=1462
-  _globals['_TRIAL_EXPECTEDENTRY']._serialized_start=1464
-  _globals['_TRIAL_EXPECTEDENTRY']._serialized_end=1534
-  _globals['_ESTIMATE']._serialized_start=1536
-  _globals['_ESTIMATE']._serialized_end=1588
-  _globals['_EVENT']._serialized_start=1591
-  _globals['_EVENT']._serialized_end=1767
-  _globals['_RESULT']._serialized_start=1770
-  _globals['_RESULT']._serialized_end=2095
-  _globals['_RESULT_METRICSENTRY']._serialized_start=1320
-  _globals['_RESULT_METRICSENTRY']._serialized_end=1366
-  _globals['_RESULT_STDERRENTRY']._serialized_start=1368
-  _globals['_RESULT_STDERRENTRY']._serialized_end=1413
-  _globals['_RESULT_GRADIENTENTRY']._serialized_start=1415
-  _globals['_RESULT_GRADIENTENTRY']._serialized_end=1462
-  _globals['_POINT']._serialized_start=2097
-  _globals['_POINT']._serialized_end=2219
-  _globals['_POINT_PARAMSENTRY']._serialized_start=1185
-  _globals['_POINT_PARAMSENTRY']._serialized_end=1250
-  _globals['_PREDICTION']._serialized_start=2222
-  _globals['_PREDICTION']._serialized_end=2501
-  _globals['_PREDICTION_PARAMSENTRY']._serialized_start=1185
-  _globals['_PREDICTION_PARAMSENTRY']._serialized_end=1250
-  _globals['_PREDICTION_METRICSENTRY']._serialized_start=2434
-  _globals['_PREDICTION_METRICSENTRY']._serialized_end=2501
-  _globals['_CHECK']._serialized_start=2503
-  _globals['_CHECK']._serialized_end=2602
-  _globals['_BELIEF']._serialized_start=2604
-  _globals['_BELIEF']._serialized_end=2691
+  _globals['_STATE']._serialized_start=2890
+  _globals['_STATE']._serialized_end=3055
+  _globals['_ORIGIN']._serialized_start=3058
+  _globals['_ORIGIN']._serialized_end=3205
+  _globals['_DEFINITION']._serialized_start=125
+  _globals['_DEFINITION']._serialized_end=454
+  _globals['_STUDY']._serialized_start=457
+  _globals['_STUDY']._serialized_end=776
+  _globals['_TRIAL']._serialized_start=779
+  _globals['_TRIAL']._serialized_end=1730
+  _globals['_TRIAL_PARAMSENTRY']._serialized_start=1381
+  _globals['_TRIAL_PARAMSENTRY']._serialized_end=1446
+  _globals['_TRIAL_PLANNEDENTRY']._serialized_start=1448
+  _globals['_TRIAL_PLANNEDENTRY']._serialized_end=1514
+  _globals['_TRIAL_METRICSENTRY']._serialized_start=1516
+  _globals['_TRIAL_METRICSENTRY']._serialized_end=1562
+  _globals['_TRIAL_STDERRENTRY']._serialized_start=1564
+  _globals['_TRIAL_STDERRENTRY']._serialized_end=1609
+  _globals['_TRIAL_GRADIENTENTRY']._serialized_start=1611
+  _globals['_TRIAL_GRADIENTENTRY']._serialized_end=1658
+  _globals['_TRIAL_EXPECTEDENTRY']._serialized_start=1660
+  _globals['_TRIAL_EXPECTEDENTRY']._serialized_end=1730
+  _globals['_ESTIMATE']._serialized_start=1732
+  _globals['_ESTIMATE']._serialized_end=1784
+  _globals['_EVENT']._serialized_start=1787
+  _globals['_EVENT']._serialized_end=1963
+  _globals['_RESULT']._serialized_start=1966
+  _globals['_RESULT']._serialized_end=2291
+  _globals['_RESULT_METRICSENTRY']._serialized_start=1516
+  _globals['_RESULT_METRICSENTRY']._serialized_end=1562
+  _globals['_RESULT_STDERRENTRY']._serialized_start=1564
+  _globals['_RESULT_STDERRENTRY']._serialized_end=1609
+  _globals['_RESULT_GRADIENTENTRY']._serialized_start=1611
+  _globals['_RESULT_GRADIENTENTRY']._serialized_end=1658
+  _globals['_POINT']._serialized_start=2293
+  _globals['_POINT']._serialized_end=2415
+  _globals['_POINT_PARAMSENTRY']._serialized_start=1381
+  _globals['_POINT_PARAMSENTRY']._serialized_end=1446
+  _globals['_PREDICTION']._serialized_start=2418
+  _globals['_PREDICTION']._serialized_end=2697
+  _globals['_PREDICTION_PARAMSENTRY']._serialized_start=1381
+  _globals['_PREDICTION_PARAMSENTRY']._serialized_end=1446
+  _globals['_PREDICTION_METRICSENTRY']._serialized_start=2630
+  _globals['_PREDICTION_METRICSENTRY']._serialized_end=2697
+  _globals['_CHECK']._serialized_start=2699
+  _globals['_CHECK']._serialized_end=2798
+  _globals['_BELIEF']._serialized_start=2800
+  _globals['_BELIEF']._serialized_end=2887
 # @@protoc_insertion_point(module_scope)

@@ -1,20 +1,6 @@
 """What both ends of a gRPC channel must agree on."""
 
-from grpc import StatusCode
-
-from bayesopt import errors, limits
-
-STATUS_CODES: dict[type[errors.Error], StatusCode] = {
-    errors.InvalidArgument: StatusCode.INVALID_ARGUMENT,
-    errors.NotFound: StatusCode.NOT_FOUND,
-    errors.AlreadyExists: StatusCode.ALREADY_EXISTS,
-    errors.Conflict: StatusCode.FAILED_PRECONDITION,
-    errors.Exhausted: StatusCode.OUT_OF_RANGE,
-    errors.Unauthenticated: StatusCode.UNAUTHENTICATED,
-    errors.PermissionDenied: StatusCode.PERMISSION_DENIED,
-    errors.Unavailable: StatusCode.UNAVAILABLE,
-    errors.Error: StatusCode.INTERNAL,
-}
+from bayesopt import limits
 
 _KEEPALIVE_MS = 20_000
 _SIZES = [("grpc.max_receive_message_length", limits.MESSAGE_BYTES)]

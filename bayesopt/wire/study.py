@@ -9,7 +9,22 @@ from google.protobuf.timestamp_pb2 import Timestamp
 
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space import Params, Space
-from bayesopt.study import Belief, Check, Definition, Estimate, Event, Origin, Prediction, Result, State, Summary, Trial
+from bayesopt.study import (
+    Belief,
+    Check,
+    Definition,
+    Estimate,
+    Event,
+    Origin,
+    Prediction,
+    Result,
+    Role,
+    State,
+    Summary,
+    Token,
+    Trial,
+)
+from bayesopt.v1 import access_pb2
 from bayesopt.v1 import study_pb2 as pb
 from bayesopt.v1.space_pb2 import Value
 from bayesopt.wire.space import optional, parameter_message, read_parameters, read_params, read_value, write_params
@@ -18,6 +33,8 @@ _RULES = {field.name: field for field in pb.Definition.DESCRIPTOR.fields if fiel
 _PLAIN = ("number", "note", "reason", "key", "excluded", "outside", "feasible")
 STATE_NUMBERS = {state: getattr(pb, f"STATE_{state.name}") for state in State}
 STATES = {number: state for state, number in STATE_NUMBERS.items()}
+ROLE_NUMBERS = {role: getattr(access_pb2, f"ROLE_{role.name}") for role in Role}
+ROLES = {number: role for role, number in ROLE_NUMBERS.items()}
 _ORIGIN_NUMBERS = {origin: getattr(pb, f"ORIGIN_{origin.name}") for origin in Origin}
 _ORIGINS = {number: origin for origin, number in _ORIGIN_NUMBERS.items()}
 
@@ -35,20 +52,30 @@ def read_rule(message: pb.Definition, name: str) -> Any:
     return optional(message, name) if _RULES[name].has_presence else tuple(getattr(message, name))
 
 
-def summary_message(summary: Summary) -> pb.Study:
-    return pb.Study(
-        id=summary.id,
-        name=summary.name,
-        definition=definition_message(summary.definition),
-        trial_count=summary.trial_count,
-        spent=summary.spent,
-        create_time=_timestamp(summary.created),
+def read_summary(message: pb.Study) -> Summary:
+    return Summary(
+        role=ROLES[message.role],
+        definition=read_definition(message.definition),
+        created=read_time(message.create_time),
+        updated=read_time(message.update_time),
+        tags=tuple(message.tags),
+        **{
+            name: getattr(message, name)
+            for name in ("id", "name", "owner", "trial_count", "spent", "revision", "note", "url")
+        },
     )
 
 
-def read_summary(message: pb.Study) -> Summary:
-    definition, created = read_definition(message.definition), _time(message.create_time)
-    return Summary(message.id, message.name, definition, created, message.trial_count, message.spent)
+def token_message(token: Token) -> access_pb2.Token:
+    role, expires = token.role and ROLE_NUMBERS[token.role], timestamp(token.expires)
+    return access_pb2.Token(
+        id=token.id, user=token.user, label=token.label, study=token.study, role=role, expire_time=expires
+    )
+
+
+def read_token(message: access_pb2.Token) -> Token:
+    expires = read_time(message.expire_time) if message.HasField("expire_time") else None
+    return Token(message.id, message.user, message.label, message.study, ROLES.get(message.role), expires)
 
 
 def trial_message(trial: Trial) -> pb.Trial:
@@ -56,11 +83,12 @@ def trial_message(trial: Trial) -> pb.Trial:
         state=STATE_NUMBERS[trial.state],
         origin=_ORIGIN_NUMBERS[trial.origin],
         metrics=trial.metrics,
+        tags=trial.tags,
         stderr=trial.stderr,
         gradient=trial.gradient,
         expected={metric: pb.Estimate(**estimate._asdict()) for metric, estimate in trial.expected.items()},
-        create_time=_timestamp(trial.created),
-        end_time=_timestamp(trial.ended),
+        create_time=timestamp(trial.created),
+        end_time=timestamp(trial.ended),
         **{name: getattr(trial, name) for name in _PLAIN},
     )
     write_params(message.params, trial.params)
@@ -76,11 +104,12 @@ def read_trial(message: pb.Trial, definition: Definition) -> Trial:
         params=_ordered(message.params, definition.space),
         planned=_ordered(message.planned, definition.space) if message.planned else None,
         metrics={metric: metrics[metric] for metric in definition.metrics if metric in metrics} | metrics,
+        tags=tuple(message.tags),
         stderr=dict(message.stderr) if message.stderr else {},
         gradient=dict(message.gradient) if message.gradient else {},
         expected={metric: _estimate(message.expected[metric]) for metric in message.expected},
-        created=_time(message.create_time),
-        ended=_time(message.end_time) if message.HasField("end_time") else None,
+        created=read_time(message.create_time),
+        ended=read_time(message.end_time) if message.HasField("end_time") else None,
         **{name: getattr(message, name) for name in _PLAIN},
     )
 
@@ -96,7 +125,7 @@ def read_result(message: pb.Result, definition: Definition) -> Result:
 def event_message(event: Event) -> pb.Event:
     return pb.Event(
         revision=event.revision,
-        time=_timestamp(event.time),
+        time=timestamp(event.time),
         who=event.who,
         kind=event.kind,
         trial=event.trial,
@@ -108,7 +137,7 @@ def event_message(event: Event) -> pb.Event:
 
 def read_event(message: pb.Event) -> Event:
     old, new, trial = json.loads(message.old_json), json.loads(message.new_json), optional(message, "trial")
-    return Event(message.revision, _time(message.time), message.who, message.kind, trial, old, new, message.reason)
+    return Event(message.revision, read_time(message.time), message.who, message.kind, trial, old, new, message.reason)
 
 
 def check_message(check: Check) -> pb.Check:
@@ -147,9 +176,9 @@ def _estimate(message: pb.Estimate) -> Estimate:
     return Estimate(message.value, message.low, message.high)
 
 
-def _timestamp(time: datetime | None) -> Timestamp | None:
+def timestamp(time: datetime | None) -> Timestamp | None:
     return None if time is None else Timestamp(seconds=int(time.timestamp()), nanos=time.microsecond * 1000)
 
 
-def _time(message: Timestamp) -> datetime:
+def read_time(message: Timestamp) -> datetime:
     return datetime.fromtimestamp(message.seconds + message.nanos / 1e9, UTC)

@@ -1,31 +1,66 @@
 """The command line of the server."""
 
 import argparse
-import logging
 import os
 import sys
+from pathlib import Path
 
-from bayesopt.errors import Error
+from bayesopt.errors import Error, InvalidArgument
+from bayesopt_server import logs
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="bayesopt-server", description="Serve Bayesian-optimization studies.")
-    parser.add_argument("--db", default="bayesopt.db", metavar="PATH_OR_URL", help="the database (default %(default)s)")
-    parser.add_argument("--host", default="127.0.0.1", help="the address to listen on (default %(default)s)")
-    parser.add_argument("--port", type=_port, default=50051, help="the gRPC port, 0 for any (default %(default)s)")
-    parser.add_argument("--demo", action="store_true", help="optimize an example from a separate client, then serve on")
-    options = parser.parse_args()
-
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(name)s: %(message)s")
-    # Both are read when their libraries load, here and in the workers.
+    options = _parser().parse_args()
+    logs.configure(options.log_calls)
+    # Both are read when their libraries load, here and in the workers. So those are imported only below.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
-    from bayesopt_server.serving import serve
-
     try:
-        serve(options.db, options.host, options.port, options.demo)
+        _copy(options.source, options.destination) if options.command else _serve(options)
     except Error as error:
         sys.exit(f"bayesopt-server: {error}")
+
+
+def _serve(options: argparse.Namespace) -> None:
+    from bayesopt_server.listening import Listening, Tls
+    from bayesopt_server.serving import serve
+
+    if bool(options.tls_cert) != bool(options.tls_key):
+        raise InvalidArgument("give both --tls-cert and --tls-key")
+    tls = Tls(options.tls_cert, options.tls_key) if options.tls_cert else None
+    listening = Listening.checked(options.host, tls, options.allow_plaintext)
+    serve(options.db, listening, options.port, options.http_port, options.public_url, options.demo)
+
+
+def _copy(source: str, destination: str) -> None:
+    from contextlib import closing
+
+    from bayesopt.storage import Store
+
+    with closing(Store(source)) as old, closing(Store(destination)) as new:
+        print(f"Copied {old.copy_to(new)} studies from {old.label} to {new.label}")
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(prog="bayesopt-server", description="Serve Bayesian-optimization studies.")
+    add = parser.add_argument
+    database = os.environ.get("BAYESOPT_DB") or "bayesopt.db"
+    add("--db", default=database, metavar="PATH_OR_URL", help="the database (default BAYESOPT_DB, else bayesopt.db)")
+    add("--host", default="127.0.0.1", help="the address to listen on (default %(default)s)")
+    add("--port", type=_port, default=50051, help="the gRPC port, 0 for any (default %(default)s)")
+    add("--http-port", type=_port, help="the port for HTTP and the dashboard (default 8080, or any if that is busy)")
+    add("--tls-cert", type=Path, metavar="FILE", help="a PEM certificate chain, for both ports")
+    add("--tls-key", type=Path, metavar="FILE", help="its private key")
+    add("--allow-plaintext", action="store_true", help="listen beyond this machine without TLS, behind a proxy")
+    add("--public-url", default="", metavar="URL", help="where users reach the HTTP port, for links")
+    add("--log-calls", action="store_true", help="log every call, not only the refused and the slow")
+    add("--demo", action="store_true", help="optimize an example from a separate client, then go on serving")
+    commands = parser.add_subparsers(dest="command", metavar="[COMMAND]")
+    about = "copy one moment of a database, even a running one, into an empty one"
+    copy = commands.add_parser("copy", aliases=["backup", "restore"], help=about, description=about)
+    copy.add_argument("source", help="a path or URL")
+    copy.add_argument("destination", help="a path or URL")
+    return parser
 
 
 def _port(text: str) -> int:

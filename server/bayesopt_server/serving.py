@@ -1,19 +1,26 @@
 """The server's life: start, serve until signalled, drain."""
 
+import os
+import secrets
 import signal
 import subprocess
 import sys
 import threading
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, suppress
+from pathlib import Path
 
-from bayesopt.errors import InvalidArgument
+from bayesopt.client.own_server import announcing, state_folder, write_private
+from bayesopt.errors import InvalidArgument, Unavailable
 from bayesopt.service import Service
 from bayesopt.storage import Store
+from bayesopt_server.gate import Gate
 from bayesopt_server.grpc_server import GrpcServer
+from bayesopt_server.http_server import HttpServer
+from bayesopt_server.listening import Listening
 from bayesopt_server.workers import Workers
 
 
-def serve(database: str, host: str, port: int, demo: bool) -> None:
+def serve(database: str, listening: Listening, port: int, http_port: int | None, public_url: str, demo: bool) -> None:
     stopping = threading.Event()
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, lambda *_: stopping.set())
@@ -21,16 +28,49 @@ def serve(database: str, host: str, port: int, demo: bool) -> None:
     store = Store(database)
     if store.address == ":memory:":
         raise InvalidArgument("a server cannot keep results in memory; give --db a path")
-    grpc_server = GrpcServer(host, port)  # first, so that a busy port leaves no new database behind
+    # Ports first, so that a busy one leaves no new database behind.
+    grpc_server, http_server = GrpcServer(listening, port), HttpServer(listening, http_port)
+    address, dashboard = listening.url("grpc", grpc_server.port), public_url or listening.url("http", http_server.port)
     store.open(create=True)
+    token, token_file = _admin_token(store)
+
+    def is_ready() -> bool:
+        with suppress(Unavailable), store.read() as transaction:
+            transaction.directory.token("")
+            return not stopping.is_set()
+        return False
+
     with ExitStack() as stack:
-        stack.enter_context(closing(store))
         workers = stack.enter_context(closing(Workers(store.address)))
-        service = stack.enter_context(closing(Service(store, "anonymous", workers)))
-        stack.enter_context(grpc_server.serving(service))
-        print(f"Serving {store.address} on {grpc_server.address}", flush=True)
-        if demo:
-            client = subprocess.Popen([sys.executable, "-m", "bayesopt_server.demo", grpc_server.address])
-            stack.callback(client.wait)
-            stack.callback(client.terminate)
-        stopping.wait()
+        service = stack.enter_context(closing(Service(store, workers, token, dashboard.rstrip("/"))))
+        gate = Gate(service)
+        with ExitStack() as notes:  # they appear before the ports answer, and go before the ports are let go
+            for each in (grpc_server.port, http_server.port) if token_file else ():
+                with suppress(OSError):  # such as with no home folder; the token's file still works
+                    notes.enter_context(announcing(listening.local_host, each, token))
+            stack.enter_context(grpc_server.serving(gate))
+            stack.enter_context(http_server.serving(gate, is_ready))
+            stack.callback(service.drain)
+            print(f"Serving {store.label} on {address} (gRPC) and {dashboard} (HTTP)")
+            source = f"is in {token_file}; your clients here find it" if token_file else "is BAYESOPT_ADMIN_TOKEN"
+            print(f"The administrator's token {source}.", flush=True)
+            if demo:
+                command, env = (
+                    [sys.executable, "-m", "bayesopt_server.demo", address],
+                    os.environ | {"BAYESOPT_TOKEN": token},
+                )
+                stack.callback(stack.enter_context(subprocess.Popen(command, env=env)).terminate)
+            stopping.wait()
+
+
+def _admin_token(store: Store) -> tuple[str, Path | None]:
+    """It is never in the database. To change it, delete its file or set the variable, and restart."""
+    if token := os.environ.get("BAYESOPT_ADMIN_TOKEN", "").strip():
+        return token, None
+    path = Path(f"{store.address}-admin-token") if store.is_file else state_folder() / "admin-token"
+    try:
+        if not path.exists() or not path.read_text().strip():
+            write_private(path, f"bo_{secrets.token_urlsafe(32)}\n")
+        return path.read_text().strip(), path
+    except OSError as error:
+        raise InvalidArgument(f"cannot keep the administrator's token ({error}); set BAYESOPT_ADMIN_TOKEN") from None

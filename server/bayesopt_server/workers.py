@@ -12,44 +12,48 @@ from functools import cache
 from typing import Any
 
 from bayesopt.errors import Unavailable
+from bayesopt.service import jobs
 from bayesopt.service.histories import Histories
 from bayesopt.service.jobs import Answer, InProcess
 from bayesopt.storage import Store
 
-_MOST_WORKERS = 2  # each takes about 90 MB
+_MOST_WORKERS = 4  # each is started only when the others are busy
 log = logging.getLogger(__name__)
 
 
 class Workers:
+    """Analyses get a worker of their own at low priority, started when first needed, so they never delay an ask."""
+
     def __init__(self, database: str) -> None:
         self._database = database
         self._replacing = threading.Lock()
-        self._pool = self._start()
+        self._pools = {is_urgent: _pool(is_urgent) for is_urgent in (True, False)}
+        self._pools[True].submit(os.getpid)  # starts a worker now, so that the first ask need not wait
 
     def __call__(self, job: Callable[..., Answer], *arguments: Any) -> Answer:
-        pool = self._pool
+        pool = self._pools[is_urgent := job is jobs.plan]
         try:
             return pool.submit(_run, self._database, job, *arguments).result()
         except BrokenProcessPool:
             with self._replacing:
-                if self._pool is pool:
+                if self._pools[is_urgent] is pool:
                     log.error("a fit worker died; starting new ones")
-                    self._pool = self._start()
+                    self._pools[is_urgent] = _pool(is_urgent)
             raise Unavailable("a fit worker died; try again") from None
 
     def close(self) -> None:
-        self._pool.shutdown(wait=False, cancel_futures=True)
+        for pool in self._pools.values():
+            pool.shutdown(wait=False, cancel_futures=True)
         for worker in multiprocessing.active_children():
             worker.kill()  # they only read, and a long fit must not hold up the exit
 
-    def _start(self) -> ProcessPoolExecutor:
-        count = min(max((os.cpu_count() or 1) - 1, 1), _MOST_WORKERS)
-        pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), initializer=_follow_parent)
-        pool.submit(os.getpid)  # starts a worker now, so that the first ask need not wait
-        return pool
+
+def _pool(is_urgent: bool) -> ProcessPoolExecutor:
+    count = min(max((os.cpu_count() or 1) - 1, 1), _MOST_WORKERS) if is_urgent else 1
+    return ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _follow_parent, (is_urgent,))
 
 
-def _follow_parent() -> None:
+def _follow_parent(is_urgent: bool) -> None:
     """Leave Ctrl-C to the server, and end when it does, even by kill -9."""
 
     def exit_with_parent() -> None:
@@ -57,6 +61,8 @@ def _follow_parent() -> None:
             parent.join()
             os._exit(0)
 
+    if not is_urgent and hasattr(os, "nice"):
+        os.nice(15)
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()
 

@@ -41,7 +41,7 @@ def test_a_path_a_url_and_the_environment_reach_the_same_file(tmp_path, monkeypa
     assert [study.name for study in bo.connect().studies()] == ["a"]
 
 
-@pytest.mark.parametrize("address", ["", 5, "grpc://", "localhost:99999", "http://localhost:8080", "://"])
+@pytest.mark.parametrize("address", ["", 5, "grpc://", "localhost:99999", "mysql://localhost/a", "://"])
 def test_a_bad_address_is_refused(address):
     with pytest.raises(bo.InvalidArgument):
         bo.connect(address).studies()
@@ -108,7 +108,8 @@ def test_memory_cannot_be_sent_to_another_process(local):
 def test_a_remote_worker_loads_neither_scipy_nor_sqlalchemy(shared_server, name):
     script = f"""
 import sys, bayesopt as bo
-study = bo.connect({shared_server.address!r}).create_study({name!r}, {{"x": bo.Float(0, 1)}}, minimize="loss")
+client = bo.connect({shared_server.address!r}, {shared_server.token!r})
+study = client.create_study({name!r}, {{"x": bo.Float(0, 1)}}, minimize="loss")
 study.optimize(lambda params: params["x"], 7).predict([{{"x": 0.5}}])[0].interval(0.9)
 print(sorted({{"scipy", "sqlalchemy"}} & sys.modules.keys()))
 """

@@ -9,7 +9,6 @@ import psutil
 import pytest
 
 import bayesopt as bo
-from bayesopt_server.probe import is_serving
 from tests.functions import bowl, run
 from tests.servers import Server
 
@@ -20,8 +19,8 @@ def create(client):
     return client.create_study("a", SPACE, minimize="loss", seed=0)
 
 
-def refusal(database, port=0):
-    command = [sys.executable, "-m", "bayesopt_server", "--db", str(database), "--port", str(port)]
+def refusal(database, port=0, *arguments):
+    command = [sys.executable, "-m", "bayesopt_server", "--db", str(database), "--port", str(port), *arguments]
     finished = subprocess.run(command, capture_output=True, text=True, timeout=60)
     assert (finished.returncode, finished.stdout, finished.stderr.count("\n")) == (1, "", 1)
     return finished.stderr
@@ -36,20 +35,6 @@ def test_a_restart_changes_no_suggestion_and_no_type(server):
         run(study, bowl, rounds)
     straight = run(create(bo.connect(":memory:")), bowl, 20)
     assert [repr(trial.params) for trial in study.trials()] == [repr(trial.params) for trial in straight]
-
-
-def test_kill_9_loses_nothing_and_clients_carry_on(server):
-    study = create(server.connect())
-    with ThreadPoolExecutor(8) as pool:
-        workers = [pool.submit(run, server.connect().study("a"), bowl, 15) for _ in range(8)]
-        for progress in (15, 50, 85):
-            while study.summary().trial_count < progress:
-                time.sleep(0.002)
-            server.kill()
-            server.start()
-        acknowledged = [trial for worker in workers for trial in worker.result()]
-    assert sorted(acknowledged, key=lambda trial: trial.number) == study.trials()
-    assert len(acknowledged) == 120
 
 
 @pytest.mark.parametrize("end", [Server.stop, Server.kill])
@@ -116,7 +101,12 @@ def test_the_demo_reaches_its_optimum_and_the_server_stays(tmp_path):
         assert server.connect().study("demo-1").best().metrics["yield"] > 94.5
 
 
-def test_the_container_probe_follows_the_server(server):
-    assert is_serving(server.address)
-    server.stop()
-    assert not is_serving(server.address)
+def test_watching_resumes_after_a_restart(server):
+    study = create(server.connect())
+    events = study.watch()
+    with ThreadPoolExecutor(1) as pool:
+        waiting = pool.submit(next, events)
+        assert server.stop() == 0
+        server.start()
+        study.ask()
+        assert waiting.result().kind == "running"

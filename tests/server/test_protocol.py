@@ -21,10 +21,12 @@ def channel(shared_server):
 
 
 @pytest.fixture
-def send(channel):
+def send(channel, shared_server):
     def send(request):
         call = CALLS[type(request)]
-        return call.response.FromString(channel.unary_unary(call.path)(request.SerializeToString()))
+        return call.response.FromString(
+            channel.unary_unary(call.path)(request.SerializeToString(), metadata=shared_server.metadata)
+        )
 
     return send
 
@@ -71,9 +73,9 @@ def test_an_omitted_bound_is_not_read_as_zero(send, name):
         send(pb.CreateStudyRequest(name=name, definition=definition))
 
 
-def test_bytes_that_are_no_message_are_refused(channel):
+def test_bytes_that_are_no_message_are_refused(channel, shared_server):
     with pytest.raises(grpc.RpcError) as refusal:
-        channel.unary_unary(CALLS[pb.AskRequest].path)(b"\xff\xff")
+        channel.unary_unary(CALLS[pb.AskRequest].path)(b"\xff\xff", metadata=shared_server.metadata)
     assert refusal.value.code() == grpc.StatusCode.INVALID_ARGUMENT
 
 

@@ -12,14 +12,20 @@ def upgrade() -> None:
         "studies",
         sa.Column("key", sa.Integer, primary_key=True),
         sa.Column("id", sa.Text, nullable=False, unique=True),
-        sa.Column("name", sa.Text, nullable=False, unique=True),
-        sa.Column("definition", sa.Text, nullable=False),
+        sa.Column("owner", sa.Text, nullable=False),
+        sa.Column("name", sa.Text, nullable=False),
+        sa.Column("tags", sa.Text, nullable=False),
+        sa.Column("note", sa.JSON, nullable=False),
+        sa.Column("definition", sa.LargeBinary, nullable=False),
+        sa.Column("updated", sa.Double, nullable=False),
         sa.Column("created", sa.Double, nullable=False),
         sa.Column("revision", sa.BigInteger, nullable=False),
         sa.Column("defined_at", sa.BigInteger, nullable=False),
         sa.Column("trial_count", sa.BigInteger, nullable=False),
         sa.Column("spent", sa.BigInteger, nullable=False),
         sa.Column("optimizer_state", sa.JSON, nullable=False),
+        sa.UniqueConstraint("name", "owner"),
+        sa.Index("studies_by_owner", "owner"),
         sqlite_autoincrement=True,
     )
     op.create_table(
@@ -36,6 +42,7 @@ def upgrade() -> None:
         sa.Column("ended", sa.Double),
         sa.Column("key", sa.Text),
         sa.Column("deadline", sa.Double),
+        sa.Column("tags", sa.Text, nullable=False),
         sa.Index("trials_by_revision", "study", "revision"),
         sa.Index("trials_by_state", "study", "state", "number"),
         sqlite_with_rowid=False,
@@ -71,4 +78,24 @@ def upgrade() -> None:
         sa.Column("outcome", sa.JSON, nullable=False),
         sa.Column("time", sa.Double, nullable=False, index=True),
         sqlite_with_rowid=False,
+    )
+    op.create_table("users", sa.Column("name", sa.Text, primary_key=True))
+
+    op.create_table(
+        "shares",
+        sa.Column("study", sa.Integer, sa.ForeignKey("studies.key", ondelete="CASCADE"), primary_key=True),
+        sa.Column("user", sa.Text, primary_key=True, index=True),
+        sa.Column("role", sa.Text, nullable=False),
+    )
+
+    op.create_table(
+        "tokens",
+        sa.Column("id", sa.Text, primary_key=True),
+        sa.Column("digest", sa.Text, nullable=False, unique=True),
+        sa.Column("user", sa.Text, nullable=False),
+        sa.Column("label", sa.Text, nullable=False),
+        sa.Column("study", sa.Integer, sa.ForeignKey("studies.key", ondelete="CASCADE")),
+        sa.Column("role", sa.Text),
+        sa.Column("created", sa.Double, nullable=False),
+        sa.Column("expires", sa.Double),
     )

@@ -1,0 +1,39 @@
+"""One attempt at a call over gRPC."""
+
+from pathlib import Path
+
+import grpc
+from google.protobuf.message import Message
+
+from bayesopt.errors import Error, Unavailable
+from bayesopt.wire.calls import CALLS
+from bayesopt.wire.grpc import CLIENT_OPTIONS
+from bayesopt.wire.status import ERRORS
+
+# A server that is stopping cancels calls, and one that is overloaded sheds them.
+_ERRORS = ERRORS | {"CANCELLED": Unavailable, "RESOURCE_EXHAUSTED": Unavailable}
+
+
+class GrpcChannel:
+    def __init__(self, target: str, is_secure: bool, ca: str | None, use_proxy: bool) -> None:
+        options = [*CLIENT_OPTIONS, ("grpc.enable_http_proxy", int(use_proxy))]
+        if is_secure:
+            credentials = grpc.ssl_channel_credentials(Path(ca).read_bytes() if ca else None)
+            self._channel = grpc.secure_channel(target, credentials, options)
+        else:
+            self._channel = grpc.insecure_channel(target, options)
+        self._methods = {
+            request: self._channel.unary_unary(call.path, request.SerializeToString, call.response.FromString)
+            for request, call in CALLS.items()
+        }
+
+    def send(self, request: Message, token: str | None) -> Message:
+        try:
+            return self._methods[type(request)](
+                request, metadata=(("authorization", f"Bearer {token}"),) if token else ()
+            )
+        except grpc.RpcError as error:
+            raise _ERRORS.get(error.code().name, Error)(error.details()) from None
+
+    def close(self) -> None:
+        self._channel.close()

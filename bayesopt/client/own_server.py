@@ -1,0 +1,72 @@
+"""How a user's clients find the token of that user's own server on this machine.
+
+The server leaves a private note for each of its ports. A note counts only while its process lives, so a stranger
+who takes over the port of a dead server is sent nothing.
+"""
+
+import ipaddress
+import json
+import os
+import socket
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+
+import psutil
+
+
+def is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def state_folder() -> Path:
+    return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "bayesopt"
+
+
+def write_private(path: Path, text: str) -> None:
+    """Whole or not at all, and never readable by others, even for a moment."""
+    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
+        file.write(text)
+    os.replace(file.name, path)
+
+
+@dataclass(frozen=True)
+class OwnServer:
+    host: str
+    pid: int
+    started: float
+    token: str = field(repr=False)
+
+    @classmethod
+    def at(cls, host: str, port: int) -> "OwnServer | None":
+        try:
+            server = cls(**json.loads(_note(port).read_text()))
+        except (OSError, ValueError, TypeError):
+            return None
+        return server if host in ("localhost", server.host) and server.is_running() else None
+
+    def is_running(self) -> bool:
+        try:
+            process = psutil.Process(self.pid)
+            return abs(process.create_time() - self.started) < 2 and process.status() != psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            return False
+
+
+@contextmanager
+def announcing(host: str, port: int, token: str) -> Iterator[None]:
+    write_private(_note(port), json.dumps(asdict(OwnServer(host, os.getpid(), psutil.Process().create_time(), token))))
+    try:
+        yield
+    finally:
+        _note(port).unlink(missing_ok=True)
+
+
+def _note(port: int) -> Path:
+    return state_folder() / f"{socket.gethostname()}-{port}.json"  # a cluster's nodes share one home

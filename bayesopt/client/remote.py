@@ -1,0 +1,112 @@
+"""Calls to one server or several replicas, which ride through restarts and fail over."""
+
+import random
+import time
+import uuid
+import zlib
+from typing import Protocol
+from urllib.parse import urlsplit
+
+from google.protobuf.message import Message
+
+from bayesopt.client.connection import Options
+from bayesopt.client.own_server import OwnServer, is_loopback
+from bayesopt.errors import InvalidArgument, Unavailable, shown
+
+_FIRST_CONTACT_SECONDS = 10  # an address that has never answered is more likely mistyped than restarting
+_SHUN_SECONDS = 5  # for which a replica that failed is tried last
+_DEFAULT_PORTS = {"grpc": 50051, "grpcs": 443, "http": 80, "https": 443}
+
+
+class Channel(Protocol):
+    def send(self, request: Message, token: str | None) -> Message:
+        """One attempt. Raises Unavailable if another might succeed."""
+
+    def close(self) -> None: ...
+
+
+class Remote:
+    def __init__(self, address: str, options: Options, has_answered: bool) -> None:
+        self._address, self._patience, self._has_answered = address, options.patience, has_answered
+        self._endpoints = [_Endpoint(each.strip(), options) for each in address.split(",")]
+
+    def call(self, request: Message) -> Message:
+        if hasattr(request, "request_id"):
+            request.request_id = uuid.uuid4().hex  # the same on every attempt, so the write takes effect once
+        patience = self._patience if self._has_answered else min(self._patience, _FIRST_CONTACT_SECONDS)
+        deadline, pause = None, 0.02
+        while True:
+            for endpoint in self._preferred(getattr(request, "study", "")):
+                try:
+                    response = endpoint.send(request)
+                except Unavailable as error:
+                    endpoint.failed_at, cause = time.monotonic(), error
+                else:
+                    self._has_answered = True
+                    return response
+            deadline = deadline or time.monotonic() + patience
+            if time.monotonic() >= deadline:
+                problem = f"no answer from {self._address} in {patience:g} s; is bayesopt-server running there?"
+                raise Unavailable(f"{problem} ({cause})")
+            time.sleep(pause * random.SystemRandom().uniform(0.5, 1))
+            pause = min(2 * pause, 0.5)
+
+    def close(self) -> None:
+        for endpoint in self._endpoints:
+            endpoint.close()
+
+    def _preferred(self, study: str) -> list["_Endpoint"]:
+        """Every client sends a study to the same replica, where its next suggestion waits."""
+        start = zlib.crc32(study.encode()) % len(self._endpoints)
+        turned, recently = self._endpoints[start:] + self._endpoints[:start], time.monotonic() - _SHUN_SECONDS
+        return sorted(turned, key=lambda endpoint: endpoint.failed_at > recently)
+
+
+class _Endpoint:
+    def __init__(self, address: str, options: Options) -> None:
+        try:
+            url = urlsplit(address if "://" in address else f"grpc://{address}")
+            host, port = url.hostname, url.port or _DEFAULT_PORTS[url.scheme]
+        except ValueError:
+            host = None
+        if not host:
+            raise InvalidArgument(f"{shown(address)} is not a server's address; expected host:port")
+        self._url, self._host, self._port, self._options = url, host, port, options
+        self._channels: dict[str, Channel] = {}
+        self._own: OwnServer | None = None
+        self.failed_at = -float("inf")
+
+    def send(self, request: Message) -> Message:
+        if self._options.token or not is_loopback(self._host):
+            return self._channel(self._host).send(request, self._options.token)
+        if self._own is None or not self._own.is_running():
+            found = OwnServer.at(self._host, self._port)
+            if found is None and self._own is not None:  # whoever has the port now must not get its token
+                raise Unavailable("your server on this port has stopped")
+            self._own = found
+        if self._own is None:
+            return self._channel(self._host).send(request, None)
+        # Its very address, since "localhost" also stands for others, where a stranger may listen.
+        host = self._host if self._url.scheme.endswith("s") else self._own.host
+        return self._channel(host).send(request, self._own.token)
+
+    def close(self) -> None:
+        for channel in self._channels.values():
+            channel.close()
+
+    def _channel(self, host: str) -> Channel:
+        if host not in self._channels:
+            self._channels.setdefault(
+                host, self._open(f"[{host}]:{self._port}" if ":" in host else f"{host}:{self._port}")
+            )
+        return self._channels[host]
+
+    def _open(self, target: str) -> Channel:
+        if self._url.scheme.startswith("http"):
+            from bayesopt.client.over_http import HttpChannel
+
+            return HttpChannel(f"{self._url.scheme}://{target}{self._url.path.rstrip('/')}", self._options.ca)
+
+        from bayesopt.client.over_grpc import GrpcChannel
+
+        return GrpcChannel(target, self._url.scheme == "grpcs", self._options.ca, use_proxy=not is_loopback(self._host))

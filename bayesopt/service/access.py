@@ -1,0 +1,116 @@
+"""The one check of who may make which call."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import Enum
+
+from google.protobuf.message import Message
+
+from bayesopt import limits
+from bayesopt.errors import InvalidArgument, NotFound, PermissionDenied, Unauthenticated, shown
+from bayesopt.storage import StoredStudy, Transaction
+from bayesopt.storage.directory import Reached
+from bayesopt.study import Role
+from bayesopt.study.access import ADMIN
+from bayesopt.study.summary import ID_PREFIX
+from bayesopt.wire.calls import CALLS
+
+
+class Need(Enum):
+    """What a call needs: a kind of caller, or one of some roles in the study that it names."""
+
+    ANYONE = "any token"
+    USER = "a token that is not limited to one study"
+    ADMIN = "the administrator"
+    OPEN = (Role.VIEWER, Role.WORKER, Role.EDITOR, Role.OWNER)
+    READ = (Role.VIEWER, Role.EDITOR, Role.OWNER)
+    RUN = (Role.WORKER, Role.EDITOR, Role.OWNER)
+    EDIT = (Role.EDITOR, Role.OWNER)
+    OWN = (Role.OWNER,)
+
+
+_CALLS_BY_NEED = {
+    Need.ANYONE: "CreateStudy ListStudies",  # each reaches only what the caller may open
+    Need.USER: "ListUsers CreateToken ListTokens RevokeToken",
+    Need.ADMIN: "CreateUser",
+    Need.OPEN: "GetStudy GetTrial ListTrials GetBest",
+    Need.READ: "ListEvents ListPareto Predict Recommend GetImportances GetAdvice CheckModel",
+    Need.RUN: "Ask Tell Fail Cancel Heartbeat Report Stop",
+    Need.EDIT: "AddTrials Enqueue Correct Exclude Include UpdateStudy UpdateSpace Annotate ListShares",
+    Need.OWN: "DeleteStudy Share",
+}
+_NEEDS_BY_NAME = {name: need for need, names in _CALLS_BY_NEED.items() for name in names.split()}
+NEEDS = {request: _NEEDS_BY_NAME[call.name] for request, call in CALLS.items()}  # a call left out stops the import
+
+
+@dataclass(frozen=True)
+class Caller:
+    user: str
+    who: str  # for the history
+    only_study: str | None = None
+    only_role: Role | None = None
+    until: float = 0  # when its token expires, if it does
+
+    @property
+    def is_admin(self) -> bool:
+        return self.user == ADMIN and self.only_study is None
+
+    def role_in(self, reached: Reached) -> Role | None:
+        """A limited token can do no more than its user still can."""
+        role = Role.OWNER if self.user in (ADMIN, reached.study.owner) else reached.shared_as
+        if self.only_study is None or role is None:
+            return role
+        if reached.study.id != self.only_study:
+            return None
+        return Role.VIEWER if role is Role.VIEWER else self.only_role
+
+
+def digest(secret: str) -> str:
+    return hashlib.sha256(secret.encode(errors="replace")).hexdigest()
+
+
+def identify(transaction: Transaction, secret: str) -> Caller:
+    found = transaction.directory.token(digest(secret))
+    if found is None or (found.token.expires and found.token.expires.timestamp() <= transaction.time):
+        raise Unauthenticated("the token is wrong, expired or revoked; ask the administrator for a new one")
+    token = found.token
+    who = f"{token.user} ({token.label or token.role})" if token.role else token.user
+    return Caller(token.user, who, found.study_id, token.role, token.expires.timestamp() if token.expires else 0)
+
+
+def require_kind(caller: Caller, request: Message) -> None:
+    need = NEEDS[type(request)]
+    if (need is Need.ADMIN and not caller.is_admin) or (need is Need.USER and caller.only_study):
+        raise PermissionDenied(f"{CALLS[type(request)].name} needs {need.value}")
+
+
+def reach(transaction: Transaction, caller: Caller, reference: str, need: Need) -> tuple[StoredStudy, Role]:
+    """A study that the caller may not see does not exist for them."""
+    found = find(transaction, caller, reference)
+    if found is None and reference.startswith(ID_PREFIX):
+        raise NotFound("this study has been deleted, or is no longer shared with you")
+    if found is None:
+        raise NotFound(f"there is no study named {shown(reference)} that you can see")
+    study, role = found
+    if role not in need.value:
+        raise PermissionDenied(f"a {role} of study {shown(study.name)} may not do this; ask its owner, {study.owner}")
+    return found
+
+
+def find(transaction: Transaction, caller: Caller, reference: str) -> tuple[StoredStudy, Role] | None:
+    """By id, by owner/name, or by a bare name: the caller's own, else the one that is shared with them."""
+    if "\0" in reference or len(reference) > 2 * limits.NAME_LENGTH:
+        return None
+    directory, (owner, _, name) = transaction.directory, reference.rpartition("/")
+    if reference.startswith(ID_PREFIX):
+        candidates = directory.by_id(caller.user, reference)
+    elif caller.only_study and not owner:
+        candidates = [each for each in directory.by_id(caller.user, caller.only_study) if each.study.name == name]
+    else:
+        candidates = directory.by_name(caller.user, name, owner or None)
+    visible = [(each.study, role) for each in candidates if (role := caller.role_in(each))]
+    visible = [each for each in visible if each[0].owner == caller.user] or visible
+    if len(visible) > 1:
+        names = sorted(f"{study.owner}/{name}" for study, _ in visible)
+        raise InvalidArgument(f"several studies named {shown(name)} are shared with you; say which of {shown(names)}")
+    return visible[0] if visible else None

@@ -1,0 +1,114 @@
+"""Users, their tokens, and sharing."""
+
+import secrets
+
+from bayesopt.errors import InvalidArgument, NotFound, PermissionDenied, about, shown
+from bayesopt.service import access
+from bayesopt.service.access import Caller, Need
+from bayesopt.service.context import Context, InStudy
+from bayesopt.space.values import as_label
+from bayesopt.storage import Transaction
+from bayesopt.storage.rows import time_of
+from bayesopt.study import Role, Token
+from bayesopt.study.access import ADMIN, as_user_name
+from bayesopt.v1 import service_pb2 as pb
+from bayesopt.wire.study import ROLE_NUMBERS, ROLES, token_message
+
+
+def share(context: InStudy, request: pb.ShareRequest) -> pb.ShareResponse:
+    role = ROLES.get(request.role)
+    if request.role and role not in (Role.VIEWER, Role.EDITOR):
+        raise InvalidArgument("role: share as viewer or editor")
+
+    def apply() -> None:
+        _require_user(transaction, request.user)
+        old = transaction.directory.roles(study).get(request.user)
+        if old is Role.OWNER:
+            raise InvalidArgument(f"user {shown(request.user)} owns this study")
+        if old != role:
+            transaction.directory.share(study, request.user, role)
+            transaction.amend(study, "shared", {request.user: old}, {request.user: role})
+
+    with context.writing() as (transaction, study):
+        context.once(transaction, request, apply)
+    return pb.ShareResponse()
+
+
+def list_shares(context: InStudy, request: pb.ListSharesRequest) -> pb.ListSharesResponse:
+    with context.reading() as (transaction, study):
+        roles = transaction.directory.roles(study)
+    return pb.ListSharesResponse(roles={user: ROLE_NUMBERS[role] for user, role in roles.items()})
+
+
+def create_user(context: Context, request: pb.CreateUserRequest) -> pb.CreateUserResponse:
+    name = as_user_name(request.name)
+    with context.store.write(context.caller.who, alone=True) as transaction:
+        if name not in _users(transaction):
+            transaction.directory.add_user(name)
+    return pb.CreateUserResponse()
+
+
+def list_users(context: Context, request: pb.ListUsersRequest) -> pb.ListUsersResponse:
+    with context.store.read() as transaction:
+        return pb.ListUsersResponse(names=sorted(_users(transaction)), caller=context.caller.user)
+
+
+def create_token(context: Context, request: pb.CreateTokenRequest) -> pb.CreateTokenResponse:
+    caller, user = context.caller, request.user or context.caller.user
+    if user != caller.user and not caller.is_admin:
+        raise PermissionDenied("only the administrator may make a token for another user")
+    role = ROLES.get(request.role) if request.role else Role.WORKER if request.only_study else None
+    if (role, bool(request.only_study)) not in ((Role.WORKER, True), (Role.VIEWER, True), (None, False)):
+        raise InvalidArgument("role: a token for one study is a worker or a viewer, and any other has no role")
+    if request.HasField("lifetime") and not 0 < request.lifetime <= 1e9:
+        raise InvalidArgument(f"lifetime: must be a number of seconds above 0 and at most 1e9, got {request.lifetime}")
+    with about("label"):
+        label = request.label and as_label(request.label)
+
+    secret = "bo_" + secrets.token_urlsafe(32)
+    with context.store.write(caller.who, alone=True) as transaction:
+        _require_user(transaction, user)
+        study = None
+        if role:  # letting strangers read a study is sharing it, which is for its owner
+            need = Need.EDIT if role is Role.WORKER else Need.OWN
+            study, _ = access.reach(transaction, Caller(user, user), request.only_study, need)
+        # A token cannot make one that outlives it.
+        ends = [transaction.time + request.lifetime] * request.HasField("lifetime") + [caller.until] * bool(
+            caller.until
+        )
+        token_id = context.once(transaction, request, lambda: secrets.token_hex(6))
+        where = f"{study.owner}/{study.name}" if study else ""
+        token = Token(token_id, user, label, where, role, time_of(min(ends)) if ends else None)
+        transaction.directory.revoke(token_id)
+        transaction.directory.add_token(token, access.digest(secret), study, transaction.time)
+    return pb.CreateTokenResponse(token=token_message(token), secret=secret)
+
+
+def list_tokens(context: Context, request: pb.ListTokensRequest) -> pb.ListTokensResponse:
+    with context.store.read() as transaction:
+        return pb.ListTokensResponse(tokens=map(token_message, _tokens(transaction, context.caller)))
+
+
+def revoke_token(context: Context, request: pb.RevokeTokenRequest) -> pb.RevokeTokenResponse:
+    def apply() -> None:
+        if request.id not in [token.id for token in _tokens(transaction, context.caller)]:
+            raise NotFound("you have no token with this id")  # not echoed, in case it is a secret
+        transaction.directory.revoke(request.id)
+
+    with context.store.write(context.caller.who, alone=True) as transaction:
+        context.once(transaction, request, apply)
+    return pb.RevokeTokenResponse()
+
+
+def _users(transaction: Transaction) -> list[str]:
+    return [ADMIN, *transaction.directory.users()]
+
+
+def _require_user(transaction: Transaction, name: str) -> None:
+    if name not in _users(transaction):
+        raise NotFound(f"there is no user {shown(name)}; the administrator can create one")
+
+
+def _tokens(transaction: Transaction, caller: Caller) -> list[Token]:
+    found = transaction.directory.tokens(None if caller.is_admin else caller.user)
+    return [token for token in found if token.expires is None or token.expires.timestamp() > transaction.time]

@@ -1,0 +1,110 @@
+"""Who there is, and which studies each may reach: users, tokens and shares."""
+
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, delete, func, insert, or_, select
+
+from bayesopt.storage.rows import StoredStudy, tag_lines, time_of
+from bayesopt.storage.tables import shares, studies, tokens, users
+from bayesopt.study import Role, Token
+
+ORDERS = {"created": studies.c.key, "updated": studies.c.updated, "name": func.lower(studies.c.name)}
+
+_IS_SHARED = and_(shares.c.study == studies.c.key, shares.c.user == bindparam("user"))
+_WITH_ROLE = select(studies, shares.c.role).select_from(studies.outerjoin(shares, _IS_SHARED))
+_IS_THEIRS = or_(studies.c.owner == bindparam("user"), shares.c.role.is_not(None))
+_BY_ID = _WITH_ROLE.where(studies.c.id == bindparam("study"))
+_BY_NAME = _WITH_ROLE.where(studies.c.name == bindparam("name"))
+_BY_OWNER_AND_NAME = _BY_NAME.where(studies.c.owner == bindparam("owner"))
+_TOKENS = select(tokens, studies.c.id.label("study_id"), studies.c.owner, studies.c.name).select_from(
+    tokens.outerjoin(studies)
+)
+_TOKEN = _TOKENS.where(tokens.c.digest == bindparam("digest"))
+
+
+class Reached(NamedTuple):
+    study: StoredStudy
+    shared_as: Role | None  # with the user who asked
+
+
+class StoredToken(NamedTuple):
+    token: Token
+    study_id: str | None
+
+
+def has_tag(column: ColumnElement[Any], tag: str) -> ColumnElement[bool]:
+    """Not LIKE, which ignores letter case on one database and heeds it on the other."""
+    return func.replace(column, tag_lines([tag]), "") != column
+
+
+class Directory:
+    def __init__(self, connection: Connection) -> None:
+        self._execute = connection.execute
+
+    def by_id(self, user: str, study_id: str) -> list[Reached]:
+        return [_reached(row) for row in self._execute(_BY_ID, {"user": user, "study": study_id})]
+
+    def by_name(self, user: str, name: str, owner: str | None) -> list[Reached]:
+        """With no owner: those of that name that the user owns or has a share in."""
+        query = _BY_NAME.where(_IS_THEIRS) if owner is None else _BY_OWNER_AND_NAME
+        return [_reached(row) for row in self._execute(query, {"user": user, "name": name, "owner": owner})]
+
+    def listed(
+        self, user: str, sees_all: bool, filters: dict[str, str], order_by: str, offset: int, limit: int
+    ) -> list[Reached]:
+        """`filters` may hold an id, an owner, a tag and a search."""
+        query = _WITH_ROLE if sees_all else _WITH_ROLE.where(_IS_THEIRS)
+        conditions = {
+            "id": lambda value: studies.c.id == value,
+            "owner": lambda value: studies.c.owner == value,
+            "tag": lambda value: has_tag(studies.c.tags, value),
+            "search": lambda value: studies.c.name.icontains(value, autoescape=True),
+        }
+        query = query.where(*(conditions[name](value) for name, value in filters.items() if value))  # type: ignore[no-untyped-call]
+        order = ORDERS[order_by.removeprefix("-")]
+        query = query.order_by(order.desc() if order_by.startswith("-") else order, studies.c.key)
+        return [_reached(row) for row in self._execute(query.offset(offset).limit(limit), {"user": user})]
+
+    def roles(self, study: StoredStudy) -> dict[str, Role]:
+        found = self._execute(select(shares.c.user, shares.c.role).where(shares.c.study == study.key))
+        return {study.owner: Role.OWNER} | {user: Role(role) for user, role in found}
+
+    def share(self, study: StoredStudy, user: str, role: Role | None) -> None:
+        self._execute(delete(shares).filter_by(study=study.key, user=user))
+        if role:
+            self._execute(insert(shares), {"study": study.key, "user": user, "role": role.value})
+
+    def users(self) -> list[str]:
+        return list(self._execute(select(users.c.name)).scalars())
+
+    def add_user(self, name: str) -> None:
+        self._execute(insert(users), {"name": name})
+
+    def token(self, digest: str) -> StoredToken | None:
+        row = self._execute(_TOKEN, {"digest": digest}).first()
+        return None if row is None else StoredToken(_token(row), row.study_id)
+
+    def tokens(self, user: str | None) -> list[Token]:
+        query = _TOKENS if user is None else _TOKENS.where(tokens.c.user == user)
+        return [_token(row) for row in self._execute(query.order_by(tokens.c.created, tokens.c.id))]
+
+    def add_token(self, token: Token, digest: str, study: StoredStudy | None, now: float) -> None:
+        self._execute(delete(tokens).where(tokens.c.expires < now))
+        limits = {"study": study and study.key, "role": token.role and token.role.value}
+        times = {"created": now, "expires": token.expires and token.expires.timestamp()}
+        self._execute(
+            insert(tokens),
+            {"id": token.id, "digest": digest, "user": token.user, "label": token.label, **limits, **times},
+        )
+
+    def revoke(self, token_id: str) -> None:
+        self._execute(delete(tokens).where(tokens.c.id == token_id))
+
+
+def _reached(row: Row[Any]) -> Reached:
+    return Reached(StoredStudy._make(row[:-1]), row.role and Role(row.role))
+
+
+def _token(row: Row[Any]) -> Token:
+    study = f"{row.owner}/{row.name}" if row.study_id else ""
+    return Token(row.id, row.user, row.label, study, row.role and Role(row.role), row.expires and time_of(row.expires))

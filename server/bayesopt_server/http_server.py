@@ -1,0 +1,146 @@
+"""The service over HTTP and JSON, with health, readiness, metrics and the dashboard. It only translates."""
+
+import json
+import socket
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import anyio.to_thread
+import prometheus_client as prometheus
+import uvicorn
+from google.protobuf import json_format
+from google.protobuf.message import Message
+from starlette.applications import Starlette
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from bayesopt import limits
+from bayesopt.errors import Error, InvalidArgument, NotFound, PermissionDenied, Unauthenticated, shown
+from bayesopt.service.access import Caller
+from bayesopt.wire.calls import CALLS, Call
+from bayesopt.wire.status import STATUSES
+from bayesopt_server.gate import THREADS, Gate
+from bayesopt_server.listening import DRAIN_SECONDS, Listening
+
+DEFAULT_PORT = 8080
+_CALLS = {call.name: call for call in CALLS.values()}
+_FORBIDDEN = ("object-src", "base-uri", "form-action", "frame-ancestors")
+_POLICY = "; ".join(["default-src 'self'", "img-src 'self' data:", *(f"{kind} 'none'" for kind in _FORBIDDEN)])
+_HEADERS = [
+    ("Content-Security-Policy", _POLICY),
+    ("X-Content-Type-Options", "nosniff"),
+    ("Referrer-Policy", "no-referrer"),
+    ("Cache-Control", "no-cache"),
+]
+
+
+class HttpServer:
+    """With no port given it takes 8080 or, if that is busy, any."""
+
+    def __init__(self, listening: Listening, port: int | None) -> None:
+        self._tls, family = listening.tls, socket.AF_INET6 if ":" in listening.host else socket.AF_INET
+        for attempt in (DEFAULT_PORT, 0) if port is None else (port,):
+            try:
+                self._socket = socket.create_server((listening.host, attempt), family=family, backlog=1024)
+                break
+            except OSError:
+                continue
+        else:
+            raise listening.refusal(port or DEFAULT_PORT, "--http-port")
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.port: int = self._socket.getsockname()[1]
+
+    @contextmanager
+    def serving(self, gate: Gate, is_ready: Callable[[], bool]) -> Iterator[None]:
+        config = uvicorn.Config(
+            _application(gate, is_ready),
+            log_config=None,
+            access_log=False,
+            lifespan="off",
+            ws="none",
+            server_header=False,
+            headers=_HEADERS,
+            timeout_graceful_shutdown=DRAIN_SECONDS,
+            ssl_certfile=self._tls.certificate if self._tls else None,
+            ssl_keyfile=self._tls.key if self._tls else None,
+        )
+        server = uvicorn.Server(config)
+        thread = threading.Thread(target=server.run, args=([self._socket],), name="http", daemon=True)
+        thread.start()
+        try:
+            yield
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+def _application(gate: Gate, is_ready: Callable[[], bool]) -> Starlette:
+    threads = anyio.CapacityLimiter(THREADS)
+
+    async def admitted(request: Request) -> Caller:
+        return await anyio.to_thread.run_sync(gate.admit, request.headers.get("authorization", ""), limiter=threads)
+
+    async def api(request: Request) -> Response:
+        caller, call = await admitted(request), _CALLS.get(request.path_params["call"])
+        if call is None:
+            raise NotFound(f"there is no call {shown(request.path_params['call'])}; there are {', '.join(_CALLS)}")
+        reply = await anyio.to_thread.run_sync(_answer, gate, call, caller, await _body(request), limiter=threads)
+        return Response(reply, media_type="application/json")
+
+    async def metrics(request: Request) -> Response:
+        if (await admitted(request)).only_study:
+            raise PermissionDenied("metrics need a token that is not limited to one study")
+        return Response(prometheus.generate_latest(gate.registry), media_type=prometheus.CONTENT_TYPE_LATEST)
+
+    def readiness(_: Request) -> Response:
+        return PlainTextResponse("ready\n") if is_ready() else PlainTextResponse("not ready\n", 503)
+
+    routes = [
+        Route("/v1/{call}", api, methods=["POST"]),
+        Route("/healthz", lambda _: PlainTextResponse("alive\n")),
+        Route("/readyz", readiness),
+        Route("/metrics", metrics),
+        Mount("/", StaticFiles(directory=Path(__file__).with_name("dashboard"), html=True)),
+    ]
+    return Starlette(
+        routes=routes, exception_handlers={Error: _refusal, ClientDisconnect: lambda *_: Response(status_code=400)}
+    )
+
+
+async def _body(request: Request) -> bytes:
+    body, announced = bytearray(), int(request.headers.get("content-length", 0))
+    chunks = request.stream()
+    while max(announced, len(body)) <= limits.MESSAGE_BYTES:
+        if (chunk := await anext(chunks, None)) is None:
+            return bytes(body)
+        body += chunk
+    raise InvalidArgument(f"the request is over the limit of {limits.MESSAGE_BYTES >> 20} MB; send it in parts")
+
+
+def _answer(gate: Gate, call: Call, caller: Caller, body: bytes) -> str:
+    def parse() -> Message:
+        try:
+            if not (body or b"{}").lstrip().startswith(b"{"):
+                raise json_format.ParseError("expected a JSON object")
+            return json_format.Parse(body or b"{}", call.request())
+        except (json_format.ParseError, ValueError, RecursionError) as error:
+            raise InvalidArgument(" ".join(ascii(str(error))[1:-1][:500].split("\\n"))) from None
+
+    reply = gate.answer(call, caller, parse)
+    fields = json_format.MessageToDict(
+        reply, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+    )
+    return json.dumps(fields, separators=(",", ":"))
+
+
+def _refusal(_: Request, error: Exception) -> Response:
+    assert isinstance(error, Error)
+    status, headers = (
+        STATUSES[type(error)],
+        {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthenticated) else {},
+    )
+    return JSONResponse({"code": status.name, "message": str(error)}, status.http, headers)

@@ -1,0 +1,22 @@
+"""Logs as one JSON object a line, on standard error. No request's body or token is ever logged."""
+
+import json
+import logging
+from datetime import UTC, datetime
+
+_FACTS = ("call", "user", "status", "seconds")
+
+
+class _AsJson(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+        entry = {"time": time, "level": record.levelname, "logger": record.name, "message": record.getMessage()}
+        entry |= {fact: getattr(record, fact) for fact in _FACTS if hasattr(record, fact)}
+        return json.dumps(entry | ({"traceback": self.formatException(record.exc_info)} if record.exc_info else {}))
+
+
+def configure(log_calls: bool) -> None:
+    handler = logging.StreamHandler()
+    handler.setFormatter(_AsJson())
+    logging.basicConfig(level=logging.WARNING, handlers=[handler])
+    logging.getLogger("bayesopt_server").setLevel(logging.INFO if log_calls else logging.WARNING)

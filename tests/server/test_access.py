@@ -1,0 +1,151 @@
+import time
+import uuid
+
+import pytest
+
+import bayesopt as bo
+from bayesopt.wire.calls import CALLS
+
+LINE = {"x": bo.Float(0, 1)}
+WORKER = {
+    "GetStudy",
+    "GetTrial",
+    "ListTrials",
+    "GetBest",
+    "Ask",
+    "Tell",
+    "Fail",
+    "Cancel",
+    "Heartbeat",
+    "Report",
+    "Stop",
+}
+VIEWER = {"GetStudy", "GetTrial", "ListTrials", "GetBest", "ListEvents", "ListPareto", "Predict", "Recommend"}
+VIEWER |= {"GetImportances", "GetAdvice", "CheckModel"}
+EDITOR = WORKER | VIEWER | {"AddTrials", "Enqueue", "Correct", "Exclude", "Include", "UpdateStudy", "UpdateSpace"}
+EDITOR |= {"Annotate", "ListShares"}
+ANY_TOKEN = {"CreateStudy", "ListStudies"}
+USER = ANY_TOKEN | {"ListUsers", "CreateToken", "ListTokens", "RevokeToken"}
+ALLOWED = {
+    "no token": set(),
+    "revoked": set(),
+    "stranger": USER,
+    "worker of another study": ANY_TOKEN,
+    "worker": ANY_TOKEN | WORKER,
+    "read-only link": ANY_TOKEN | VIEWER,
+    "viewer": USER | VIEWER,
+    "editor": USER | EDITOR,
+    "owner": USER | EDITOR | {"Share", "DeleteStudy"},
+    "admin": {call.name for call in CALLS.values()},
+}
+
+
+class Team:
+    def __init__(self, address, admin_token):
+        self.address, self.admin, self.suffix = address, bo.connect(address, admin_token), uuid.uuid4().hex[:8]
+
+    def name(self, person):
+        return f"{person}-{self.suffix}"
+
+    def member(self, person):
+        return self.connect(self.admin.create_user(self.name(person)))
+
+    def connect(self, token):
+        return bo.connect(self.address, token)
+
+
+@pytest.fixture(params=["grpc", "http", "postgres"])
+def team(request):
+    server = (
+        request.getfixturevalue("replicas")[0]
+        if request.param == "postgres"
+        else request.getfixturevalue("shared_server")
+    )
+    return Team(server.url if request.param == "http" else server.address, server.token)
+
+
+@pytest.mark.parametrize("role", ALLOWED)
+def test_every_call_is_open_to_exactly_these_roles(team, role):
+    owner, other = team.member("owner"), team.member("other")
+    study = owner.create_study("s", LINE, minimize="y")
+    study.ask()
+    owner.create_study("another", LINE, minimize="y")
+    study.share(team.name("other"), role if role in ("viewer", "editor") else None)
+    revoked = team.connect(owner.create_token(label="old"))
+    owner.revoke_token(owner.tokens()[-1])
+    caller = {
+        "no token": team.connect(None),
+        "revoked": revoked,
+        "worker of another study": team.connect(owner.create_token("another")),
+        "worker": team.connect(owner.create_token("s")),
+        "read-only link": team.connect(owner.create_token("s", "viewer")),
+        "owner": owner,
+        "admin": team.admin,
+    }.get(role, other)
+    let_in = set()
+    for call in sorted(CALLS.values(), key=lambda call: call.name == "DeleteStudy"):
+        fields = {"study": f"{study.owner}/s", "trial": 1}
+        try:
+            caller._connection.call(call.request(**{k: v for k, v in fields.items() if hasattr(call.request(), k)}))
+        except bo.Error as error:
+            assert type(error) is not bo.Error  # noqa: PT017
+            if isinstance(error, bo.Unauthenticated | bo.PermissionDenied) or "no study named" in str(error):
+                continue
+        let_in.add(call.name)
+    assert let_in == ALLOWED[role]
+
+
+def test_studies_are_private_until_shared_and_a_colleague_joins_instead_of_forking(team):
+    ann, bob, eve = map(team.member, ("ann", "bob", "eve"))
+    study = ann.create_study("coating", LINE, minimize="y")
+    study.add_many([({"x": 0}, 1), ({"x": 1}, 2)])
+    assert bob.studies() == []
+    with pytest.raises(bo.NotFound):
+        eve.create_study("spy", LINE, minimize="y", learn_from=f"{study.owner}/coating")
+    study.share(team.name("bob"), "editor")
+    joined = bob.create_study("coating", LINE, minimize="y")
+    joined.tell(joined.ask(), 3)
+    assert (joined.owner, joined.summary().role, len(study.trials())) == (study.owner, "editor", 3)
+    assert [event.who for event in study.history()][-3:] == [team.name(who) for who in ("ann", "bob", "bob")]
+    assert study.shares() == {team.name("ann"): "owner", team.name("bob"): "editor"}
+
+    eve.create_study("coating", LINE, maximize="y").share(team.name("bob"))
+    with pytest.raises(bo.InvalidArgument, match="several studies named 'coating'"):
+        bob.study("coating")
+    assert bob.study(f"{team.name('eve')}/coating").trials() == []
+
+
+def test_a_worker_token_runs_its_study_and_no_more_than_its_user_still_may(team):
+    ann, bob = team.member("ann"), team.member("bob")
+    study = ann.create_study("s", LINE, minimize="y", lease=60)
+    study.share(team.name("bob"), "editor")
+    worker = team.connect(bob.create_token("s", label="cluster"))
+    bob.create_study("private", LINE, minimize="y")
+    opened = worker.create_study("s", LINE, minimize="y").optimize(lambda params: params["x"], 2)
+    assert [each.name for each in worker.studies()] == ["s"]
+    assert study.history()[-1].who == f"{team.name('bob')} (cluster)"
+    for forbidden in (
+        lambda: worker.create_study("private", LINE, minimize="y"),
+        lambda: bob.create_token("s", "viewer"),
+    ):
+        with pytest.raises(bo.PermissionDenied):
+            forbidden()
+    study.share(team.name("bob"), None)
+    with pytest.raises(bo.NotFound):
+        opened.ask()
+
+
+def test_a_token_expires_and_so_do_those_that_it_made(team):
+    ann = team.member("ann")
+    brief = team.connect(ann.create_token(lifetime=1.5))
+    heir = team.connect(brief.create_token())
+    assert heir.studies() == []
+    with pytest.raises(bo.PermissionDenied):
+        ann.create_token(user="admin")
+    with pytest.raises(bo.NotFound):
+        team.member("bob").revoke_token(ann.tokens()[0])
+    time.sleep(1.6)
+    for client in (brief, heir):
+        with pytest.raises(bo.Unauthenticated, match="expired"):
+            client.studies()
+    assert len(ann.tokens()) == 1
