@@ -1,5 +1,6 @@
 PYTHON ?= python3
 VENV ?= .venv
+EXTRAS ?= dev
 BIN := $(VENV)/bin
 GENERATED ?= .
 
@@ -8,10 +9,10 @@ GENERATED ?= .
 run: $(VENV)/.runs
 	$(BIN)/bayesopt-server --demo $(ARGS)
 
-test: $(VENV)/.tests
+test: $(VENV)/.$(EXTRAS)
 	$(BIN)/pytest -n 2 $(ARGS)
 
-lint: $(VENV)/.tests
+lint: $(VENV)/.$(EXTRAS)
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
@@ -35,6 +36,6 @@ $(VENV)/.runs: pyproject.toml requirements.txt | $(BIN)/python
 	$(BIN)/pip install --quiet --constraint requirements.txt --editable .
 	touch $@
 
-$(VENV)/.tests: pyproject.toml requirements.txt | $(BIN)/python
-	$(BIN)/pip install --quiet --constraint requirements.txt --editable ".[dev]"
+$(VENV)/.$(EXTRAS): pyproject.toml requirements.txt | $(BIN)/python
+	$(BIN)/pip install --quiet --constraint requirements.txt --editable ".[$(EXTRAS)]"
 	touch $@ $(VENV)/.runs

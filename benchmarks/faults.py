@@ -1,6 +1,6 @@
-"""Workers ask, tell and add while servers are killed at random. Afterwards, the store must hold just what was acknowledged.
+"""Workers ask, tell and add while servers are killed at random. The store must end with just what was acknowledged.
 
-Replies are dropped throughout. Between kills, a fit worker is killed, or else SQLite's disk fills or PostgreSQL crashes.
+Replies are dropped throughout. Between kills, a fit worker is killed, SQLite's disk fills or PostgreSQL crashes.
 A full disk is a file-size limit of 0 on the server's process.
 """
 

@@ -138,9 +138,7 @@ def scale(folder, options):
                 study.recommend()
                 with suppress(psutil.Error):
                     most = max(most, sum(each.memory_info().rss for each in [process, *process.children()]))
-    print(
-        f"{options.minutes:g} minutes, {cycles} visits to random studies: at most {most / 2**20:.0f} MB with its workers"
-    )
+    print(f"{options.minutes:g} minutes, {cycles} visits to studies: at most {most / 2**20:.0f} MB with its workers")
 
 
 def main():

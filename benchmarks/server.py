@@ -34,7 +34,7 @@ def bare_server(path, pipe):
     port = server.add_insecure_port("127.0.0.1:0")
     server.start()
     pipe.send(port)
-    pipe.recv()
+    server.wait_for_termination()
 
 
 def timed(times, call, *arguments):

@@ -62,7 +62,7 @@ class Postgres:
 
     def __init__(self):
         self.folder, self.password = tempfile.mkdtemp(), uuid.uuid4().hex
-        self.user = "nobody" if os.geteuid() == 0 else None  # it refuses to run as root
+        self.user = 65534 if os.geteuid() == 0 else None  # it refuses to run as root
         with socket.create_server(("127.0.0.1", 0)) as probe:
             self.port = probe.getsockname()[1]
         with open(f"{self.folder}/password", "w") as file:
@@ -88,8 +88,10 @@ class Postgres:
 
     def _run(self, program, *arguments):
         env = {"PGPASSWORD": self.password, "LC_ALL": "C"}
-        command = [f"{self.PROGRAMS}/{program}", *arguments]
-        subprocess.run(command, cwd=self.folder, user=self.user, env=env, check=True, stdout=subprocess.DEVNULL)
+        # Not subprocess's own user=, which needs a true fork: that can crash beside gRPC's threads.
+        switch = [shutil.which("setpriv"), "--reuid=65534", "--regid=65534", "--clear-groups"] if self.user else []
+        command = [*switch, f"{self.PROGRAMS}/{program}", *arguments]
+        subprocess.run(command, cwd=self.folder, env=env, check=True, stdout=subprocess.DEVNULL)
 
     def __enter__(self):
         return self

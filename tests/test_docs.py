@@ -1,6 +1,9 @@
 """The manual's code runs as written."""
 
+import os
 import re
+import subprocess
+import sys
 from pathlib import Path
 
 import matplotlib
@@ -22,6 +25,26 @@ def test_the_python_on_a_page_runs(page, server, tmp_path, monkeypatch):
     monkeypatch.setenv("BAYESOPT_TOKEN", server.token)
     exec("\n".join(blocks(page, "python")), {"__name__": "__main__"})
     assert all((ROOT / "docs/images" / picture.name).exists() for picture in tmp_path.glob("*.png"))
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "bash")], ids=lambda page: page.name)
+def test_the_shell_commands_on_a_page_run(page, server, tmp_path):
+    """Blocks marked `sh` are for other machines, and are not run."""
+    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+    env = {"PATH": path, "BAYESOPT_URL": server.address, "BAYESOPT_TOKEN": server.token, "BAYESOPT_HTTP": server.url}
+    script = "\n".join(blocks(page, "bash"))
+    done = subprocess.run(
+        ["bash", "-euo", "pipefail", "-c", script], cwd=tmp_path, env=os.environ | env, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stdout + done.stderr
+
+
+def test_the_node_client_optimizes_through_a_server(server):
+    if not (ROOT / "examples/node/node_modules").exists():
+        pytest.skip("run `npm install --prefix examples/node` first")
+    env = os.environ | {"BAYESOPT_URL": server.address, "BAYESOPT_TOKEN": server.token}
+    subprocess.run(["node", ROOT / "examples/node/client.js"], env=env, check=True)
+    assert server.connect().study("from-node").best().metrics["loss"] < 1e-3
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)

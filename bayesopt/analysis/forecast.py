@@ -37,20 +37,24 @@ class Forecast:
     sign: float
     results: Results  # every one that it knows
     rows: Rows  # those that `model` holds
+    set_aside: Array  # the points of results that it leaves out
     log_noise: gp.Posterior | None = None  # if the noise varies
 
     @classmethod
     def of(cls, history: History, metric: str, without: list[int] | None = None) -> "Forecast":
         results, encoding = history.results(metric), history.encoding
-        losses = np.where(np.isnan(outliers.screen(history.units, results.losses)[0]), np.nan, results.losses)
+        losses = results.losses.copy()
+        if metric in history.definition.objectives:
+            losses[outliers.strays(encoding, history.units, losses)] = np.nan
         losses[without or []] = np.nan
+        set_aside = history.units[np.isnan(losses) & ~np.isnan(results.losses)]
         results = replace(results, losses=losses)
         if len(rows := results.measured) < 2:
             raise Conflict(f"the model needs at least 2 results for {shown(metric)}; tell or add some first")
         distances = encoding.distances(history.units, history.units[np.nanargmin(losses)])
         rows = np.sort(rows[near_and_far(distances[rows], _NEAR, _FAR)])
         fitted = model.fit(encoding, results.at(rows), None, model.COLD_STEPS)
-        forecast = cls(fitted, history.definition.sign(metric), results, rows)
+        forecast = cls(fitted, history.definition.sign(metric), results, rows, set_aside)
         return forecast._with_varying_noise() or forecast
 
     def latent(self, units: Array) -> tuple[Array, Array]:
@@ -81,12 +85,14 @@ class Forecast:
         ]
 
     def is_beyond_the_data(self, units: Array) -> Mask:
-        """Past the range tried of some parameter, at an untried choice, or where the data leave most of the doubt."""
+        """Past the range tried, at an untried choice, beside an outlier, or where the data leave most of the doubt."""
         encoding, seen = self.model.encoding, self.results.units[self.results.measured]
         is_line = ~encoding.is_category & ~encoding.is_periodic
         beyond = ((units < seen.min(axis=0) - 0.05) | (units > seen.max(axis=0) + 0.05))[:, is_line].any(axis=1)
         for column in np.flatnonzero(encoding.is_category):
             beyond |= ~np.isin(units[:, column], seen[:, column])
+        for stray in self.set_aside[-20:]:
+            beyond |= encoding.distances(units, stray) < 0.05**2
         return np.asarray(beyond | (self.latent(units)[1] ** 2 > 0.7))
 
     def left_out(self) -> tuple[Array, Array]:

@@ -24,12 +24,12 @@ _SAFE = 0.95  # the wanted chance that it is feasible and works
 
 
 def predict(history: History, points: list[Params]) -> list[Prediction]:
-    """For the targets, and for every other metric that has results enough."""
+    """For every metric that has results enough."""
     definition, units = history.definition, history.encoding.encode(points)
-    metrics = [m for m in definition.metrics if m in definition.targets or len(history.results(m).measured) > 1]
+    metrics = [m for m in definition.metrics if len(history.results(m).measured) > 1] or list(definition.targets)
     forecasts = {metric: Forecast.of(history, metric) for metric in metrics}
     beliefs = {metric: forecast.beliefs(units) for metric, forecast in forecasts.items()}
-    beyond = np.any([forecasts[metric].is_beyond_the_data(units) for metric in definition.targets], axis=0)
+    beyond = np.any([forecast.is_beyond_the_data(units) for forecast in forecasts.values()], axis=0)
     return [
         Prediction(params, {metric: beliefs[metric][row] for metric in metrics}, bool(beyond[row]))
         for row, params in enumerate(points)

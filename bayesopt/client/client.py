@@ -1,12 +1,14 @@
 """Connecting, and the calls that concern whole studies."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from typing import Any, Self
 
-from bayesopt.client import arguments
+from bayesopt.client import arguments, files
 from bayesopt.client.connection import Connection, Options
+from bayesopt.client.files import FilePath, Imported
 from bayesopt.client.loop import Objective
 from bayesopt.client.study import Study
 from bayesopt.errors import InvalidArgument, about, shown
@@ -16,6 +18,8 @@ from bayesopt.study import Definition, Token
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.study import definition_message, read_summary, read_token
+
+log = logging.getLogger(__name__)
 
 
 def connect(
@@ -85,7 +89,10 @@ class Client:
         request = pb.CreateStudyRequest(
             name=arguments.text("study name", name), definition=definition_message(definition)
         )
-        return self._study(self._connection.call(request).study)
+        study = self._study(self._connection.call(request).study)
+        if study.opened.role in (Role.EDITOR, Role.VIEWER) and "/" not in name:
+            log.warning("joined the study %r that %s shared with you; they can see its results", name, study.owner)
+        return study
 
     def study(self, name: str) -> Study:
         return self._study(self._connection.call(pb.GetStudyRequest(study=arguments.text("name", name))).study)
@@ -102,6 +109,17 @@ class Client:
     def delete_study(self, name: str) -> None:
         """Remove a study with its trials and its history."""
         self._connection.call(pb.DeleteStudyRequest(study=arguments.text("name", name)))
+
+    def import_table(self, name: str, path: FilePath, dry_run: bool = False, **options: Any) -> Imported:
+        """As `Study.import_table`. Given `minimize=` or `maximize=`, it makes a missing study from the columns."""
+        return files.import_table(self._connection, arguments.text("name", name), path, dry_run, options)
+
+    def import_study(self, name: str, archive: FilePath | study_pb2.Archive) -> Study:
+        """Make a study from the file that `Study.export` wrote."""
+        message = archive if isinstance(archive, study_pb2.Archive) else files.read_archive(archive)
+        return self._study(
+            self._connection.call(pb.ImportStudyRequest(name=arguments.text("name", name), archive=message)).study
+        )
 
     def create_user(self, name: str) -> str:
         """For the administrator: add a user if there is none of this name, and return a new token for them."""
@@ -135,7 +153,7 @@ class Client:
         return str(self._connection.call(request).secret)
 
     def tokens(self) -> list[Token]:
-        """Yours; for the administrator, everyone's."""
+        """Yours, and those for your studies; for the administrator, everyone's."""
         return [read_token(message) for message in self._connection.call(pb.ListTokensRequest()).tokens]
 
     def revoke_token(self, token: Token | str) -> None:

@@ -1,62 +1,86 @@
-"""The ask-and-tell loop around a Python function."""
+"""The ask-and-tell loop, around a Python function or a program."""
 
 import inspect
 import logging
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from enum import Enum, auto
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from bayesopt import limits
 from bayesopt.client.arguments import Result
+from bayesopt.client.display import brief
 from bayesopt.client.leases import keeping_alive, waited_for_others
-from bayesopt.errors import Error, Exhausted, InvalidArgument, about, shown
+from bayesopt.errors import Conflict, Error, Exhausted, InvalidArgument, about, shown
 from bayesopt.space.values import as_integer
-from bayesopt.study import State, Trial
+from bayesopt.study import Trial
 
 if TYPE_CHECKING:
     from bayesopt.client.study import Study
 
+
+class Ending(Enum):
+    """Of a trial with no result and no fault."""
+
+    STOPPED = auto()
+    CANCELLED = auto()
+    WORTH_RETRYING = auto()
+
+
 Objective = Callable[..., Result]  # of the params, and perhaps of `report`
-_BROKEN_AFTER = 3  # if so many first calls all raise, the function is at fault, not the settings
+Evaluator = Callable[[Trial], Result | Ending]  # an exception fails the trial
+_PROBATION = 3  # if so many first trials all fail, the function is at fault, not the settings
 log = logging.getLogger(__name__)
 
 
-def run(study: "Study", f: Objective, n: int, executor: Executor | None, workers: int | None) -> None:
-    from tqdm.auto import tqdm  # slow to import, and most workers never loop
-
+def evaluator(study: "Study", f: Objective) -> Evaluator:
     if not callable(f):
         raise InvalidArgument(f"f: expected a function of the parameters, got {shown(f)}")
+    with suppress(ValueError):  # some built-in functions have no signature
+        if "report" in inspect.signature(f).parameters:
+            return partial(_reporting, f, study)
+    return partial(_plainly, f)
+
+
+def run(study: "Study", evaluate: Evaluator, n: int, executor: Executor | None, workers: int | None) -> None:
+    from tqdm.auto import tqdm  # slow to import, and most workers never loop
+
     with about("n"):
         n = as_integer(n, low=0)
     executor = executor or _Inline()
     with about("workers"):
         default = getattr(executor, "_max_workers", os.cpu_count() or 1)
         workers = as_integer(default if workers is None else workers, low=1)
-    loop = _Loop(study, f, executor)
+    loop, has_best = _Loop(study, evaluate, executor), len(study.definition.objectives) == 1
     try:
         with keeping_alive(study, loop.unsettled), tqdm(total=n, desc=study.name, unit="trial") as bar:
             while True:
                 n -= loop.start(min(n, workers - len(loop.running), limits.BATCH))
                 if loop.running:
                     bar.update(loop.finish_some())
-                    bar.set_postfix_str(_best_so_far(study), refresh=False)
-                elif not (n and waited_for_others(study, loop.unsettled)):
+                    if has_best and (best := study.best()):
+                        bar.set_postfix(
+                            {f"best {name}": brief(value) for name, value in best.metrics.items()}, refresh=False
+                        )
+                    continue
+                loop.record_failures()
+                if not (n and waited_for_others(study, loop.unsettled)):
                     break
-        loop.raise_if_nothing_worked()
     finally:
         loop.abandon()
 
 
 class _Loop:
-    def __init__(self, study: "Study", f: Objective, executor: Executor) -> None:
-        self._study, self._f, self._executor = study, f, executor
+    def __init__(self, study: "Study", evaluate: Evaluator, executor: Executor) -> None:
+        self._study, self._evaluate, self._executor = study, evaluate, executor
         self.running: dict[Future[Any], Trial] = {}
         self.unsettled: set[int] = set()
-        self._errors: list[tuple[Trial, BaseException]] = []  # held back until the function is known to work
-        self._has_worked = False
-        self._takes_report = _takes_report(f)
+        self._failures: dict[int, Exception] = {}  # held back while the function is on probation
+        self._first: list[int] = []
+        self._is_on_probation = True
 
     def start(self, count: int) -> int:
         try:
@@ -64,25 +88,31 @@ class _Loop:
         except Exhausted:
             return 0
         self.unsettled.update(trial.number for trial in trials)
+        self._first = [*self._first, *(trial.number for trial in trials)][:_PROBATION]
         for trial in trials:
-            self.running[self._submit(trial)] = trial
+            self.running[self._executor.submit(self._evaluate, trial)] = trial
         return len(trials)
 
     def finish_some(self) -> int:
         done, _ = wait(self.running, return_when=FIRST_COMPLETED)
         for future in sorted(done, key=lambda future: self.running[future].number):
             self._finish(future)
-        if self._has_worked:
-            self._record_errors()
-        elif len(self._errors) >= _BROKEN_AFTER:
-            self.raise_if_nothing_worked()
+        if not self._is_on_probation:
+            self.record_failures()
+        elif len(self._first) == _PROBATION and self._failures.keys() >= set(self._first):
+            error = self._failures[self._first[-1]]
+            error.add_note(f"The first {_PROBATION} trials all failed, so they were cancelled and the loop stopped.")
+            raise error
         return len(done)
 
-    def raise_if_nothing_worked(self) -> None:
-        if self._errors:
-            error = self._errors[-1][1]
-            error.add_note("No call of the function has succeeded, so its trials were cancelled, not failed.")
-            raise error
+    def record_failures(self) -> None:
+        for number in sorted(self._failures):
+            error = self._failures.pop(number)
+            reason = str(error) if isinstance(error, ChildProcessError) else repr(error)
+            log.warning("trial %d failed: %s", number, reason)
+            with _unless_settled_by_others(reason):
+                self._study.fail(number, reason[: limits.NOTE_LENGTH].encode(errors="replace").decode())
+            self.unsettled.remove(number)
 
     def abandon(self) -> None:
         """Keep every result that has arrived, and leave no trial running."""
@@ -91,46 +121,50 @@ class _Loop:
                 with suppress(Error, BrokenExecutor, CancelledError, KeyboardInterrupt, SystemExit):
                     self._finish(future)
         with suppress(Error):
-            if self._has_worked:
-                self._record_errors()
+            if not self._is_on_probation:
+                self.record_failures()
             for number in sorted(self.unsettled):
-                self._study.cancel(number)
-
-    def _submit(self, trial: Trial) -> Future[Any]:
-        if self._takes_report:
-            return self._executor.submit(_reporting, self._f, self._study, trial)
-        return self._executor.submit(self._f, dict(trial.params))
+                with suppress(Conflict):
+                    self._study.cancel(number)
 
     def _finish(self, future: Future[Any]) -> None:
         trial = self.running.pop(future)
         try:
-            result = future.result()
+            outcome = future.result()
         except (BrokenExecutor, CancelledError):
             raise  # bad luck, which says nothing about the settings
         except Exception as error:
-            self._errors.append((trial, error))
-        else:
-            if result is State.STOPPED:
+            self._failures[trial.number] = error
+            return
+        with _unless_settled_by_others(outcome):
+            if outcome is Ending.STOPPED:
                 self._study.stop(trial)
+            elif isinstance(outcome, Ending):
+                self._study.cancel(trial, retry=outcome is Ending.WORTH_RETRYING)
             else:
                 with about(f"the function's result for trial {trial.number}"):
-                    self._study.tell(trial, result)
-            self.unsettled.remove(trial.number)
-            self._has_worked = True
+                    self._study.tell(trial, outcome)
+        self.unsettled.remove(trial.number)
+        self._is_on_probation = False
 
-    def _record_errors(self) -> None:
-        while self._errors:
-            trial, error = self._errors.pop(0)
-            log.warning("trial %d failed: %r", trial.number, error)
-            self._study.fail(trial, repr(error)[: limits.NOTE_LENGTH])
-            self.unsettled.remove(trial.number)
+
+@contextmanager
+def _unless_settled_by_others(outcome: object) -> Iterator[None]:
+    try:
+        yield
+    except Conflict as conflict:
+        log.warning("%s. Not recorded: %s", conflict, outcome)
 
 
 class _Stop(BaseException):
     """Not an Exception, so that it passes through the function's own handlers."""
 
 
-def _reporting(f: Objective, study: "Study", trial: Trial) -> Result | State:
+def _plainly(f: Objective, trial: Trial) -> Result:
+    return f(dict(trial.params))
+
+
+def _reporting(f: Objective, study: "Study", trial: Trial) -> Result | Ending:
     def report(step: float, value: float) -> None:
         if study.report(trial, step, value):
             raise _Stop
@@ -138,13 +172,7 @@ def _reporting(f: Objective, study: "Study", trial: Trial) -> Result | State:
     try:
         return f(dict(trial.params), report=report)
     except _Stop:
-        return State.STOPPED
-
-
-def _takes_report(f: Objective) -> bool:
-    with suppress(ValueError):  # some built-in functions have no signature
-        return "report" in inspect.signature(f).parameters
-    return False
+        return Ending.STOPPED
 
 
 class _Inline(Executor):
@@ -159,8 +187,3 @@ class _Inline(Executor):
         except Exception as error:
             future.set_exception(error)
         return future
-
-
-def _best_so_far(study: "Study") -> str:
-    best = study.best() if len(study._definition.objectives) == 1 else None
-    return "" if best is None else "best " + ", ".join(f"{name} {value:.6g}" for name, value in best.metrics.items())

@@ -4,14 +4,15 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from itertools import islice
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from google.protobuf.message import Message
 
 from bayesopt import limits
-from bayesopt.client import arguments, loop
+from bayesopt.client import arguments, display, files, loop
 from bayesopt.client.arguments import Result
 from bayesopt.client.connection import Connection
+from bayesopt.client.files import FilePath, Imported
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import Parameter, Value
 from bayesopt.space.values import as_float, as_integer, require_known
@@ -30,12 +31,17 @@ from bayesopt.wire.study import (
     read_trial,
 )
 
+if TYPE_CHECKING:
+    import pandas
+    from matplotlib.figure import Figure
+
 
 class Study:
     """A handle on a stored study. Wherever a call takes a trial, its number will do."""
 
     def __init__(self, connection: Connection, summary: Summary) -> None:
         self.name, self.owner = summary.name, summary.owner
+        self.opened = summary  # as it was when this handle was made
         self.url = summary.url or None  # its page on the dashboard
         self._connection = connection
         self._id = summary.id  # not the name, which a new study could take after this one is deleted
@@ -107,6 +113,10 @@ class Study:
         self._connection.call(
             pb.ShareRequest(study=self._id, user=arguments.text("user", user), role=arguments.role(role))
         )
+
+    def leave(self) -> None:
+        """Give up your share in someone else's study."""
+        self._connection.call(pb.LeaveStudyRequest(study=self._id))
 
     def shares(self) -> dict[str, Role]:
         roles = self._connection.call(pb.ListSharesRequest(study=self._id)).roles
@@ -262,6 +272,43 @@ class Study:
                 arguments.put_params(request.points.add().params, params)
         return [read_prediction(message, self._definition) for message in self._connection.call(request).predictions]
 
+    def import_table(self, path: FilePath, dry_run: bool = False, **options: Any) -> Imported:
+        """Take in a CSV or xlsx file, all or nothing: numbered rows are told, the others added.
+
+        The options are ignore, sheet, decimal, percent, encoding and correct, as for `bayesopt import`.
+        """
+        return files.import_table(self._connection, self._id, path, dry_run, options)
+
+    def export_table(self, path: FilePath, trials: Iterable[Trial | int] | None = None) -> None:
+        """Write all trials, or these, as CSV or, if the path ends so, as .xlsx."""
+        files.write(path, self.to_bytes("xlsx" if str(path).lower().endswith(".xlsx") else "csv", trials))
+
+    def export(self, path: FilePath) -> None:
+        """Write the whole study with its history as JSON, for `Client.import_study`."""
+        files.write(path, self.to_bytes("json"))
+
+    def to_bytes(self, file_format: str, trials: Iterable[Trial | int] | None = None) -> bytes:
+        """The content of a "csv", "xlsx" or "json" export."""
+        if file_format == "json":
+            return files.archive_json(self._connection.call(pb.ExportStudyRequest(study=self._id)).archive)
+        numbers = [arguments.number(trial) for trial in trials or ()]
+        return bytes(
+            self._connection.call(pb.ExportTableRequest(study=self._id, format=file_format, trials=numbers)).content
+        )
+
+    def to_dataframe(self) -> "pandas.DataFrame":
+        """A row for each trial. Needs the `pandas` extra."""
+        return display.dataframe(self)
+
+    def plot(self, metric: str | None = None) -> "Figure":
+        """Progress, and the model's slice through the best settings along each parameter. Needs the `plot` extra."""
+        from bayesopt.client.plots import overview
+
+        return overview(self, metric)
+
+    def _repr_html_(self) -> str:
+        return display.html(self)
+
     def optimize(self, f: loop.Objective, n: int, executor: Executor | None = None, workers: int | None = None) -> Self:
         """Ask, call `f(params)` and tell, `n` times or until the budget or the space runs out.
 
@@ -269,7 +316,7 @@ class Study:
         fails its trial. If the first three calls all raise, they are cancelled and the last exception is raised.
         If `f` has a parameter named `report`, calling `report(step, value)` ends it early when that is advised.
         """
-        loop.run(self, f, n, executor, workers)
+        loop.run(self, loop.evaluator(self, f), n, executor, workers)
         return self
 
     def _about(self, request: Callable[..., Message], trial: Trial | int, **fields: Any) -> Trial:

@@ -36,7 +36,7 @@ class Batch:
         self.region = Region(history.encoding, history.definition.comparisons, wanted.fixed, tuple(wanted.fixed))
         self.suggestions: list[Suggestion] = []
         self.pending = history.units[history.rows(State.QUEUED, State.RUNNING)]
-        self._under_way = {unit.tobytes() for unit in self.encoding.snap(self.pending)}
+        self._under_way = set(self.encoding.keys(self.encoding.snap(self.pending)))
         # Once replicates have shown noise, measuring a point again can be the best use of a trial.
         self._tried = () if history.is_noisy else history.taken
         for number, trial in sorted(history.queued.items()):
@@ -61,9 +61,7 @@ class Batch:
         return np.random.default_rng([self.history.definition.seed or 0, len(self.history) + len(self.suggestions)])
 
     def untried(self, units: Array) -> Array:
-        if self.encoding.is_continuous:  # a repeat is next to impossible, and `take` would catch it
-            return units
-        return units.compress([not self._is_taken(unit.tobytes()) for unit in units], axis=0)
+        return units.compress([not self._is_taken(key) for key in self.encoding.keys(units)], axis=0)
 
     def take(self, unit: Array, origin: Origin, reason: str = "") -> bool:
         """Add a point, unless on the user's own values it proves to be old or invalid."""
@@ -71,9 +69,10 @@ class Batch:
         if params is None or any(params | shunned == params for shunned in self._shunned):
             return False
         point = self.encoding.snap(self.encoding.encode([params]))
-        if self._is_taken(point.tobytes()):
+        (key,) = self.encoding.keys(point)
+        if self._is_taken(key):
             return False
-        self._under_way.add(point.tobytes())
+        self._under_way.add(key)
         self.pending = np.vstack([self.pending, point])
         self._add(Suggestion(params, origin, reason))
         return True

@@ -33,10 +33,10 @@ class Facts:
         )
 
     def can_model(self) -> bool:
-        """Results that are all the same say nothing about where to go."""
+        """Results that are all the same say nothing about where to go, unless others failed."""
         known = {metric: results.losses[results.measured] for metric, results in self.results.items()}
         is_measured = all(len(known[metric]) >= 2 for metric in self.history.definition.targets)
-        return is_measured and any(len(losses) and np.ptp(losses) for losses in known.values())
+        return is_measured and (len(self.failed) > 0 or any(len(each) and np.ptp(each) for each in known.values()))
 
 
 @dataclass(frozen=True)

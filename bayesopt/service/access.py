@@ -30,11 +30,11 @@ class Need(Enum):
 
 
 _CALLS_BY_NEED = {
-    Need.ANYONE: "CreateStudy ListStudies",  # each reaches only what the caller may open
-    Need.USER: "ListUsers CreateToken ListTokens RevokeToken",
+    Need.ANYONE: "CreateStudy ListStudies ImportTable",  # each reaches only what the caller may open
+    Need.USER: "ImportStudy ListUsers CreateToken ListTokens RevokeToken",
     Need.ADMIN: "CreateUser",
-    Need.OPEN: "GetStudy GetTrial ListTrials GetBest",
-    Need.READ: "ListEvents ListPareto Predict Recommend GetImportances GetAdvice CheckModel",
+    Need.OPEN: "GetStudy GetTrial ListTrials GetBest ExportTable",
+    Need.READ: "LeaveStudy ExportStudy ListReports ListEvents ListPareto Predict Recommend GetImportances GetAdvice CheckModel",
     Need.RUN: "Ask Tell Fail Cancel Heartbeat Report Stop",
     Need.EDIT: "AddTrials Enqueue Correct Exclude Include UpdateStudy UpdateSpace Annotate ListShares",
     Need.OWN: "DeleteStudy Share",
@@ -62,7 +62,7 @@ class Caller:
             return role
         if reached.study.id != self.only_study:
             return None
-        return Role.VIEWER if role is Role.VIEWER else self.only_role
+        return None if (role, self.only_role) == (Role.VIEWER, Role.WORKER) else self.only_role
 
 
 def digest(secret: str) -> str:

@@ -71,7 +71,7 @@ def _commit(context: InStudy, request: pb.AskRequest, wanted: Wanted, plan: Plan
             transaction.renew(study, running)
             return [running]
         changes = _starts(transaction, study, wanted, plan)
-        keyed = [Change(old, replace(new, key=request.key)) for old, new, _ in changes] if request.key else changes
+        keyed = [Change(old, replace(new, key=request.key)) for old, new, *_ in changes] if request.key else changes
         started.extend(transaction.save(study, keyed, optimizer_state=plan.optimizer_state))
         return started
 

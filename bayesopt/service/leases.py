@@ -1,5 +1,7 @@
 """Trials that were lost, and their points' second chance."""
 
+from collections.abc import Sequence
+
 from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.study import Origin, State, Trial
 
@@ -19,8 +21,15 @@ def retries(study: StoredStudy, lost: list[Trial]) -> list[Change]:
     ]
 
 
-def needless_retries(transaction: Transaction, study: StoredStudy, late: Trial) -> list[Change]:
-    """An expired trial has ended after all, so its point need not be run again."""
-    queued = transaction.every_trial(study, State.QUEUED)
-    twins = [trial for trial in queued if trial.origin is Origin.RETRY and trial.params == late.params]
-    return [Change(trial, trial.entering(State.CANCELLED)) for trial in twins[:1]]
+def needless_retries(
+    transaction: Transaction, study: StoredStudy, late: list[Trial], changing: Sequence[Change] = ()
+) -> list[Change]:
+    """These expired trials have ended after all, so their points need not be run again."""
+    points, busy = [trial.params for trial in late], {change.new.number for change in changing}
+    queued = transaction.every_trial(study, State.QUEUED) if late else ()
+    twins = [
+        trial
+        for trial in queued
+        if trial.origin is Origin.RETRY and trial.params in points and trial.number not in busy
+    ]
+    return [Change(trial, trial.entering(State.CANCELLED)) for trial in twins]

@@ -34,6 +34,18 @@ def share(context: InStudy, request: pb.ShareRequest) -> pb.ShareResponse:
     return pb.ShareResponse()
 
 
+def leave_study(context: InStudy, request: pb.LeaveStudyRequest) -> pb.LeaveStudyResponse:
+    user = context.caller.user
+    if context.caller.only_study:
+        raise PermissionDenied(f"LeaveStudy needs {Need.USER.value}")
+    if context.role is Role.OWNER:
+        raise InvalidArgument("an owner cannot leave a study, only delete it")
+    with context.writing() as (transaction, study):
+        transaction.directory.share(study, user, None)
+        transaction.amend(study, "shared", {user: context.role}, {user: None})
+    return pb.LeaveStudyResponse()
+
+
 def list_shares(context: InStudy, request: pb.ListSharesRequest) -> pb.ListSharesResponse:
     with context.reading() as (transaction, study):
         roles = transaction.directory.roles(study)

@@ -10,7 +10,9 @@ from bayesopt.space.values import as_finite, as_float
 from bayesopt.study import State
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import optional
-from bayesopt.wire.study import trial_message
+from bayesopt.wire.study import report_messages, trial_message
+
+_CURVES = 100
 
 
 def heartbeat(context: InStudy, request: pb.HeartbeatRequest) -> pb.HeartbeatResponse:
@@ -45,3 +47,10 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
     curves = {number: [(step, sign * value) for step, value in curve] for number, curve in reported.items()}
     leaders = [curves[number] for number in best if number in curves][: stopping.LEADERS]
     return pb.ReportResponse(stop=stopping.is_hopeless(curves.get(trial.number, []), leaders))
+
+
+def list_reports(context: InStudy, request: pb.ListReportsRequest) -> pb.ListReportsResponse:
+    if len(request.trials) > _CURVES:
+        raise InvalidArgument(f"trials: {len(request.trials)} is over the limit of {_CURVES}")
+    with context.reading() as (transaction, study):
+        return pb.ListReportsResponse(reports=report_messages(transaction.curves(study, list(request.trials))))

@@ -6,6 +6,7 @@ after each result, when no ask is waiting. That is only a cache: an ask would co
 
 import logging
 import threading
+import time
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,6 +20,7 @@ from bayesopt.service.jobs import Plan, Runner
 from bayesopt.storage import StoredStudy
 
 _LINES_KEPT = 1_000
+_REPLY_SECONDS = 0.002  # lets the acknowledgement of a result go out before its refit competes with it
 log = logging.getLogger(__name__)
 
 
@@ -93,6 +95,10 @@ class Scheduler:
                 self._changed.wait_for(lambda: not self._background or (self._due and not self._asking))
                 if not self._background:
                     return
+            time.sleep(_REPLY_SECONDS)
+            with self._changed:
+                if self._asking or not self._due:
+                    continue
                 study_id, _ = self._due.popitem(last=False)
                 line = self._line(study_id)
                 line.lock.acquire()  # free, since nobody is asking

@@ -13,7 +13,7 @@ from bayesopt.service.access import Caller, Need
 from bayesopt.service.context import Context, InStudy
 from bayesopt.service.redefining import require_satisfiable
 from bayesopt.space.values import as_label, as_text, require_known
-from bayesopt.storage import Change, Transaction
+from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.storage.rows import tag_lines
 from bayesopt.study import Definition, State
 from bayesopt.study.summary import as_study_name
@@ -23,8 +23,7 @@ from bayesopt.wire.study import read_definition
 
 def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateStudyResponse:
     caller, definition = context.caller, read_definition(request.definition)
-    owner, _, name = request.name.rpartition("/")
-    as_study_name(name)
+    as_study_name(request.name.rpartition("/")[2])
     require_satisfiable(definition)
 
     def create() -> str:
@@ -33,17 +32,24 @@ def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateS
                 differences = "; ".join(islice(found[0].definition.differences(definition), 3))
                 raise AlreadyExists(f"study {shown(request.name)} exists with another definition: {differences}")
             return found[0].id
-        if owner not in ("", caller.user):
-            raise InvalidArgument(f"study name: {shown(owner)} shares no study {shown(name)}; a new name has no slash")
-        if caller.only_study:
-            raise PermissionDenied("this token opens one study, and cannot make another")
-        seeded = replace(definition, seed=secrets.randbits(32)) if definition.seed is None else definition
-        return transaction.create_study(caller.user, name, seeded, _lessons(transaction, caller, definition)).id
+        return new_study(context, transaction, request.name, definition, _lessons(transaction, caller, definition)).id
 
     context.store.open(create=True)
     with context.store.write(caller.who, alone=True) as transaction:
         study_id = context.once(transaction, request, create)
         return pb.CreateStudyResponse(study=context.message(*access.reach(transaction, caller, study_id, Need.OPEN)))
+
+
+def new_study(
+    context: Context, transaction: Transaction, reference: str, definition: Definition, lessons: list[Any]
+) -> StoredStudy:
+    caller, (owner, _, name) = context.caller, reference.rpartition("/")
+    if owner not in ("", caller.user):
+        raise InvalidArgument(f"study name: {shown(owner)} shares no study {shown(name)}; a new name has no slash")
+    if caller.only_study:
+        raise PermissionDenied("this token opens one study, and cannot make another")
+    seeded = replace(definition, seed=secrets.randbits(32)) if definition.seed is None else definition
+    return transaction.create_study(caller.user, as_study_name(name), seeded, lessons)
 
 
 def get_study(context: InStudy, request: pb.GetStudyRequest) -> pb.GetStudyResponse:

@@ -1,5 +1,6 @@
 """Recording what became of trials, and reading them back."""
 
+import math
 from collections.abc import Callable
 from typing import Protocol
 
@@ -114,10 +115,10 @@ def _change(
         if new is old:
             return old
         if old.state is State.EXPIRED:
-            others = [] if retry else leases.needless_retries(transaction, study, old)
+            others = [] if retry else leases.needless_retries(transaction, study, [old])
         else:
             others = leases.retries(study, [old] * retry)
-        return transaction.save(study, [Change(old, new, kind), *others])[0]
+        return transaction.save(study, [Change(old, new, kind, getattr(request, "reason", "")), *others])[0]
 
     with context.writing() as (transaction, study):
         old = transaction.trial(study, request.trial)
@@ -140,6 +141,7 @@ def _remark(field: str, text: str, is_required: bool = False) -> str:
 
 def _added(definition: Definition, number: int, row: pb.AddTrialsRequest.Row) -> Trial:
     params, result = definition.space.accept(read_params(row.params)), read_result(row.result, definition)
-    if result.failure:
-        raise InvalidArgument(f"{result.failure}; if that is a blank cell, leave the row out")
+    for metric, value in row.result.metrics.items():
+        if not math.isfinite(value):
+            raise InvalidArgument(f"{metric} was {value}; if that is a blank cell, give None or leave the row out")
     return Trial(number, State.COMPLETED, params, result.metrics, stderr=result.stderr, gradient=result.gradient)

@@ -50,19 +50,18 @@ class Comparison:
         return list(dict.fromkeys(step for step in self.smaller + self.larger if isinstance(step, str)))
 
     def excess(self, values: Mapping[str, Any]) -> tuple[Any, Any]:
-        """smaller - larger, and the size of the terms behind it, for numbers or arrays. An absent name counts as 0."""
-        stack: list[Any] = []
-        size: Any = 0.0
+        """smaller - larger, and the size of the terms behind it, for numbers or arrays.
+
+        An inactive parameter is absent or NaN. A term that holds one drops out of its sum, and if a whole side
+        drops out, the comparison does not apply.
+        """
         with np.errstate(all="ignore"):
-            for step in (*self.smaller, *self.larger, np.subtract):
-                if isinstance(step, np.ufunc):
-                    stack, operands = stack[: -step.nin], stack[-step.nin :]
-                    if step in (np.add, np.subtract):
-                        size = np.maximum(size, np.maximum(*map(np.abs, operands)))
-                    stack.append(step(*operands))
-                else:
-                    stack.append(np.asarray(values.get(step, 0) if isinstance(step, str) else step, dtype=float))
-        return stack[0], size
+            (left, left_size, has_left), (right, right_size, has_right) = (
+                _evaluated(side, values) for side in (self.smaller, self.larger)
+            )
+            size = np.maximum(np.maximum(left_size, right_size), np.maximum(abs(left), abs(right)))
+            applies = has_left & has_right
+            return np.where(applies, left - right, 0 if self.is_equality else -1), np.where(applies, size, 1)
 
     def holds(self, values: Mapping[str, Any], slack: float = _EQUAL) -> Any:
         """`slack` is how far an equality may miss, as a share of its terms. What is not a number never holds."""
@@ -100,8 +99,27 @@ def limit(comparison: Comparison) -> tuple[str, float, float]:
     with about(f"outcome constraint {shown(comparison.text)}"):
         if (comparison.smaller + comparison.larger).count(name) > 1:
             raise InvalidArgument("names its metric twice")
-        at_zero = as_finite(float(comparison.excess({})[0]))
+        at_zero = as_finite(float(comparison.excess({name: 0})[0]))
     return (name, -np.inf, -at_zero) if comparison.smaller == (name,) else (name, at_zero, np.inf)
+
+
+def _evaluated(steps: tuple[Step, ...], values: Mapping[str, Any]) -> tuple[Any, Any, Any]:
+    """The value, the size of its largest term, and whether it is present."""
+    stack: list[tuple[Any, Any]] = []
+    size: Any = 0.0
+    for step in steps:
+        if not isinstance(step, np.ufunc):
+            value = np.asarray(values.get(step, np.nan) if isinstance(step, str) else step, dtype=float)
+            stack.append((value, value == value))
+            continue
+        operands, present = zip(*stack[-step.nin :], strict=True)
+        if step in (np.add, np.subtract):
+            left, right = np.where(present[0], operands[0], 0), np.where(present[1], operands[1], 0)
+            size = np.maximum(size, np.maximum(abs(left), abs(right)))
+            stack[-2:] = [(step(left, right), present[0] | present[1])]
+        else:
+            stack[-step.nin :] = [(step(*operands), present[0] & present[-1])]
+    return stack[0][0], size, stack[0][1]
 
 
 def _tree(source: str) -> tuple[ast.expr, dict[int, float | str]]:

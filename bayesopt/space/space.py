@@ -116,7 +116,7 @@ class Space(Mapping[str, Parameter]):
                 values = wanted if isinstance(wanted, list | tuple | range) else [wanted]
                 if self[parent].size is None or not 1 <= len(values) <= limits.CHOICES:
                     raise InvalidArgument(f"{shown(parent)} must be discrete, with 1 to {limits.CHOICES} values given")
-                conditions[parent] = tuple(self[parent].accept(value) for value in values)
+                conditions[parent] = tuple(sorted((self[parent].accept(value) for value in values), key=repr))
         return conditions
 
 

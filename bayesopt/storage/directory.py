@@ -85,7 +85,7 @@ class Directory:
         return None if row is None else StoredToken(_token(row), row.study_id)
 
     def tokens(self, user: str | None) -> list[Token]:
-        query = _TOKENS if user is None else _TOKENS.where(tokens.c.user == user)
+        query = _TOKENS if user is None else _TOKENS.where(or_(tokens.c.user == user, studies.c.owner == user))
         return [_token(row) for row in self._execute(query.order_by(tokens.c.created, tokens.c.id))]
 
     def add_token(self, token: Token, digest: str, study: StoredStudy | None, now: float) -> None:

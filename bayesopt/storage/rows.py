@@ -52,6 +52,7 @@ class Change(NamedTuple):
     old: Trial | None
     new: Trial
     kind: str = ""  # of its event; by default the state that the trial enters
+    reason: str = ""  # for its event; by default any new one of the trial's
 
 
 @dataclass(frozen=True)
@@ -110,12 +111,25 @@ def trial_of(row: Sequence[Any]) -> Trial:
     return Trial(number, State(state), params, metrics, Origin(origin), **details)
 
 
-def difference(old: Trial | None, new: Trial) -> dict[str, Any]:
+def difference(old: Trial | None, new: Trial, reason: str) -> dict[str, Any]:
     if old is None:  # its first parameters are in its row or, should they change, in that change's "old"
         return {"new": {"state": new.state, "metrics": new.metrics}}
     changed = [field for field in _LOGGED if getattr(old, field) != getattr(new, field)]
     sides = {side: {field: getattr(trial, field) for field in changed} for side, trial in (("old", old), ("new", new))}
-    return {**sides, "reason": new.reason} if new.reason else sides
+    reason = reason or new.reason * (new.reason != old.reason)
+    return {**sides, "reason": reason} if reason else sides
+
+
+def event_row(event: Event) -> dict[str, Any]:
+    change = {"old": event.old, "new": event.new, "reason": event.reason}
+    return {
+        "revision": event.revision,
+        "time": event.time.timestamp(),
+        "who": event.who,
+        "kind": event.kind,
+        "trial": event.trial,
+        "change": change,
+    }
 
 
 def event_of(row: Row[Any]) -> Event:

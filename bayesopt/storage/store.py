@@ -36,6 +36,9 @@ class Store:
                     raise kind(f"cannot open {self.label}: {_cause(error)}") from None
                 self._opened = True
 
+    def exists(self) -> bool:
+        return not self.is_file or Path(self.address).exists()
+
     def close(self) -> None:
         self._database.close()
 

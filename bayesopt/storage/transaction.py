@@ -102,6 +102,24 @@ class Transaction:
         query = select(events).where(events.c.study == study.key, events.c.revision > after)
         return [rows.event_of(row) for row in self._execute(query.order_by(events.c.revision).limit(limit))]
 
+    def corrections(self, study: StoredStudy) -> list[Event]:
+        query = select(events).where(events.c.study == study.key, events.c.kind == "corrected")
+        return [rows.event_of(row) for row in self._execute(query.order_by(events.c.revision))]
+
+    def restore(
+        self, study: StoredStudy, history: Sequence[Event], progress: Sequence[tuple[int, float, float]]
+    ) -> StoredStudy:
+        """Put an archived study's own history in place of that of its import, and add its reports."""
+        if progress:
+            self._execute(
+                insert(reports), [dict(zip(reports.c.keys(), (study.key, *each), strict=True)) for each in progress]
+            )
+        if history:
+            self._execute(delete(events).where(events.c.study == study.key))
+            self._execute(_INSERT_EVENT, [{"study": study.key, **rows.event_row(event)} for event in history])
+        latest = max([study.revision, *(event.revision for event in history)])
+        return self.amend(study._replace(revision=latest), "imported", {}, {})
+
     def trial(self, study: StoredStudy, number: int) -> Trial:
         row = self._execute(_TRIAL, {"study": study.key, "number": number}).first()
         if row is None:
@@ -154,8 +172,8 @@ class Transaction:
         counts = {
             "revision": study.revision + len(changes),
             "updated": self.time,
-            "trial_count": study.trial_count + sum(old is None for old, _, _ in changes),
-            "spent": study.spent + sum(new.spends_budget - bool(old and old.spends_budget) for old, new, _ in changes),
+            "trial_count": study.trial_count + sum(old is None for old, *_ in changes),
+            "spent": study.spent + sum(new.spends_budget - bool(old and old.spends_budget) for old, new, *_ in changes),
         }
         self._execute(_UPDATE_STUDY, {"_key": study.key, **counts, **columns})
         return saved
@@ -170,9 +188,10 @@ class Transaction:
         self._execute(delete(reports).filter_by(**place))
         self._execute(insert(reports), {**place, "value": value})
 
-    def curves(self, study: StoredStudy, numbers: Iterable[int]) -> dict[int, list[tuple[float, float]]]:
+    def curves(self, study: StoredStudy, numbers: Iterable[int] | None) -> dict[int, list[tuple[float, float]]]:
         """(step, value) pairs in order, for those of the trials that have reported."""
-        query = select(reports).where(reports.c.study == study.key, reports.c.trial.in_(numbers))
+        query = select(reports).where(reports.c.study == study.key)
+        query = query if numbers is None else query.where(reports.c.trial.in_(numbers))
         found: dict[int, list[tuple[float, float]]] = {}
         for _, number, step, value in self._execute(query.order_by(reports.c.trial, reports.c.step)):
             found.setdefault(number, []).append((step, value))
@@ -190,7 +209,7 @@ class Transaction:
     def _save_rows(self, study: StoredStudy, changes: Sequence[Change], after: int) -> list[Trial]:
         now, deadline = rows.time_of(self.time), self._deadline(study.definition)
         saved, inserts, updates, log = [], [], [], []
-        for revision, (old, unjudged, kind) in enumerate(changes, after + 1):
+        for revision, (old, unjudged, kind, reason) in enumerate(changes, after + 1):
             ended = None if unjudged.state in (State.QUEUED, State.RUNNING) else unjudged.ended or now
             saved.append(
                 new := study.definition.judged(replace(unjudged, created=unjudged.created or now, ended=ended))
@@ -200,7 +219,9 @@ class Transaction:
                 inserts.append({"study": study.key, "number": new.number, **row})
             else:
                 updates.append({"_study": study.key, "_number": new.number, **row})
-            log.append(self._event(study, revision, kind or new.state.value, new.number, rows.difference(old, new)))
+            log.append(
+                self._event(study, revision, kind or new.state.value, new.number, rows.difference(old, new, reason))
+            )
         for statement, batch in ((_INSERT_TRIAL, inserts), (_UPDATE_TRIAL, updates), (_INSERT_EVENT, log)):
             if batch:
                 self._execute(statement, batch)

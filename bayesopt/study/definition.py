@@ -7,7 +7,7 @@ from functools import cached_property
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space import Choice, Params, Space, constraints
+from bayesopt.space import Choice, Float, Params, Space, constraints
 from bayesopt.space.constraints import Comparison
 from bayesopt.space.values import as_finite, as_integer, as_name, require_known
 from bayesopt.study.trial import State, Trial
@@ -114,7 +114,17 @@ class Definition:
         return metric
 
     def contains(self, params: Params) -> bool:
-        return self.space.contains(params) and all(each.holds(params, _WEIGHING_SLACK) for each in self.comparisons)
+        return self.space.contains(params) and all(
+            each.holds(params, _WEIGHING_SLACK) if self._is_mixture(each) else each.holds(params)
+            for each in self.comparisons
+        )
+
+    def _is_mixture(self, comparison: Comparison) -> bool:
+        """Only what is weighed out may be a little off: a total, or a balance between real amounts."""
+        is_total = not all(
+            any(isinstance(step, str) for step in side) for side in (comparison.smaller, comparison.larger)
+        )
+        return is_total or all(isinstance(self.space[name], Float) for name in comparison.names)
 
     def keeps_limits(self, metrics: Mapping[str, float]) -> bool:
         """A metric that was not measured is not known to keep its limit."""
@@ -137,13 +147,18 @@ class Definition:
                 yield f"parameter {shown(name)} is {shown(present)} there and {shown(asked)} here"
         for field in ("minimize", "maximize", "constraints", "outcome_constraints", "learn_from"):
             there, here = list(getattr(self, field)), list(getattr(wanted, field))
-            if {"".join(text.split()) for text in there} != {"".join(text.split()) for text in here}:
+            is_same = _unspaced(there) == _unspaced(here) if "constraints" in field else set(there) == set(here)
+            if not is_same:
                 yield f"{field} is {shown(there)} there and {shown(here)} here"
         for field in ("cost", "explore", *(["seed"] if wanted.seed is not None else [])):
             if getattr(self, field) != getattr(wanted, field):
                 yield f"{field} is {shown(getattr(self, field))} there and {shown(getattr(wanted, field))} here"
         if untracked := [metric for metric in wanted.track if metric not in self.metrics]:
             yield f"{shown(untracked)} is tracked here and not there"
+
+
+def _unspaced(texts: list[str]) -> set[str]:
+    return {"".join(text.split()) for text in texts}
 
 
 def _at_most(count: int, limit: int, what: str) -> None:

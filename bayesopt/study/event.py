@@ -10,7 +10,7 @@ class Event:
     revision: int
     time: datetime
     who: str
-    kind: str  # a trial's new state, or: created, updated, shared, annotated, corrected, excluded, included, revised
+    kind: str  # the state that a trial entered, or a word such as updated, shared or corrected
     trial: int | None
     old: dict[str, Any]
     new: dict[str, Any]

@@ -28,7 +28,7 @@ class Result:
         stderr: Mapping[str, float],
         gradient: Mapping[str, float],
     ) -> "Result":
-        """None stands for a metric that was not measured."""
+        """None stands for a metric that was not measured, as does NaN or an infinity unless it is a target."""
         require_known(values, definition.metrics, "metric")
         for metric in definition.targets:
             if not math.isfinite(value := values.get(metric) or 0):
@@ -36,7 +36,10 @@ class Result:
         for metric in definition.steering:
             if metric not in values:
                 raise InvalidArgument(f"metric {shown(metric)} is missing; give None if it was not measured")
-        metrics = _finite({name: values[name] for name in definition.metrics if values.get(name) is not None}, "metric")
+        metrics = _finite(
+            {name: v for name in definition.metrics if (v := values.get(name)) is not None and math.isfinite(v)},
+            "metric",
+        )
         if not metrics:
             raise InvalidArgument(f"no value for {shown(definition.metrics[0])}; fail or cancel a trial with no result")
         if metrics.get(definition.cost or "", 1) <= 0:

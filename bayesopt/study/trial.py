@@ -77,11 +77,14 @@ class Trial:
 
     def corrected(self, result: Result, params: Params, reason: str) -> "Trial":
         self._require_finished()
-        new = self._with(result, params)
+        stderr = {metric: error for metric, error in self.stderr.items() if metric in result.metrics} | result.stderr
+        gradient = result.gradient or (self.gradient if result.metrics else {})
+        new = self._with(replace(result, stderr=stderr, gradient=gradient), params)
         return self if new._outcome == self._outcome else replace(new, reason=reason)
 
     def excluding(self, excluded: bool, reason: str) -> "Trial":
         self._require_finished()
+        reason = self.reason if self.state is State.FAILED else reason  # why it failed stays; the history has both
         return self if excluded == self.excluded else replace(self, excluded=excluded, reason=reason)
 
     @property

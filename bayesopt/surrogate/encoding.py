@@ -65,6 +65,10 @@ class Encoding:
             snapped[:, column] = discrete.snap(snapped[:, column])
         return np.where(self.active(snapped), snapped, _RESTING) if self._conditions else snapped
 
+    def keys(self, snapped: Array) -> list[bytes]:
+        """Equal for the same experiment: one within a millionth of a continuous axis is no other."""
+        return [row.tobytes() for row in np.where(np.isinf(self.levels), np.rint(snapped * 1e6), snapped) + 0.0]
+
     def active(self, units: Array) -> Mask:
         active = np.ones(units.shape, dtype=bool)
         for column, parent, wanted in self._conditions:

@@ -2,9 +2,11 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
 
 import numpy as np
 
+from bayesopt.errors import InvalidArgument
 from bayesopt.gp.arrays import Array, Mask, Rows
 from bayesopt.space import Params
 from bayesopt.study import Definition, State, Trial
@@ -16,6 +18,7 @@ Lesson = Sequence[tuple[Params, dict[str, float]]]  # an older study's (params, 
 
 _CODES = {state: code for code, state in enumerate(State, 1)}  # 0 is a row that is excluded, or not read yet
 _OCCUPYING = {State.QUEUED, State.RUNNING, State.COMPLETED, State.FAILED, State.STOPPED}
+_NOTICEABLE = 1e-6  # of the results' range
 _ON_GRID = 1e-5  # of the axis: above any rounding error
 
 
@@ -54,9 +57,11 @@ class History:
     def is_noisy(self) -> bool:
         """Whether the same point has given different results."""
         if self._is_noisy is None:
-            losses, seen = self.losses(self.definition.targets[0]).tolist(), dict[bytes, float]()
+            losses, seen = self.losses(self.definition.targets[0]), dict[bytes, float]()
+            least = _NOTICEABLE * np.ptp(known) if len(known := losses[~np.isnan(losses)]) else 0
             replicates = ((key, losses[row]) for row, key in self._keys.items() if key in self._replicated)
-            self._is_noisy = any(abs(seen.setdefault(key, loss) - loss) > 0 for key, loss in replicates)
+            measured = ((key, loss) for key, loss in replicates if not np.isnan(loss))
+            self._is_noisy = any(abs(seen.setdefault(key, loss) - loss) > least for key, loss in measured)
         return self._is_noisy
 
     def losses(self, metric: str) -> Array:
@@ -84,9 +89,9 @@ class History:
         self._feasible[rows] = [trial.feasible for trial in trials]
         snapped = self.encoding.snap(units)
         on_grid = np.abs(snapped - units).max(axis=1) < _ON_GRID
-        for row, trial, point, is_on_grid in zip(rows, trials, snapped, on_grid, strict=True):
+        for row, trial, key, is_on_grid in zip(rows, trials, self.encoding.keys(snapped), on_grid, strict=True):
             occupies = is_on_grid and trial.state in _OCCUPYING and (not trial.outside or space.contains(trial.params))
-            self._occupy(row, point.tobytes() if occupies else None)
+            self._occupy(row, key if occupies else None)
             self._keep_extras(row, trial)
 
     def _occupy(self, row: int, key: bytes | None) -> None:
@@ -124,7 +129,10 @@ class History:
     def _taught(self, lessons: Sequence[Lesson], metric: str) -> tuple[Results, ...]:
         taught = []
         for lesson in lessons:
-            known = [(params, metrics[metric]) for params, metrics in lesson if metric in metrics]
+            known, space = [], self.definition.space
+            for params, metrics in lesson:
+                with suppress(InvalidArgument, KeyError):  # the space may have changed since
+                    known.append(({name: space[name].accept(value) for name, value in params.items()}, metrics[metric]))
             units = self.encoding.encode([params for params, _ in known])
             taught.append(Results(units, self.definition.sign(metric) * np.array([value for _, value in known])))
         return tuple(results for results in taught if len(results.losses) > 1)

@@ -3,6 +3,7 @@
 import numpy as np
 
 from bayesopt.gp.arrays import Array, Mask
+from bayesopt.surrogate.encoding import Encoding
 
 _EARLY = 10
 _FAR_WORSE, _FAR_BETTER = 100, 5  # in ranges of the other results
@@ -24,6 +25,17 @@ def screen(units: Array, losses: Array) -> tuple[Array, Mask]:
         is_near = np.abs(units[measured] - units[row]).mean(axis=1) < _NEARBY
         screened[row] = np.nan if is_near.sum() > 2 else second - others
     return screened, is_failure
+
+
+def strays(encoding: Encoding, units: Array, losses: Array) -> Mask:
+    """The results that `screen` sets aside, unless they lie together: then they are a cliff, and true."""
+    is_aside = np.isnan(screen(units, losses)[0]) & ~np.isnan(losses)
+    measured = np.flatnonzero(~np.isnan(losses))
+    has_company = []
+    for row in np.flatnonzero(is_aside)[:30]:
+        others = measured[measured != row]
+        has_company.append(is_aside[others[encoding.distances(units[others], units[row]).argmin()]])
+    return is_aside & (2 * sum(has_company) <= len(has_company))
 
 
 def _worst_credible(ordered: Array, early: Array) -> float:

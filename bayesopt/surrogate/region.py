@@ -72,6 +72,10 @@ class Region:
             if np.isfinite(encoding.levels[self._involved]).any():
                 points = self._projected(points, movable & np.isinf(encoding.levels), 0 * depth)
                 points = self._stepped(points, random)
+            tidy = np.where(movable & (np.abs(points - points.round()) < 1e-9), points.round(), points)
+            points = np.where(
+                self.contains(tidy := encoding.snap(tidy))[:, None], tidy, points
+            )  # 100, not 99.999999999
         return points[self.contains(points)] if self.comparisons or self.required else points
 
     def sample(self, count: int, random: np.random.Generator) -> Array:
@@ -140,11 +144,11 @@ class Region:
         return [float(np.median(size) or 1) for size in sizes]
 
     def _numbers(self, units: Array, everything: bool = False) -> dict[str, Array]:
-        """An inactive parameter counts as 0."""
+        """NaN for an inactive parameter."""
         encoding = self.encoding
         active = encoding.active(encoding.snap(units) if encoding.space.is_conditional else units) | everything
         return {
-            name: encoding.axes[name].numbers(units[:, column]) * active[:, column]
+            name: np.where(active[:, column], encoding.axes[name].numbers(units[:, column]), np.nan)
             for name, column in zip(self._names, self._involved, strict=True)
         }
 

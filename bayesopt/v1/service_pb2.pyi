@@ -670,3 +670,119 @@ class RevokeTokenRequest(_message.Message):
 class RevokeTokenResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
+
+class ListReportsRequest(_message.Message):
+    __slots__ = ("study", "trials")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIALS_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    trials: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, study: _Optional[str] = ..., trials: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class ListReportsResponse(_message.Message):
+    __slots__ = ("reports",)
+    REPORTS_FIELD_NUMBER: _ClassVar[int]
+    reports: _containers.RepeatedCompositeFieldContainer[_study_pb2.Report]
+    def __init__(self, reports: _Optional[_Iterable[_Union[_study_pb2.Report, _Mapping]]] = ...) -> None: ...
+
+class ImportTableRequest(_message.Message):
+    __slots__ = ("request_id", "name", "content", "minimize", "maximize", "track", "ignore", "sheet", "decimal", "percent", "correct", "dry_run", "encoding")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    MINIMIZE_FIELD_NUMBER: _ClassVar[int]
+    MAXIMIZE_FIELD_NUMBER: _ClassVar[int]
+    TRACK_FIELD_NUMBER: _ClassVar[int]
+    IGNORE_FIELD_NUMBER: _ClassVar[int]
+    SHEET_FIELD_NUMBER: _ClassVar[int]
+    DECIMAL_FIELD_NUMBER: _ClassVar[int]
+    PERCENT_FIELD_NUMBER: _ClassVar[int]
+    CORRECT_FIELD_NUMBER: _ClassVar[int]
+    DRY_RUN_FIELD_NUMBER: _ClassVar[int]
+    ENCODING_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    name: str
+    content: bytes
+    minimize: _containers.RepeatedScalarFieldContainer[str]
+    maximize: _containers.RepeatedScalarFieldContainer[str]
+    track: _containers.RepeatedScalarFieldContainer[str]
+    ignore: _containers.RepeatedScalarFieldContainer[str]
+    sheet: str
+    decimal: str
+    percent: str
+    correct: str
+    dry_run: bool
+    encoding: str
+    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., content: _Optional[bytes] = ..., minimize: _Optional[_Iterable[str]] = ..., maximize: _Optional[_Iterable[str]] = ..., track: _Optional[_Iterable[str]] = ..., ignore: _Optional[_Iterable[str]] = ..., sheet: _Optional[str] = ..., decimal: _Optional[str] = ..., percent: _Optional[str] = ..., correct: _Optional[str] = ..., dry_run: bool = ..., encoding: _Optional[str] = ...) -> None: ...
+
+class ImportTableResponse(_message.Message):
+    __slots__ = ("study", "created", "added", "told", "corrected", "unchanged", "notices")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    CREATED_FIELD_NUMBER: _ClassVar[int]
+    ADDED_FIELD_NUMBER: _ClassVar[int]
+    TOLD_FIELD_NUMBER: _ClassVar[int]
+    CORRECTED_FIELD_NUMBER: _ClassVar[int]
+    UNCHANGED_FIELD_NUMBER: _ClassVar[int]
+    NOTICES_FIELD_NUMBER: _ClassVar[int]
+    study: _study_pb2.Study
+    created: bool
+    added: int
+    told: int
+    corrected: int
+    unchanged: int
+    notices: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ..., created: bool = ..., added: _Optional[int] = ..., told: _Optional[int] = ..., corrected: _Optional[int] = ..., unchanged: _Optional[int] = ..., notices: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ExportTableRequest(_message.Message):
+    __slots__ = ("study", "format", "trials")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    FORMAT_FIELD_NUMBER: _ClassVar[int]
+    TRIALS_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    format: str
+    trials: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, study: _Optional[str] = ..., format: _Optional[str] = ..., trials: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class ExportTableResponse(_message.Message):
+    __slots__ = ("content",)
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    content: bytes
+    def __init__(self, content: _Optional[bytes] = ...) -> None: ...
+
+class ImportStudyRequest(_message.Message):
+    __slots__ = ("request_id", "name", "archive")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    ARCHIVE_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    name: str
+    archive: _study_pb2.Archive
+    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., archive: _Optional[_Union[_study_pb2.Archive, _Mapping]] = ...) -> None: ...
+
+class ImportStudyResponse(_message.Message):
+    __slots__ = ("study",)
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    study: _study_pb2.Study
+    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ...) -> None: ...
+
+class ExportStudyRequest(_message.Message):
+    __slots__ = ("study",)
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    def __init__(self, study: _Optional[str] = ...) -> None: ...
+
+class ExportStudyResponse(_message.Message):
+    __slots__ = ("archive",)
+    ARCHIVE_FIELD_NUMBER: _ClassVar[int]
+    archive: _study_pb2.Archive
+    def __init__(self, archive: _Optional[_Union[_study_pb2.Archive, _Mapping]] = ...) -> None: ...
+
+class LeaveStudyRequest(_message.Message):
+    __slots__ = ("study",)
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    def __init__(self, study: _Optional[str] = ...) -> None: ...
+
+class LeaveStudyResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...

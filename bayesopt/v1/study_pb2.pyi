@@ -311,3 +311,41 @@ class Belief(_message.Message):
     true_quantiles: _containers.RepeatedScalarFieldContainer[float]
     measured_quantiles: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, mean: _Optional[float] = ..., std: _Optional[float] = ..., true_quantiles: _Optional[_Iterable[float]] = ..., measured_quantiles: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class Report(_message.Message):
+    __slots__ = ("trial", "step", "value")
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    STEP_FIELD_NUMBER: _ClassVar[int]
+    VALUE_FIELD_NUMBER: _ClassVar[int]
+    trial: int
+    step: float
+    value: float
+    def __init__(self, trial: _Optional[int] = ..., step: _Optional[float] = ..., value: _Optional[float] = ...) -> None: ...
+
+class Lesson(_message.Message):
+    __slots__ = ("trials",)
+    TRIALS_FIELD_NUMBER: _ClassVar[int]
+    trials: _containers.RepeatedCompositeFieldContainer[Trial]
+    def __init__(self, trials: _Optional[_Iterable[_Union[Trial, _Mapping]]] = ...) -> None: ...
+
+class Archive(_message.Message):
+    __slots__ = ("version", "name", "definition", "tags", "note", "trials", "events", "reports", "lessons")
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DEFINITION_FIELD_NUMBER: _ClassVar[int]
+    TAGS_FIELD_NUMBER: _ClassVar[int]
+    NOTE_FIELD_NUMBER: _ClassVar[int]
+    TRIALS_FIELD_NUMBER: _ClassVar[int]
+    EVENTS_FIELD_NUMBER: _ClassVar[int]
+    REPORTS_FIELD_NUMBER: _ClassVar[int]
+    LESSONS_FIELD_NUMBER: _ClassVar[int]
+    version: int
+    name: str
+    definition: Definition
+    tags: _containers.RepeatedScalarFieldContainer[str]
+    note: str
+    trials: _containers.RepeatedCompositeFieldContainer[Trial]
+    events: _containers.RepeatedCompositeFieldContainer[Event]
+    reports: _containers.RepeatedCompositeFieldContainer[Report]
+    lessons: _containers.RepeatedCompositeFieldContainer[Lesson]
+    def __init__(self, version: _Optional[int] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[Definition, _Mapping]] = ..., tags: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., trials: _Optional[_Iterable[_Union[Trial, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., reports: _Optional[_Iterable[_Union[Report, _Mapping]]] = ..., lessons: _Optional[_Iterable[_Union[Lesson, _Mapping]]] = ...) -> None: ...

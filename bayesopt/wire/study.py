@@ -122,6 +122,10 @@ def read_result(message: pb.Result, definition: Definition) -> Result:
     return Result.of(definition, values, message.stderr or {}, message.gradient or {})
 
 
+def report_messages(curves: Mapping[int, list[tuple[float, float]]]) -> list[pb.Report]:
+    return [pb.Report(trial=trial, step=step, value=value) for trial, curve in curves.items() for step, value in curve]
+
+
 def event_message(event: Event) -> pb.Event:
     return pb.Event(
         revision=event.revision,

@@ -59,3 +59,18 @@ def test_a_long_study_predicts_from_all_its_results_and_finds_a_typo_among_them(
     new = random.random((50, 2))
     means = [each.mean["loss"] for each in study.predict({"x": a, "z": b} for a, b in new)]
     np.testing.assert_allclose(means, np.sin(20 * new[:, 0]) * np.cos(17 * new[:, 1]), atol=0.04)
+
+
+@pytest.mark.parametrize("goal", [{"minimize": "y"}, {"explore": "y"}])
+def test_a_cliff_is_no_outlier(local, goal):
+    study, points = local(**goal), np.random.default_rng(1).random((40, 2))
+    study.add_many(({"x": x, "z": z}, 1 + z + 1000 * (x > 0.75)) for x, z in points[np.argsort(points[:, 0])])
+    assert study.predict([study.trial(40).params])[0].mean["y"] == pytest.approx(1001, rel=0.2)
+    assert study.importances()["x"] > 0.8
+
+
+def test_rounding_between_replicates_is_no_noise(local):
+    study = local({"n": bo.Int(1, 3)})
+    study.add_many([({"n": 1}, 1), ({"n": 1}, 1 + 1e-12), ({"n": 2}, 2), ({"n": 3}, 3)])
+    with pytest.raises(bo.Exhausted):
+        study.ask()

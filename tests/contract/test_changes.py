@@ -102,3 +102,12 @@ def test_rules_change_and_the_data_stay(create):
             study.update(**bad)
     updates = [event for event in study.history() if event.kind == "updated"]
     assert [event.new["definition"].get("constraints") for event in updates] == [None, ["x + z <= 0.4"]]
+
+
+def test_mending_keeps_what_it_does_not_mention(create):
+    study = create()
+    study.tell(study.ask(), 20, stderr=0.5)
+    assert study.correct(1, 2, "typo").stderr == {"loss": 0.5}
+    study.exclude(study.fail(study.ask(), "boiled"), "wrong flask")
+    assert study.include(2).reason == "boiled"
+    assert [event.reason for event in study.history()][-3:] == ["boiled", "wrong flask", ""]

@@ -175,3 +175,17 @@ def test_a_plate_shares_a_value_and_moves_on_when_that_value_is_nearly_used_up(c
     study.add({"heat": 60, "well": 4}, 9)
     plate = study.ask_many(8, same=["heat"])
     assert ({trial.params["heat"] for trial in plate}, distinct(plate)) == ({40}, 8)
+
+
+def test_rounding_dust_makes_no_new_experiment(create):
+    study = create(floats(3), constraints=f"{total(3)} == 1")
+    assert len(study.ask_many(4, fixed={"x0": 0.2, "x1": 0.3})) == 1
+
+
+def test_an_inactive_term_drops_out_of_a_sum_and_otherwise_lifts_the_constraint(create):
+    space = {"x": bo.Float(0, 1), "s": bo.Categorical(["water", "ethanol"]), "p": bo.Float(0, 1, when={"s": "ethanol"})}
+    points = [
+        trial.params for trial in create(space, constraints=["p >= 0.1 + x / 9", "x + 2 * p <= 0.7"]).ask_many(12)
+    ]
+    assert {point["s"] for point in points} == {"water", "ethanol"}
+    assert all(each["x"] + 2 * each.get("p", 0) <= 0.7 and each.get("p", 1) >= 0.1 + each["x"] / 9 for each in points)

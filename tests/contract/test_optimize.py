@@ -65,3 +65,12 @@ def test_an_interrupt_cancels_the_running_trial(create):
     with pytest.raises(KeyboardInterrupt):
         study.optimize(interrupted, 9)
     assert states(study) == ["completed", "completed", "cancelled"]
+
+
+def test_a_lone_failure_is_recorded_as_one(create):
+    assert states(create().optimize(lambda _: 1 / 0, 2)) == ["failed"] * 2
+
+
+def test_a_trial_that_someone_else_ends_does_not_stop_the_loop(create):
+    study = create()
+    assert states(study.optimize(lambda _: study.cancel(1).number, 3)) == ["cancelled", "completed", "completed"]

@@ -97,3 +97,15 @@ def test_exploring_maps_the_whole_response(create):
     assert study.advice().stop
     with pytest.raises(bo.InvalidArgument, match="explores"):
         study.best()
+
+
+def test_failures_are_avoided_even_if_all_results_are_the_same(local):
+    trials = run(local(), lambda params: math.nan if params["x"] > 0.5 else 0, 40)
+    assert sum(trial.state == "failed" for trial in trials[20:]) < 5
+
+
+def test_older_results_that_no_longer_fit_the_space_are_dropped(local):
+    run(older := local({"n": bo.Int(1, 5), "x": bo.Float(0, 1)}), lambda params: params["n"] * params["x"], 10)
+    study = local(older.definition.space, learn_from=older.name)
+    study.update_space({"n": bo.Categorical([1, 2]), "x": bo.Float(0.01, 1, log=True)})
+    assert run(study, lambda params: params["x"], 7)[-1].origin == "model"

@@ -21,11 +21,12 @@ WORKER = {
     "Stop",
 }
 VIEWER = {"GetStudy", "GetTrial", "ListTrials", "GetBest", "ListEvents", "ListPareto", "Predict", "Recommend"}
-VIEWER |= {"GetImportances", "GetAdvice", "CheckModel"}
+WORKER |= {"ExportTable"}
+VIEWER |= {"ExportTable", "ExportStudy", "ListReports", "GetImportances", "GetAdvice", "CheckModel"}
 EDITOR = WORKER | VIEWER | {"AddTrials", "Enqueue", "Correct", "Exclude", "Include", "UpdateStudy", "UpdateSpace"}
-EDITOR |= {"Annotate", "ListShares"}
-ANY_TOKEN = {"CreateStudy", "ListStudies"}
-USER = ANY_TOKEN | {"ListUsers", "CreateToken", "ListTokens", "RevokeToken"}
+EDITOR |= {"Annotate", "ListShares", "LeaveStudy"}
+ANY_TOKEN = {"CreateStudy", "ListStudies", "ImportTable"}
+USER = ANY_TOKEN | {"ImportStudy", "ListUsers", "CreateToken", "ListTokens", "RevokeToken"}
 ALLOWED = {
     "no token": set(),
     "revoked": set(),
@@ -33,7 +34,7 @@ ALLOWED = {
     "worker of another study": ANY_TOKEN,
     "worker": ANY_TOKEN | WORKER,
     "read-only link": ANY_TOKEN | VIEWER,
-    "viewer": USER | VIEWER,
+    "viewer": USER | VIEWER | {"LeaveStudy"},
     "editor": USER | EDITOR,
     "owner": USER | EDITOR | {"Share", "DeleteStudy"},
     "admin": {call.name for call in CALLS.values()},
@@ -83,7 +84,7 @@ def test_every_call_is_open_to_exactly_these_roles(team, role):
         "admin": team.admin,
     }.get(role, other)
     let_in = set()
-    for call in sorted(CALLS.values(), key=lambda call: call.name == "DeleteStudy"):
+    for call in sorted(CALLS.values(), key=lambda call: (call.name == "DeleteStudy", call.name == "LeaveStudy")):
         fields = {"study": f"{study.owner}/s", "trial": 1}
         try:
             caller._connection.call(call.request(**{k: v for k, v in fields.items() if hasattr(call.request(), k)}))
@@ -95,7 +96,7 @@ def test_every_call_is_open_to_exactly_these_roles(team, role):
     assert let_in == ALLOWED[role]
 
 
-def test_studies_are_private_until_shared_and_a_colleague_joins_instead_of_forking(team):
+def test_studies_are_private_until_shared_and_a_colleague_joins_instead_of_forking(team, caplog):
     ann, bob, eve = map(team.member, ("ann", "bob", "eve"))
     study = ann.create_study("coating", LINE, minimize="y")
     study.add_many([({"x": 0}, 1), ({"x": 1}, 2)])
@@ -113,6 +114,9 @@ def test_studies_are_private_until_shared_and_a_colleague_joins_instead_of_forki
     with pytest.raises(bo.InvalidArgument, match="several studies named 'coating'"):
         bob.study("coating")
     assert bob.study(f"{team.name('eve')}/coating").trials() == []
+    assert "joined the study 'coating'" in caplog.text
+    bob.study(f"{team.name('eve')}/coating").leave()
+    assert bob.study("coating").owner == study.owner
 
 
 def test_a_worker_token_runs_its_study_and_no_more_than_its_user_still_may(team):
@@ -130,7 +134,8 @@ def test_a_worker_token_runs_its_study_and_no_more_than_its_user_still_may(team)
     ):
         with pytest.raises(bo.PermissionDenied):
             forbidden()
-    study.share(team.name("bob"), None)
+    assert [token.label for token in ann.tokens()] == ["", "cluster"]
+    study.share(team.name("bob"), "viewer")
     with pytest.raises(bo.NotFound):
         opened.ask()
 

@@ -37,6 +37,7 @@ TEXTS = [
 REALS = [0, 0.5, 1, -1, 2, 1e308, -1e308, 5e-324, math.nan, math.inf]
 SCALARS = {Field.CPPTYPE_STRING: TEXTS, Field.CPPTYPE_DOUBLE: REALS, Field.CPPTYPE_BOOL: [True, False]}
 SCALARS |= {Field.CPPTYPE_INT32: [0, 1, 2, -1, 2**31 - 1], Field.CPPTYPE_ENUM: [0, 1, 2, 3, 99]}
+FILES = [b"", b"x,c,y\n0.5,a,1", b"trial;y\n2;1,5", b"PK\3\4", b"x,y\n\0,\xff", b'x,y\n"1']
 SCALARS |= {Field.CPPTYPE_INT64: [0, 1, 2, 3, -1, 2**63 - 1, -(2**63)]}
 
 
@@ -54,7 +55,7 @@ def fill(message, draw):
             elif field.is_repeated:
                 target.append(draw.choice(SCALARS[field.cpp_type]))
             else:
-                setattr(message, field.name, draw.choice(SCALARS[field.cpp_type]))
+                setattr(message, field.name, draw.choice(FILES if field.name == "content" else SCALARS[field.cpp_type]))
 
 
 def requests(seed, count):

@@ -1,0 +1,46 @@
+"""The program's entry: an error is a line or two and an exit code, never a traceback."""
+
+import os
+import sys
+
+import click
+from click.shell_completion import get_completion_class
+
+from bayesopt.cli import answers, people, running, sheets, studies, trials  # noqa: F401  (they add their commands)
+from bayesopt.cli.base import EXIT_CODES, cli
+from bayesopt.cli.output import safe
+from bayesopt.errors import Error
+
+_EXTRAS = {"matplotlib": "plot", "optuna": "optuna"}
+
+
+@cli.command(epilog='\b\nExample:\n  eval "$(bayesopt completion bash)"')
+@click.argument("shell", type=click.Choice(["bash", "zsh", "fish"]))
+def completion(shell: str) -> None:
+    """Print a script for tab completion."""
+    if kind := get_completion_class(shell):
+        click.echo(kind(cli, {}, "bayesopt", "_BAYESOPT_COMPLETE").source())
+
+
+def main() -> None:
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    try:
+        sys.exit(cli(prog_name="bayesopt", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.UsageError as error:
+        _fail(f"{error.format_message()}\nSee: {error.ctx.command_path if error.ctx else 'bayesopt'} --help", 2)
+    except click.Abort:
+        _fail("interrupted", 130)
+    except Error as error:
+        _fail(str(error), EXIT_CODES.get(type(error), 1))
+    except ModuleNotFoundError as error:
+        package = str(error.name).partition(".")[0]
+        _fail(f"this needs {package}; install bayesopt with its `{_EXTRAS.get(package, package)}` extra", 1)
+    except OSError as error:
+        _fail(str(error), 1)
+
+
+def _fail(message: str, code: int) -> None:
+    click.echo("bayesopt: " + "\n".join(map(safe, message.split("\n"))), err=True)
+    sys.exit(code)

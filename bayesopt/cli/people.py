@@ -1,0 +1,85 @@
+"""Subcommands on users, tokens and sharing."""
+
+from typing import Any
+
+import click
+
+import bayesopt as bo
+from bayesopt.cli.base import client, command
+from bayesopt.cli.output import Answer, table
+
+
+@command("share coating bob --role editor")
+@click.argument("user")
+@click.option("--role", type=click.Choice(["viewer", "editor", "none"]), default="viewer", show_default=True)
+def share(study: bo.Study, user: str, role: str) -> Answer:
+    """Let a user into a study, or take that back."""
+    study.share(user, None if role == "none" else role)
+    return _roles(study)
+
+
+@command("shares coating")
+def shares(study: bo.Study) -> Answer:
+    """List who has a role in a study."""
+    return _roles(study)
+
+
+@command("leave ann/coating")
+def leave(study: bo.Study) -> Answer:
+    """Give up your share in someone else's study."""
+    study.leave()
+    return Answer({}, "Left.")
+
+
+@command("create-user bob", on_study=False)
+@click.argument("name")
+def create_user(name: str) -> Answer:
+    """Add a user and print a token for them. For the administrator."""
+    return Answer({"user": name, "token": (secret := client().create_user(name))}, secret)
+
+
+@command("users", on_study=False)
+def users() -> Answer:
+    """List the users."""
+    return Answer(names := client().users(), "\n".join(names))
+
+
+@command("create-token --study coating --lifetime 86400 --label cluster", on_study=False)
+@click.option("--study", help="Limit it to this study.")
+@click.option("--role", type=click.Choice(["worker", "viewer"]), help="Its role there. Default: worker.")
+@click.option("--lifetime", type=float, metavar="SECONDS")
+@click.option("--label")
+@click.option("--user", help="For the administrator: whom it acts for.")
+def create_token(**options: Any) -> Answer:
+    """Print a new token. It cannot be shown again."""
+    return Answer({"token": (secret := client().create_token(**options))}, secret)
+
+
+@command("tokens", on_study=False)
+def tokens() -> Answer:
+    """List tokens, without their secrets."""
+    found = client().tokens()
+    rows = [
+        [
+            t.id,
+            t.user,
+            t.label,
+            t.study,
+            t.role or "",
+            f"{t.expires.astimezone():%Y-%m-%d %H:%M}" if t.expires else "never",
+        ]
+        for t in found
+    ]
+    return Answer(found, table([["id", "user", "label", "study", "role", "expires"], *rows], "No tokens."))
+
+
+@command("revoke-token 3fa85f64b1c2", on_study=False)
+@click.argument("token_id", metavar="ID")
+def revoke_token(token_id: str) -> Answer:
+    """End a token at once."""
+    client().revoke_token(token_id)
+    return Answer({"revoked": token_id}, "Revoked.")
+
+
+def _roles(study: bo.Study) -> Answer:
+    return Answer(roles := study.shares(), table(list(roles.items())))

@@ -1,0 +1,71 @@
+"""Subcommands that move data in and out."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import bayesopt as bo
+from bayesopt.cli import output
+from bayesopt.cli.base import client, command, wants_json
+from bayesopt.cli.output import Answer, safe
+from bayesopt.cli.studies import described
+from bayesopt.client import files
+
+
+@command(
+    "import coating plate.xlsx\n  bayesopt import blends old.csv --maximize strength --ignore operator", "import", False
+)
+@click.argument("study")
+@click.argument("file", type=click.Path(dir_okay=False))
+@click.option("--minimize", multiple=True, metavar="COLUMN", help="For a new study: a result to make small.")
+@click.option("--maximize", multiple=True, metavar="COLUMN", help="For a new study: a result to make large.")
+@click.option("--track", multiple=True, metavar="COLUMN", help="For a new study: a result that is only recorded.")
+@click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave a column out.")
+@click.option("--sheet", help="The worksheet, if several would do.")
+@click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if the numbers leave it open.")
+@click.option("--percent", type=click.Choice(["number", "fraction"]), help="Whether 45% is 45 or 0.45.")
+@click.option("--encoding", help="Of a text file that is not UTF-8 or UTF-16, such as cp1252.")
+@click.option("--correct", metavar="REASON", help="Allow changes to results that are already stored.")
+@click.option("--optuna", metavar="NAME", help="FILE is an Optuna storage, a path or a URL; take this study from it.")
+@click.option("--dry-run", is_flag=True, help="Say what would happen, and change nothing.")
+def import_(study: str, file: str, optuna: str | None, dry_run: bool, **options: Any) -> Answer:
+    """Take in a CSV or xlsx sheet, an exported .json, or an Optuna study.
+
+    Numbered rows are told and the others added, all or nothing. A new study is inferred from the columns.
+    """
+    with output.working("Importing"):
+        if optuna or file.lower().endswith(".json"):
+            target = bo.connect(":memory:") if dry_run else client()
+            if optuna:
+                from bayesopt.integrations.optuna import import_study
+
+                summary = import_study(target, file, optuna, study).opened
+            else:
+                summary = target.import_study(study, file).opened
+            headline = f"{'Would import' if dry_run else 'Imported'} {summary.trial_count} trials."
+            return Answer(summary, f"{headline}\n{described(summary.definition)}")
+        done = client().import_table(study, file, dry_run, **options)
+    counts = f"{done.added} added, {done.told} told, {done.corrected} corrected, {done.unchanged} unchanged"
+    inferred = ["Inferred from the columns:", described(done.study.definition)] * done.created
+    return Answer(
+        done,
+        "\n".join(
+            [*inferred, *map(safe, done.notices), f"{'Dry run, nothing stored' if dry_run else 'Rows'}: {counts}."]
+        ),
+    )
+
+
+@command("export coating --csv > coating.csv\n  bayesopt export coating -o coating.xlsx")
+@click.option(
+    "--csv", "as_csv", is_flag=True, help="Print the trials as a sheet: the default. --json is the whole study."
+)
+@click.option("-o", "--output", "file", type=click.Path(dir_okay=False), help="Write to a .csv, .xlsx or .json file.")
+def export(study: bo.Study, as_csv: bool, file: str | None) -> None:
+    """Write the trials as a sheet, or the whole study with its history as JSON."""
+    ending = Path(file or "").suffix.lower()[1:]
+    with output.working("Exporting"):
+        content = study.to_bytes(
+            "csv" if as_csv else "json" if wants_json() else ending if ending in ("xlsx", "json") else "csv"
+        )
+    files.write(file, content) if file else click.echo(content, nl=False)

@@ -1,0 +1,74 @@
+"""A study's definition as a TOML file."""
+
+import tomllib
+from dataclasses import fields
+from typing import Any
+
+from bayesopt.client import files
+from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.space import Categorical, Float, Int, Ordinal, Parameter
+from bayesopt.space.values import as_mapping, require_known
+from bayesopt.study import Definition
+
+TEMPLATE = """\
+# What to make large or small. Each takes a name, or a list of names.
+maximize = "yield"
+# minimize = "cost"
+
+# constraints = ["ratio * layers <= 4"]   # on parameters; `back quotes` around awkward names
+# outcome_constraints = ["haze <= 2.5"]   # on what you measure
+# budget = 60                             # the most trials to hand out
+# lease = 3600                            # seconds after which a silent worker's trial is offered again
+# seed = 0                                # for repeatable suggestions
+
+[parameters]
+rate = { type = "float", low = 1e-5, high = 0.1, log = true }
+ratio = { type = "float", low = 0, high = 1, step = 0.05 }
+layers = { type = "int", low = 1, high = 8, guess = 3 }
+size = { type = "ordinal", values = [16, 32, 128] }
+solvent = { type = "categorical", values = ["water", "ethanol"] }
+proof = { type = "float", low = 40, high = 100, when = { solvent = "ethanol" } }
+"""
+_KINDS: dict[str, type[Parameter]] = {"float": Float, "int": Int, "ordinal": Ordinal, "categorical": Categorical}
+_OPTIONS = [each.name for each in fields(Definition) if each.name != "space"]
+
+
+def read(path: str) -> tuple[dict[str, Parameter], dict[str, Any]]:
+    """The parameters, and the other arguments of `create_study`."""
+    content = files.read(path, 2**20)
+    with about(path):
+        try:
+            options = tomllib.loads(content.decode("utf-8-sig"))
+        except (ValueError, RecursionError) as error:
+            raise InvalidArgument(f"is not valid UTF-8 TOML: {error}") from None
+        require_known(options, [*_OPTIONS, "parameters"], "key")
+        declared = as_mapping(options.pop("parameters", None), "parameters under [parameters]")
+        return {name: _parameter(name, each) for name, each in declared.items()}, options
+
+
+def as_dict(definition: Definition) -> dict[str, Any]:
+    options = {name: value for name in _OPTIONS if (value := getattr(definition, name)) not in (None, ())}
+    parameters = {
+        name: {
+            "type": type(parameter).__name__.lower(),
+            **{key: getattr(parameter, key) for key in _keys(type(parameter))},
+        }
+        for name, parameter in definition.space.items()
+    }
+    return options | {"parameters": parameters}
+
+
+def _parameter(name: str, declared: object) -> Parameter:
+    if name in _OPTIONS and not isinstance(declared, dict):
+        raise InvalidArgument(f"{name} must stand above [parameters]")
+    with about(f"parameter {shown(name)}"):
+        given = dict(as_mapping(declared, 'its type and values, such as { type = "float", low = 0, high = 1 }'))
+        kind = str(given.pop("type", "categorical" if "values" in given else "float")).lower()
+        require_known([kind], _KINDS, "type")
+        require_known(given, _keys(_KINDS[kind]), "key")
+        required: dict[str, Any] = {"low": None, "high": None} if kind in ("float", "int") else {"values": None}
+        return _KINDS[kind](**required | given)
+
+
+def _keys(kind: type[Parameter]) -> list[str]:
+    return [each.name for each in sorted(fields(kind), key=lambda each: bool(each.kw_only)) if each.repr]

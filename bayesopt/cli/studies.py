@@ -1,0 +1,191 @@
+"""Subcommands on whole studies."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import bayesopt as bo
+from bayesopt.cli import base, output, spec
+from bayesopt.cli.base import client, command
+from bayesopt.cli.output import Answer, safe, table
+from bayesopt.client import files
+from bayesopt.client.display import leading
+from bayesopt.study import Definition, Event
+
+
+@command("init coating.toml", on_study=False)
+@click.argument("file", default="study.toml", type=click.Path(dir_okay=False))
+def init(file: str) -> Answer:
+    """Write a commented definition to edit."""
+    if Path(file).exists():
+        raise bo.AlreadyExists(f"{file} exists; name another file")
+    files.write(file, spec.TEMPLATE.encode())
+    return Answer({"file": file}, f"Wrote {file}. Edit it, then: bayesopt create NAME --spec {file}")
+
+
+@command("create coating --spec coating.toml", on_study=False)
+@click.argument("study")
+@click.option("--spec", "file", required=True, type=click.Path(dir_okay=False), help="The definition, in TOML.")
+def create(study: str, file: str) -> Answer:
+    """Make a study, or find that it is made already."""
+    space, options = spec.read(file)
+    summary = client().create_study(study, space, **options).summary()
+    return Answer(summary, f"Study {safe(study)} has {summary.trial_count} trials.\n{described(summary.definition)}")
+
+
+@command("studies --tag draft --order-by -updated", on_study=False)
+@click.option("--search", help="Part of a name.")
+@click.option("--tag")
+@click.option("--owner")
+@click.option("--order-by", default="created", help="created, updated or name; a leading - reverses it.")
+def studies(**filters: Any) -> Answer:
+    """List the studies that you can see."""
+    found = [study.opened for study in client().studies(**filters)]
+    rows = [
+        [s.name, s.owner, s.trial_count, f"{s.updated.astimezone():%Y-%m-%d %H:%M}", ", ".join(s.tags)] for s in found
+    ]
+    return Answer(
+        found, table([["study", "owner", "trials", "changed", "tags"], *rows], "No studies. Start with: bayesopt init")
+    )
+
+
+@command("delete coating --yes", on_study=False)
+@click.argument("study")
+@click.confirmation_option(prompt="Delete the study with all its results?")
+def delete(study: str) -> Answer:
+    """Remove a study with its history."""
+    client().delete_study(study)
+    return Answer({"deleted": study}, f"Deleted {safe(study)}.")
+
+
+@command("status coating")
+def status(study: bo.Study) -> Answer:
+    """Say where a study stands, and what to do next."""
+    summary, running, advice = study.opened, study.trials("running"), study.advice()
+    definition = summary.definition
+    best, counts = leading(study, definition), f"{summary.trial_count} trials, {len(running)} of them running"
+    try:
+        suspects = [check.trial for metric in definition.targets for check in study.check(metric) if check.suspect]
+    except bo.Conflict:
+        suspects = []
+    step = "ask for more trials"
+    if suspects:
+        step = f"look at trials {suspects}, which may be typos; then correct or exclude them"
+    elif running:
+        step = f"tell the results of trials {', '.join(str(trial.number) for trial in running[:12])}"
+    elif advice.stop or not definition.budget_left(summary.spent):
+        step = "see `recommend`" + ("" if advice.stop else ", or raise the budget with `update`")
+    lines = [
+        f"{safe(summary.name)}: {counts}"
+        + (f"; {summary.spent} of a budget of {definition.budget}" * bool(definition.budget))
+    ]
+    lines += [
+        described(definition),
+        "",
+        *(["Best so far:", output.trials(best[:10], definition).text, ""] if best else []),
+    ]
+    data = {"study": summary, "running": running, "best": best, "advice": advice, "suspects": suspects, "next": step}
+    return Answer(data, "\n".join([*lines, safe(advice.reason), f"Next: {step}."]))
+
+
+@command("update coating --budget 100 --constraint 'ratio * layers <= 5'")
+@click.option("--budget", help="A number of trials, or none.")
+@click.option("--lease", help="Seconds, or none.")
+@click.option(
+    "--constraint", "constraints", multiple=True, help="Replaces them all; repeat it for several, or give none."
+)
+@click.option("--outcome-constraint", "outcome_constraints", multiple=True, help="Likewise.")
+def update(study: bo.Study, **given: Any) -> Answer:
+    """Change a study's rules and keep its data."""
+    rules = {
+        name: None if text in ("none", ("none",)) else text if isinstance(text, tuple) else base.number(text)
+        for name, text in given.items()
+        if text
+    }
+    study.update(**rules)
+    return Answer(definition := study.definition, described(definition))
+
+
+@command("update-space coating --spec changes.toml --backfill humidity=40")
+@click.option(
+    "--spec", "file", required=True, type=click.Path(dir_okay=False), help="The [parameters] to replace or add."
+)
+@click.option("--backfill", multiple=True, metavar="NAME=VALUE", help="What past trials had for a new parameter.")
+def update_space(study: bo.Study, file: str, backfill: tuple[str, ...]) -> Answer:
+    """Replace or add parameters. A choice that is left out is retired."""
+    changes, _ = spec.read(file)
+    space = study.definition.space.changed(changes)
+    texts = base.assignments(backfill, space, "parameter")
+    study.update_space(changes, {name: base.value(name, space[name], text) for name, text in texts.items()})
+    return Answer(definition := study.definition, described(definition))
+
+
+@command("annotate coating --trial 7 --tag 'plate 2' --note 'stirrer stuck'")
+@click.option("--trial", type=int, help="Without one, the study itself.")
+@click.option("--tag", "tags", multiple=True, help="Replaces them all; repeat it for several, or give ''.")
+@click.option("--note")
+def annotate(study: bo.Study, trial: int | None, tags: tuple[str, ...], note: str | None) -> Answer:
+    """Set the tags or the note of a study or a trial."""
+    study.annotate(trial, list(filter(None, tags)) if tags else None, note)
+    return Answer({}, "Saved.")
+
+
+@command("history coating")
+def history(study: bo.Study) -> Answer:
+    """List every change: who, when, old, new and why."""
+    events = study.history()
+    return Answer(events, table([["time", "who", "what", "trial", "change", "reason"], *map(_event_row, events)]))
+
+
+@command("watch coating")
+def watch(study: bo.Study) -> None:
+    """Print changes as they happen."""
+    for event in study.watch():
+        output.show(Answer(event, table([_event_row(event)])), base.wants_json())
+
+
+def described(definition: Definition) -> str:
+    rows = [[f"  {name}", repr(parameter)] for name, parameter in definition.space.items()]
+    for name in (
+        "minimize",
+        "maximize",
+        "explore",
+        "cost",
+        "track",
+        "constraints",
+        "outcome_constraints",
+        "budget",
+        "lease",
+    ):
+        if value := getattr(definition, name):
+            rows.append([name, "; ".join(value) if isinstance(value, tuple) else value])
+    return table(rows)
+
+
+def _event_row(event: Event) -> list[object]:
+    old, new = (side.get("definition", side) for side in (event.old, event.new))
+    fields = [
+        name
+        for name in new | old
+        if name != "state" and old.get(name) != new.get(name) and (old.get(name) or new.get(name))
+    ]
+
+    def brief(value: Any) -> str:
+        return output.settings(value) if isinstance(value, dict) else str(value)
+
+    changes = [
+        name
+        if name == "parameters"
+        else f"{name}: {f'{brief(old[name])} -> ' * bool(old.get(name)) if name in old else ''}{brief(new.get(name))}"
+        for name in fields
+    ]
+    change = "" if event.kind == "created" else "; ".join(changes).replace("metrics: ", "")
+    return [
+        f"{event.time.astimezone():%Y-%m-%d %H:%M:%S}",
+        event.who,
+        event.kind,
+        event.trial or "",
+        change,
+        event.reason,
+    ]

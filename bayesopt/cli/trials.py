@@ -1,0 +1,187 @@
+"""Subcommands on trials."""
+
+from typing import Any
+
+import click
+
+import bayesopt as bo
+from bayesopt.cli import base, output
+from bayesopt.cli.base import command, measurements, params
+from bayesopt.cli.output import Answer
+from bayesopt.client import files
+
+_NUMBER = click.argument("number", type=int)
+_RESULT = click.argument("result", nargs=-1, required=True, metavar="METRIC=VALUE...")
+_REASON = click.option("--reason", required=True, help="Why, for the history.")
+_STDERR = click.option("--stderr", multiple=True, metavar="METRIC=VALUE", help="A standard error.")
+_ACTUAL = click.option(
+    "--param", "actual", multiple=True, metavar="NAME=VALUE", help="What was really run, if it differs."
+)
+
+
+def _shown(study: bo.Study, found: list[bo.Trial] | bo.Trial) -> Answer:
+    return output.trials(found, study.opened.definition)
+
+
+def _result(study: bo.Study, texts: tuple[str, ...]) -> Any:
+    is_bare = len(texts) == 1 and "=" not in texts[0]
+    return base.number(texts[0]) if is_bare else measurements(texts, study.opened.definition.metrics)
+
+
+@command("ask coating -n 8 --same temperature --csv > plate.csv")
+@click.option("-n", "count", type=int, help="A batch of so many. Its JSON is a list.")
+@click.option("--fixed", multiple=True, metavar="NAME=VALUE", help="Pin a parameter.")
+@click.option("--same", multiple=True, metavar="NAME", help="A parameter that the batch must share.")
+@click.option("--key", help="A job's id: asking again with it gives the same running trial.")
+@click.option("--csv", "as_csv", is_flag=True, help="Print a sheet to fill in and import.")
+@click.option(
+    "-o", "--output", "file", type=click.Path(dir_okay=False), help="Write that sheet to a new .csv or .xlsx file."
+)
+def ask(
+    study: bo.Study,
+    count: int | None,
+    fixed: tuple[str, ...],
+    same: tuple[str, ...],
+    key: str | None,
+    as_csv: bool,
+    file: str | None,
+) -> Answer | None:
+    """Get the next settings to try."""
+    if key and count not in (None, 1):
+        raise bo.InvalidArgument("--key names one trial, so leave -n out")
+    if file:
+        files.require_new(file)  # before any trial is handed out; and it may hold results not yet imported
+    pins = params(study, fixed)
+    trials = [study.ask(pins, key)] if key else study.ask_many(1 if count is None else count, pins, same)
+    if file:
+        study.export_table(file, trials)
+    if as_csv:
+        click.echo(study.to_bytes("csv", trials), nl=False)
+        return None
+    return _shown(study, trials[0] if count is None else trials)
+
+
+@command("tell coating 7 yield=71.2 haze=1.9 --param ratio=0.47", ignore_unknown_options=True)
+@_NUMBER
+@_RESULT
+@_STDERR
+@_ACTUAL
+@click.option("--gradient", multiple=True, metavar="NAME=VALUE", help="The objective's derivative by a parameter.")
+@click.option("--note")
+def tell(study: bo.Study, number: int, result: tuple[str, ...], note: str | None, **extras: tuple[str, ...]) -> Answer:
+    """Record a trial's result. METRIC= with no value means not measured."""
+    definition = study.opened.definition
+    stderr, gradient = (
+        measurements(extras["stderr"], definition.metrics),
+        measurements(extras["gradient"], definition.space, "parameter"),
+    )
+    return _shown(
+        study, study.tell(number, _result(study, result), stderr, params(study, extras["actual"]), note, gradient)
+    )
+
+
+@command("fail coating 7 --reason 'boiled over'")
+@_NUMBER
+@click.argument("why", required=False, metavar="[REASON]")
+@click.option("--reason", help="What went wrong.")
+def fail(study: bo.Study, number: int, why: str | None, reason: str | None) -> Answer:
+    """Record that a trial's settings do not work."""
+    return _shown(study, study.fail(number, reason or why or ""))
+
+
+@command("cancel coating 7")
+@_NUMBER
+@click.option("--retry", is_flag=True, help="Offer the same point once more.")
+def cancel(study: bo.Study, number: int, retry: bool) -> Answer:
+    """Drop a trial that was not run, or was lost to bad luck."""
+    return _shown(study, study.cancel(number, retry))
+
+
+@command("heartbeat coating 7")
+@_NUMBER
+def heartbeat(study: bo.Study, number: int) -> Answer:
+    """Renew a running trial's lease."""
+    return _shown(study, study.heartbeat(number))
+
+
+@command("report network 7 12 0.431", ignore_unknown_options=True)
+@_NUMBER
+@click.argument("step", type=float)
+@click.argument("value", type=float)
+def report(study: bo.Study, number: int, step: float, value: float) -> Answer:
+    """Record a running trial's progress. Prints stop or continue."""
+    should_stop = study.report(number, step, value)
+    return Answer({"stop": should_stop}, "stop" if should_stop else "continue")
+
+
+@command("stop network 7")
+@_NUMBER
+def stop(study: bo.Study, number: int) -> Answer:
+    """End a trial early, with no result."""
+    return _shown(study, study.stop(number))
+
+
+@command("add coating ratio=0.5 layers=3 yield=64.1")
+@click.argument("pairs", nargs=-1, required=True, metavar="NAME=VALUE...")
+@_STDERR
+def add(study: bo.Study, pairs: tuple[str, ...], stderr: tuple[str, ...]) -> Answer:
+    """Record a result from elsewhere: its parameters and its metrics."""
+    definition = study.opened.definition
+    given = base.assignments(pairs, [*definition.space, *definition.metrics], "name")
+    settings, result = (
+        [f"{k}={v}" for k, v in given.items() if k in known] for known in (definition.space, definition.metrics)
+    )
+    errors = measurements(stderr, definition.metrics)
+    return _shown(study, study.add(params(study, settings), measurements(result, definition.metrics), errors))
+
+
+@command("enqueue coating ratio=0.5 layers=3")
+@click.argument("pairs", nargs=-1, required=True, metavar="NAME=VALUE...")
+def enqueue(study: bo.Study, pairs: tuple[str, ...]) -> Answer:
+    """Queue settings for a coming ask to hand out."""
+    return _shown(study, study.enqueue(params(study, pairs)))
+
+
+@command("correct coating 7 yield=78.95 --reason 'slipped decimal point'", ignore_unknown_options=True)
+@_NUMBER
+@_RESULT
+@_REASON
+@_STDERR
+@_ACTUAL
+def correct(study: bo.Study, number: int, result: tuple[str, ...], reason: str, **extras: tuple[str, ...]) -> Answer:
+    """Replace a finished trial's result."""
+    stderr = measurements(extras["stderr"], study.opened.definition.metrics)
+    return _shown(study, study.correct(number, _result(study, result), reason, stderr, params(study, extras["actual"])))
+
+
+@command("exclude coating 7 --reason contaminated")
+@_NUMBER
+@_REASON
+def exclude(study: bo.Study, number: int, reason: str) -> Answer:
+    """Set a finished trial aside."""
+    return _shown(study, study.exclude(number, reason))
+
+
+@command("include coating 7")
+@_NUMBER
+def include(study: bo.Study, number: int) -> Answer:
+    """Take an excluded trial back."""
+    return _shown(study, study.include(number))
+
+
+@command("trials coating --order-by -yield --limit 5")
+@click.option("--state")
+@click.option("--tag")
+@click.option("--order-by", default="number", help="number or a metric; a leading - reverses it.")
+@click.option("--limit", type=int)
+def trials(study: bo.Study, **filters: Any) -> Answer:
+    """List trials."""
+    with output.working("Listing"):
+        return _shown(study, study.trials(**filters))
+
+
+@command("trial coating 7")
+@_NUMBER
+def trial(study: bo.Study, number: int) -> Answer:
+    """Show one trial."""
+    return _shown(study, study.trial(number))

@@ -1,0 +1,51 @@
+"""A study as a data frame, and as a notebook shows it."""
+
+from html import escape
+from typing import TYPE_CHECKING, Any
+
+from bayesopt.study import Definition, Trial
+
+if TYPE_CHECKING:
+    import pandas
+
+    from bayesopt.client.study import Study
+
+
+def brief(value: object) -> str:
+    """For reading, not for taking back."""
+    return f"{value:.5g}" if isinstance(value, float) else str(value)
+
+
+def leading(study: "Study", definition: Definition) -> list[Trial]:
+    """The best trial, or the Pareto front."""
+    if len(definition.objectives) != 1:
+        return study.pareto() if definition.objectives else []
+    return [trial for trial in [study.best()] if trial]
+
+
+def dataframe(study: "Study") -> "pandas.DataFrame":
+    import pandas
+
+    definition, trials = study.definition, study.trials()
+    declared = [*definition.space, *definition.metrics]
+    frame = pandas.DataFrame([trial.params | trial.metrics for trial in trials], columns=declared)
+    ours: dict[str, list[Any]] = {"state": [trial.state.value for trial in trials]}
+    ours |= {name: [getattr(trial, name) for trial in trials] for name in ("feasible", "note", "created", "ended")}
+    frame.insert(0, "_trial" if "trial" in declared else "trial", [trial.number for trial in trials])
+    return frame.assign(**{f"_{name}" if name in declared else name: column for name, column in ours.items()})
+
+
+def html(study: "Study") -> str:
+    summary = study.summary()
+    definition, best = summary.definition, leading(study, summary.definition)[:10]
+    names = [*definition.metrics, *definition.space]
+    goals = [f"{goal} {name}" for goal in ("minimize", "maximize") for name in getattr(definition, goal)]
+    budget = f", {summary.spent} of a budget of {definition.budget}" if definition.budget else ""
+    facts = f"{', '.join(goals) or f'explore {definition.explore}'}; {summary.trial_count} trials{budget}"
+    rows = [
+        ["best trial", *names],
+        *([t.number, *((t.metrics | t.params).get(name, "") for name in names)] for t in best),
+    ]
+    cells = "".join("<tr>" + "".join(f"<td>{escape(brief(cell))}</td>" for cell in row) + "</tr>" for row in rows)
+    link = f' <a href="{escape(summary.url)}">dashboard</a>' if summary.url.startswith("http") else ""
+    return f"<p><b>{escape(study.name)}</b>: {escape(facts)}{link}</p>" + (f"<table>{cells}</table>" if best else "")

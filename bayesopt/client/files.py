@@ -1,0 +1,82 @@
+"""Sheets and archives on the client's disk."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from google.protobuf import json_format
+
+from bayesopt import limits
+from bayesopt.client import arguments
+from bayesopt.client.connection import Connection
+from bayesopt.errors import InvalidArgument, shown
+from bayesopt.space.values import require_known
+from bayesopt.study import Summary
+from bayesopt.v1 import service_pb2 as pb
+from bayesopt.v1 import study_pb2
+from bayesopt.wire.study import read_summary
+
+FilePath = str | os.PathLike[str]
+_LISTS, _TEXTS = ("minimize", "maximize", "track", "ignore"), ("sheet", "decimal", "percent", "encoding", "correct")
+
+
+@dataclass(frozen=True)
+class Imported:
+    """What an import did or, in a dry run, would do. The counts are of rows."""
+
+    added: int
+    told: int
+    corrected: int
+    unchanged: int
+    notices: tuple[str, ...]
+    created: bool
+    study: Summary
+
+
+def import_table(connection: Connection, name: str, path: FilePath, dry_run: bool, options: dict[str, Any]) -> Imported:
+    require_known(options, _LISTS + _TEXTS, "option")
+    fields: dict[str, Any] = {k: (arguments.names if k in _LISTS else arguments.text)(k, v) for k, v in options.items()}
+    done = connection.call(
+        pb.ImportTableRequest(name=name, content=read(path, limits.FILE_BYTES), dry_run=dry_run, **fields)
+    )
+    counts = done.added, done.told, done.corrected, done.unchanged
+    return Imported(*counts, tuple(done.notices), done.created, read_summary(done.study))
+
+
+def read_archive(path: FilePath) -> study_pb2.Archive:
+    content = read(path, 8 * limits.MESSAGE_BYTES)
+    try:
+        return json_format.Parse(content.decode("utf-8-sig"), study_pb2.Archive())
+    except (json_format.ParseError, ValueError, TypeError) as error:
+        raise InvalidArgument(f"{path} is not an exported study: {shown(str(error))}") from None
+
+
+def archive_json(archive: study_pb2.Archive) -> bytes:
+    return (
+        json_format.MessageToJson(archive, preserving_proto_field_name=True, indent=1, ensure_ascii=False).encode()
+        + b"\n"
+    )
+
+
+def read(path: FilePath, most_bytes: int) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            is_small = os.fstat(file.fileno()).st_size <= most_bytes
+            if is_small and len(content := file.read(most_bytes + 1)) <= most_bytes:
+                return content
+    except OSError as error:
+        raise InvalidArgument(f"cannot read {path}: {error.strerror}") from None
+    raise InvalidArgument(f"{path} is over the limit of {most_bytes >> 20} MB; import it in parts")
+
+
+def require_new(path: FilePath) -> None:
+    if Path(path).exists() or not os.access(Path(path).parent, os.W_OK):
+        raise InvalidArgument(f"{path} exists or cannot be written; name a new file")
+
+
+def write(path: FilePath, content: bytes) -> None:
+    try:
+        Path(path).write_bytes(content)
+    except OSError as error:
+        raise InvalidArgument(f"cannot write {path}: {error.strerror}") from None

@@ -1,0 +1,1 @@
+"""bayesopt inside other tools. Each module needs the extra of its name."""

@@ -1,0 +1,60 @@
+"""A search class for scikit-learn."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from joblib import effective_n_jobs
+from sklearn.model_selection._search import BaseSearchCV
+from sklearn.utils import check_random_state
+
+import bayesopt as bo
+from bayesopt.space import Parameter
+
+
+class BayesSearchCV(BaseSearchCV):
+    """As RandomizedSearchCV, over bayesopt's parameters. With several scorers, `refit` names the one to raise."""
+
+    def __init__(
+        self,
+        estimator: Any,
+        space: Mapping[str, Parameter],
+        *,
+        n_iter: int = 30,
+        scoring: Any = None,
+        n_jobs: int | None = None,
+        refit: Any = True,
+        cv: Any = None,
+        verbose: int = 0,
+        random_state: Any = None,
+        error_score: Any = float("nan"),
+        return_train_score: bool = False,
+    ) -> None:
+        common = {"scoring": scoring, "n_jobs": n_jobs, "refit": refit, "cv": cv, "verbose": verbose}
+        super().__init__(estimator, **common, error_score=error_score, return_train_score=return_train_score)
+        self.space, self.n_iter, self.random_state = space, n_iter, random_state
+
+    def _run_search(self, evaluate_candidates: Callable[[list[dict[str, Any]]], dict[str, Any]]) -> None:
+        seed = check_random_state(self.random_state).randint(2**31 - 1)
+        study = bo.connect(":memory:").create_study(
+            "search", self.space, maximize="mean test score", budget=self.n_iter, seed=seed
+        )
+        # The first batch is larger, since scikit-learn gives up if every fit of one call fails.
+        later = max(effective_n_jobs(self.n_jobs) // 5, 1)
+        for size in [max(later, 5), *[later] * self.n_iter]:
+            try:
+                trials = study.ask_many(size)
+            except bo.Exhausted:
+                return
+            try:
+                results = evaluate_candidates([trial.params for trial in trials])
+            except ValueError as error:
+                if trials[0].number == 1 or "fits failed" not in str(error):
+                    raise
+                scores = [float("nan")] * len(trials)
+            else:
+                key = f"mean_test_{self.refit if f'mean_test_{self.refit}' in results else 'score'}"
+                if key not in results:
+                    raise bo.InvalidArgument("with several scorers, refit= must name the one to raise")
+                scores = results[key][-len(trials) :]
+            for trial, score in zip(trials, scores, strict=True):
+                study.tell(trial, score)

@@ -1,0 +1,141 @@
+"""Sheets and whole studies, in and out."""
+
+from collections import Counter
+from contextlib import suppress
+from typing import Any
+
+from bayesopt import limits
+from bayesopt.errors import AlreadyExists, Conflict, InvalidArgument, about, shown
+from bayesopt.service import access, leases
+from bayesopt.service.access import Need
+from bayesopt.service.context import Context, InStudy
+from bayesopt.service.redefining import require_satisfiable
+from bayesopt.service.studies import new_study
+from bayesopt.space.values import as_text
+from bayesopt.storage import Change, StoredStudy
+from bayesopt.storage.rows import tag_lines
+from bayesopt.study import State
+from bayesopt.tables import entries, inference, reconciling, table, writing
+from bayesopt.tables.cells import plain
+from bayesopt.tables.sheet import Options, Sheet
+from bayesopt.v1 import service_pb2 as pb
+from bayesopt.wire import archives
+
+
+class _RollBack(Exception):
+    """Ends a dry run."""
+
+
+def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportTableResponse:
+    lists: dict[str, Any] = {
+        name: tuple(getattr(request, name)) for name in ("minimize", "maximize", "track", "ignore")
+    }
+    with about("correct"):
+        reason = as_text(request.correct, limits.NOTE_LENGTH).strip()
+    options = Options(**lists, sheet=request.sheet, decimal=request.decimal, percent=request.percent, correct=reason)
+    directions = options.minimize + options.maximize
+    known = _editable(context, request.name, may_be_new=bool(directions))
+    if known is None:
+        sheet = Sheet(
+            table.read(request.content, directions + options.track + options.ignore, options.sheet, request.encoding),
+            options,
+            is_new=True,
+        )
+        require_satisfiable(definition := inference.definition(sheet))
+    else:
+        definition = known.definition
+        _require_same_directions(known, options)
+        sheet = Sheet(table.read(request.content, entries.names(definition), options.sheet, request.encoding), options)
+    read = entries.read(sheet, definition)
+    notices, rows = sheet.notices, len(read.rows)
+    del sheet  # its cells take more memory than all that follows
+    if known is None:
+        read = entries.renumbered(read)
+
+    def apply() -> dict[str, Any]:
+        if known is None and access.find(transaction, context.caller, request.name):
+            raise Conflict(f"study {shown(request.name)} was made by another call meanwhile; try again")
+        study = transaction.study(known.id) if known else new_study(context, transaction, request.name, definition, [])
+        if known and study.defined_at != known.defined_at:
+            raise Conflict(f"study {shown(study.name)} was changed by another call meanwhile; try again")
+        trials = list(transaction.every_trial(study))
+        changes = reconciling.changes(definition, read, trials, transaction.corrections(study), reason)
+        counts = Counter("added" if old is None else kind or "told" for old, _, kind, _ in changes)
+        if changes:
+            late = [old for old, *_ in changes if old and old.state is State.EXPIRED]
+            transaction.save(study, changes + leases.needless_retries(transaction, study, late, changes))
+        return {"id": study.id, "created": known is None, "unchanged": rows - len(changes), **counts}
+
+    context.store.open(create=known is None)
+    with suppress(_RollBack), context.store.write(context.caller.who, alone=known is None) as transaction:
+        outcome = dict(context.once(transaction, request, apply))
+        study, role = access.reach(transaction, context.caller, outcome.pop("id"), Need.EDIT)
+        if request.dry_run:
+            raise _RollBack
+    if not request.dry_run:
+        context.scheduler.refit_soon(study)
+    return pb.ImportTableResponse(study=context.message(study, role), notices=notices, **outcome)
+
+
+def export_table(context: InStudy, request: pb.ExportTableRequest) -> pb.ExportTableResponse:
+    if len(request.trials) > limits.ADDED_ROWS:
+        raise InvalidArgument(f"trials: {len(request.trials)} is over the limit of {limits.ADDED_ROWS}")
+    with context.reading() as (transaction, study):
+        trials = [transaction.trial(study, number) for number in request.trials] or list(transaction.every_trial(study))
+    return pb.ExportTableResponse(content=writing.write(study.definition, trials, request.format or "csv"))
+
+
+def export_study(context: InStudy, request: pb.ExportStudyRequest) -> pb.ExportStudyResponse:
+    with context.reading() as (transaction, study):
+        archive = archives.Archive(
+            study.name,
+            study.definition,
+            study.tags,
+            study.note,
+            list(transaction.every_trial(study)),
+            transaction.events(study, after=0, limit=study.revision),
+            transaction.curves(study, None),
+            transaction.older_results(study),
+        )
+    return pb.ExportStudyResponse(archive=archives.archive_message(archive))
+
+
+def import_study(context: Context, request: pb.ImportStudyRequest) -> pb.ImportStudyResponse:
+    archive = archives.read_archive(request.archive)
+    require_satisfiable(archive.definition)
+
+    def apply() -> str:
+        if access.find(transaction, context.caller, request.name):
+            raise AlreadyExists(f"study {shown(request.name)} exists; import the archive under another name")
+        study = new_study(context, transaction, request.name, archive.definition, archive.lessons)
+        changes = [Change(None, trial) for trial in archive.trials]
+        transaction.save(study, changes, tags=tag_lines(archive.tags), note=archive.note)
+        reports = [(trial, step, value) for trial, curve in archive.curves.items() for step, value in curve]
+        return transaction.restore(transaction.study(study.id), archive.events, reports).id
+
+    context.store.open(create=True)
+    with context.store.write(context.caller.who, alone=True) as transaction:
+        study_id = context.once(transaction, request, apply)
+        return pb.ImportStudyResponse(
+            study=context.message(*access.reach(transaction, context.caller, study_id, Need.OWN))
+        )
+
+
+def _editable(context: Context, name: str, may_be_new: bool) -> StoredStudy | None:
+    if not context.store.exists() and may_be_new:
+        return None
+    with context.store.read() as transaction:
+        if access.find(transaction, context.caller, name):
+            return access.reach(transaction, context.caller, name, Need.EDIT)[0]
+    if not may_be_new:
+        raise InvalidArgument(f"there is no study {shown(name)}; to make it, name a column to --minimize or --maximize")
+    return None
+
+
+def _require_same_directions(study: StoredStudy, options: Options) -> None:
+    for direction in ("minimize", "maximize"):
+        wanted, present = (set(map(plain, getattr(each, direction))) for each in (options, study.definition))
+        if not wanted <= present:
+            raise InvalidArgument(
+                f"study {shown(study.name)} exists, and does not {direction} {shown(min(wanted - present))}"
+            )

@@ -1,0 +1,77 @@
+"""Names and choices as text in a cell, and back."""
+
+import json
+import re
+import unicodedata
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+
+from bayesopt.errors import InvalidArgument, shown
+from bayesopt.space import Choice, Value
+from bayesopt.space.values import is_number
+
+_BLANKS = {"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
+_LIKE_A_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
+_WORDS = {True: ("true", "yes"), False: ("false", "no"), None: ("none", "null", "")}
+
+
+def plain(text: str) -> str:
+    """Without what people and spreadsheets change freely: letter case, padding, and look-alike characters."""
+    return " ".join(unicodedata.normalize("NFKC", text).replace("\u200b", "").replace("\ufeff", "").casefold().split())
+
+
+def is_blank(text: str) -> bool:
+    return text.strip().casefold() in _BLANKS
+
+
+def guarded(text: str) -> str:
+    """With an apostrophe before whatever a spreadsheet would take for a formula."""
+    return f"'{text}" if _LIKE_A_FORMULA.match(text) else text
+
+
+def unguarded(text: str) -> str:
+    return text[1:] if text.startswith("'") and _LIKE_A_FORMULA.match(text) else text
+
+
+def free_name(name: str, taken: Collection[str]) -> str:
+    """For a column of ours, such as `state`, in a study that has a parameter of that name."""
+    while name in map(plain, taken):
+        name = f"_{name}"
+    return name
+
+
+class Choices:
+    """A parameter's choices by their spellings. Text that would pass for another choice is written in quotes."""
+
+    def __init__(self, parameter: Choice) -> None:
+        self._parameter = parameter
+        self._others = {str(value) for value in parameter.known if not isinstance(value, str)} | {""}
+        self._exact = {self.text(value): value for value in parameter.known}
+
+    def text(self, value: Value) -> str:
+        return json.dumps(value) if isinstance(value, str) and value in self._others else str(value)
+
+    def value(self, text: str, number: float | None = None, tolerance: float = 0) -> Value:
+        """`number` is the text as a number, if it is one, which a spreadsheet may have rounded by `tolerance`."""
+        if text in self._exact:
+            return self._exact[text]
+        known = self._parameter.known
+        found = [value for value in known if plain(text) in _spellings(value)]
+        if not found and number is not None:
+            gaps = [(abs(other - number), value) for value in known if (other := _as_number(value)) is not None]
+            found = [value for gap, value in gaps if gap == 0] or [value for gap, value in gaps if gap <= tolerance]
+        if len(found) > 1:
+            raise InvalidArgument(f"{shown(text)} could be any of {shown(found)}; spell it exactly")
+        return found[0] if found else self._parameter.accept(text.strip() if number is None else number)
+
+
+def _spellings(value: Value) -> Iterable[str]:
+    return _WORDS[value] if value is None or isinstance(value, bool) else (plain(str(value)),)
+
+
+def _as_number(value: Value) -> float | None:
+    """Text too: a spreadsheet turns the label 007 into 7."""
+    if is_number(value) or isinstance(value, str):
+        with suppress(ValueError):
+            return float(value)
+    return None

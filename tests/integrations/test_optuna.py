@@ -1,0 +1,49 @@
+import math
+
+import optuna
+import pytest
+from optuna.testing import pytest_samplers
+
+import bayesopt as bo
+from bayesopt.integrations.optuna import Sampler, import_study
+
+
+class TestOptunasOwnSuite(
+    pytest_samplers.BasicSamplerTestCase,
+    pytest_samplers.RelativeSamplerTestCase,
+    pytest_samplers.MultiObjectiveSamplerTestCase,
+):
+    @pytest.fixture
+    def sampler(self):
+        return Sampler
+
+
+def test_the_sampler_follows_directions_queued_trials_and_threads():
+    study = optuna.create_study(direction="maximize", sampler=Sampler(seed=0))
+    study.enqueue_trial({"x": 9.0, "c": "b"})
+    study.optimize(
+        lambda t: -((t.suggest_float("x", -10, 10) - 2) ** 2) - ord(t.suggest_categorical("c", "abc")), 30, n_jobs=2
+    )
+    assert study.best_value > -97.01
+
+
+def test_a_storage_is_imported_with_its_states_and_conditions(tmp_path):
+    def objective(trial):
+        rate = trial.suggest_float("rate", 1e-4, 1, log=True)
+        if trial.suggest_categorical("optimizer", ["sgd", "adam"]) == "sgd":
+            trial.suggest_int("momentum", 0, 8, step=2)
+        if trial.number == 1:
+            raise optuna.TrialPruned
+        return {2: math.nan, 3: math.inf}.get(trial.number, rate)
+
+    theirs = optuna.create_study(
+        study_name="old", storage=f"sqlite:///{tmp_path}/o.db", sampler=optuna.samplers.RandomSampler(0)
+    )
+    theirs.optimize(objective, 12)
+    study = import_study(bo.connect(":memory:"), str(tmp_path / "o.db"), "old")
+    assert [trial.params for trial in study.trials()] == [trial.params for trial in theirs.trials]
+    assert [trial.state for trial in study.trials()][:5] == ["completed", "stopped", "failed", "failed", "completed"]
+    assert study.definition.space["momentum"] == bo.Int(0, 8, step=2, when={"optimizer": ("sgd",)})
+    assert (study.best().metrics, study.ask().origin) == ({"value": theirs.best_value}, "model")
+    with pytest.raises(bo.NotFound, match="it has \\['old'\\]"):
+        import_study(bo.connect(":memory:"), str(tmp_path / "o.db"), "odl")

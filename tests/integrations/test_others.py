@@ -1,0 +1,86 @@
+import matplotlib
+import pytest
+from sklearn.datasets import load_diabetes
+from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.utils.estimator_checks import parametrize_with_checks
+
+import bayesopt as bo
+from bayesopt.integrations.sklearn import BayesSearchCV
+from tests.functions import bowl, run
+
+
+@parametrize_with_checks(
+    [
+        BayesSearchCV(Ridge(), {"alpha": bo.Float(0.1, 1)}, n_iter=2, cv=2, error_score="raise", random_state=0),
+        BayesSearchCV(
+            LogisticRegression(), {"C": bo.Float(0.1, 1)}, n_iter=2, cv=2, error_score="raise", random_state=0
+        ),
+    ]
+)
+def test_the_search_passes_scikit_learns_estimator_checks(estimator, check):
+    check(estimator)
+
+
+@pytest.mark.filterwarnings("ignore")
+def test_the_search_survives_settings_that_cannot_be_fitted():
+    search = BayesSearchCV(
+        Ridge(), {"alpha": bo.Float(-1, 2)}, n_iter=15, scoring=["r2", "explained_variance"], refit="r2", random_state=0
+    )
+    assert 0 <= search.fit(*load_diabetes(return_X_y=True)).best_params_["alpha"] < 0.2
+
+
+def test_ray_tune_runs_a_study(tmp_path):
+    ray = pytest.importorskip("ray", reason="needs the `large` extra")
+    from ray import tune
+
+    from bayesopt.integrations.ray import Searcher
+
+    def train(config):
+        if config["x"] == 0.5:
+            raise MemoryError
+        tune.report({"loss": config["x"]})
+
+    study = bo.connect(tmp_path / "a.db").create_study("a", {"x": bo.Float(0, 1)}, minimize="loss", budget=4, seed=0)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
+        # Even with usage statistics off, that process would look for a cloud's metadata service.
+        patch.setattr("ray._private.node.Node.start_api_server", lambda *_, **__: None)
+        ray.init(
+            address="local",
+            num_cpus=2,
+            include_dashboard=False,
+            _node_ip_address="127.0.0.1",
+            object_store_memory=10**8,
+        )
+    try:
+        config = tune.TuneConfig(search_alg=Searcher(study), num_samples=9, reuse_actors=True)
+        results = tune.Tuner(
+            train, tune_config=config, run_config=tune.RunConfig(storage_path=str(tmp_path), verbose=0)
+        ).fit()
+    finally:
+        ray.shutdown()
+    assert [trial.state for trial in study.trials()] == ["failed", "completed", "completed", "completed"]
+    assert results.get_best_result("loss", "min").config == study.best().params
+
+
+def test_optimize_runs_on_dask(local):
+    distributed = pytest.importorskip("distributed", reason="needs the `large` extra")
+    with distributed.Client(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as dask:
+        study = local().optimize(lambda params: (params["x"] - 0.3) ** 2, 16, executor=dask.get_executor(), workers=2)
+    assert (len(study.trials("completed")), study.best().metrics["loss"] < 1e-3) == (16, True)
+
+
+def test_a_notebook_gets_a_summary_a_frame_and_a_figure(local, tmp_path):
+    matplotlib.use("agg")
+    study = local({"x": bo.Float(0.01, 1, log=True), "z": bo.Int(0, 1), "<b>$_$": bo.Categorical(["<i>", "$^$"])})
+    assert len(study.plot().axes) == 1
+    run(study, bowl, 10)
+    assert "&lt;b&gt;" in study._repr_html_()
+    assert "<i>" not in study._repr_html_()
+    frame = study.to_dataframe()
+    assert (list(frame)[:6], frame["loss"].min()) == (
+        ["trial", "x", "z", "<b>$_$", "loss", "state"],
+        study.best().metrics["loss"],
+    )
+    (figure := study.plot()).savefig(tmp_path / "study.png")
+    assert [axes.get_xlabel() for axes in figure.axes] == ["trial", *study.importances()]
