@@ -18,7 +18,7 @@ def check(history: History, metric: str) -> list[Check]:
     while len(typos) < _MOST_ROUNDS and len(forecast.rows) > _LEAST_RESULTS:
         mean, std = forecast.left_out()
         worst = int(forecast.rows[np.argmax(np.abs(forecast.model.warp(losses[forecast.rows]) - mean) / std)])
-        without = Forecast.of(history, metric, without=[*typos, worst])
+        without = Forecast.without(history, metric, [*typos, worst])
         if not _is_absurd(without, losses, history.units, np.array([worst]))[0]:
             break
         forecast, typos = without, [*typos, worst]

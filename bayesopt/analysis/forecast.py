@@ -41,12 +41,19 @@ class Forecast:
     log_noise: gp.Posterior | None = None  # if the noise varies
 
     @classmethod
-    def of(cls, history: History, metric: str, without: list[int] | None = None) -> "Forecast":
+    def of(cls, history: History, metric: str) -> "Forecast":
+        if metric not in history.fitted:
+            history.fitted[metric] = cls.without(history, metric, [])
+        forecast: Forecast = history.fitted[metric]
+        return forecast
+
+    @classmethod
+    def without(cls, history: History, metric: str, rows_left_out: list[int]) -> "Forecast":
         results, encoding = history.results(metric), history.encoding
         losses = results.losses.copy()
         if metric in history.definition.objectives:
             losses[outliers.strays(encoding, history.units, losses)] = np.nan
-        losses[without or []] = np.nan
+        losses[rows_left_out] = np.nan
         set_aside = history.units[np.isnan(losses) & ~np.isnan(results.losses)]
         results = replace(results, losses=losses)
         if len(rows := results.measured) < 2:

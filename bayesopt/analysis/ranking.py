@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bayesopt.gp.arrays import Rows
 from bayesopt.optimizer.hypervolume import is_nondominated
 from bayesopt.surrogate.history import History
 
@@ -20,3 +21,9 @@ def pareto(history: History) -> list[int]:
     losses = np.column_stack([history.losses(metric) for metric in history.definition.objectives])
     rows = np.flatnonzero(history.feasible & ~np.isnan(losses).any(axis=1))
     return [int(row) + 1 for row in rows[is_nondominated(losses[rows])]]
+
+
+def records(history: History, metric: str) -> Rows:
+    """The rows of the feasible results that beat all before them."""
+    best_so_far = np.fmin.accumulate(np.where(history.feasible, history.losses(metric), np.nan))
+    return np.flatnonzero(np.diff(np.nan_to_num(best_so_far, nan=1e308), prepend=1e308) < 0)

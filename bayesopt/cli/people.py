@@ -38,6 +38,12 @@ def create_user(name: str) -> Answer:
     return Answer({"user": name, "token": (secret := client().create_user(name))}, secret)
 
 
+@command("dashboard", on_study=False)
+def dashboard() -> Answer:
+    """Print a link that signs your browser in to the dashboard."""
+    return Answer({"link": (link := client().sign_in_link())}, link)
+
+
 @command("users", on_study=False)
 def users() -> Answer:
     """List the users."""

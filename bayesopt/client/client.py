@@ -14,12 +14,16 @@ from bayesopt.client.study import Study
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import Parameter, Space
 from bayesopt.space.values import as_finite
-from bayesopt.study import Definition, Token
+from bayesopt.study import Definition, Role, Token
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.study import definition_message, read_summary, read_token
 
 log = logging.getLogger(__name__)
+
+
+def sign_in_request() -> pb.CreateTokenRequest:
+    return pb.CreateTokenRequest(label="dashboard", lifetime=7 * 24 * 3600)
 
 
 def connect(
@@ -151,6 +155,14 @@ class Client:
             with about("lifetime"):
                 request.lifetime = as_finite(lifetime)
         return str(self._connection.call(request).secret)
+
+    def sign_in_link(self) -> str:
+        """A link that signs a browser in to the server's dashboard as you, for a week."""
+        if not self._connection.is_server:
+            raise InvalidArgument(
+                f"a file has no dashboard; serve it with: bayesopt-server --db {self._connection.address}"
+            )
+        return str(self._connection.call(sign_in_request()).link)
 
     def tokens(self) -> list[Token]:
         """Yours, and those for your studies; for the administrator, everyone's."""

@@ -34,8 +34,8 @@ class Connection:
     """Opens its transport on first use, and again in each new process: neither kind survives a fork."""
 
     def __init__(self, address: str, options: Options) -> None:
-        self._is_server = bool(_SERVERS.fullmatch(address))
-        is_path = not self._is_server and address != ":memory:" and "://" not in address
+        self.is_server = bool(_SERVERS.fullmatch(address))
+        is_path = not self.is_server and address != ":memory:" and "://" not in address
         self.address, self._options = str(Path(address).expanduser().resolve()) if is_path else address, options
         self._has_answered = False
         self._transports: dict[int, Transport] = {}  # a parent's is kept, since closing it here could harm the parent
@@ -78,7 +78,7 @@ class Connection:
 
     def _new_transport(self) -> Transport:
         # Imported late, so that a worker loads only what its kind of address needs.
-        if self._is_server:
+        if self.is_server:
             from bayesopt.client.remote import Remote
 
             return Remote(self.address, self._options, self._has_answered)

@@ -304,7 +304,8 @@ class Study:
         """Progress, and the model's slice through the best settings along each parameter. Needs the `plot` extra."""
         from bayesopt.client.plots import overview
 
-        return overview(self, metric)
+        summary = self.summary()
+        return overview(self._connection, summary, arguments.text("metric", metric) or summary.definition.targets[0])
 
     def _repr_html_(self) -> str:
         return display.html(self)

@@ -132,23 +132,7 @@ class Standing:
                 K.get("ref", 0.2) * np.ptp(front, axis=0) + K.get("ref2", 0.2) * (losses.max(axis=0) - worst) + 0.01
             )
             score = hypervolume.Gain(front, worst + margin)
-        found = [Term([models[metric] for metric in definition.objectives], terms.doubting(score, doubt))]
-        if K.get("aei"):
-            m = models[definition.objectives[0]]
-            nz, pw = m.posterior.prior.noise, K["aei"]
-
-            def aei(means, variances):
-                v = np.maximum(variances, 1e-14)
-                r = np.sqrt(nz / (v + nz))
-                return (
-                    pw * np.log1p(-np.minimum(r[0], 1 - 1e-9)),
-                    0 * means,
-                    pw * r / (2 * (v + nz)) / np.maximum(1 - r, 1e-9),
-                )
-
-            if nz > 1e-4:
-                found.append(Term([m], aei))
-        return found
+        return [Term([models[metric] for metric in definition.objectives], terms.doubting(score, doubt))]
 
     def _losses(self, values: dict[str, Array]) -> Array:
         return np.column_stack([values[metric] for metric in self._beliefs.definition.targets])

@@ -104,10 +104,12 @@ class Search:
             constraints = [
                 {
                     "type": kind,
-                    "fun": lambda flat, rows=rows: region.slack(placed(flat))[0, rows] / unit.mean(),
-                    "jac": lambda flat, rows=rows: region.slopes(placed(flat))[0, rows][:, free] * unit / unit.mean(),
+                    "fun": lambda flat, rows=rows: region.constraints.slack(placed(flat))[0, rows] / unit.mean(),
+                    "jac": lambda flat, rows=rows: (
+                        region.constraints.slopes(placed(flat))[0, rows][:, free] * unit / unit.mean()
+                    ),
                 }
-                for kind, rows in (("eq", region.is_equality), ("ineq", ~region.is_equality))
+                for kind, rows in (("eq", region.constraints.is_equality), ("ineq", ~region.constraints.is_equality))
                 if rows.any()
             ]
             options = {"maxiter": _EVALUATIONS, "ftol": 1e-3}

@@ -34,7 +34,8 @@ _CALLS_BY_NEED = {
     Need.USER: "ImportStudy ListUsers CreateToken ListTokens RevokeToken",
     Need.ADMIN: "CreateUser",
     Need.OPEN: "GetStudy GetTrial ListTrials GetBest ExportTable",
-    Need.READ: "LeaveStudy ExportStudy ListReports ListEvents ListPareto Predict Recommend GetImportances GetAdvice CheckModel",
+    Need.READ: "ListEvents ListReports ListPareto ExportStudy LeaveStudy GetProgress "
+    "Predict Recommend GetImportances GetAdvice CheckModel GetSlices GetMap",
     Need.RUN: "Ask Tell Fail Cancel Heartbeat Report Stop",
     Need.EDIT: "AddTrials Enqueue Correct Exclude Include UpdateStudy UpdateSpace Annotate ListShares",
     Need.OWN: "DeleteStudy Share",

@@ -5,11 +5,13 @@ from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from itertools import islice
 
 from bayesopt.storage import Store, StoredStudy
 from bayesopt.surrogate.history import History
 
 _STUDIES_KEPT = 256
+_FITS_KEPT = 4  # of the latest studies; a fit takes megabytes
 _TRIALS_KEPT = 300_000
 _TRIALS_PER_READ = 2_000  # short reads let tells in between
 
@@ -54,4 +56,7 @@ class Histories:
                     kept -= len(self._entries.popitem(last=False)[1].history or ())
                 self._entries[study_id] = _Entry()
             self._entries.move_to_end(study_id)
+            for entry in islice(reversed(self._entries.values()), _FITS_KEPT, _FITS_KEPT + 1):
+                if entry.history and not entry.lock.locked():
+                    entry.history.fitted = {}
             return self._entries[study_id]

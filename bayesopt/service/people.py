@@ -84,16 +84,15 @@ def create_token(context: Context, request: pb.CreateTokenRequest) -> pb.CreateT
         if role:  # letting strangers read a study is sharing it, which is for its owner
             need = Need.EDIT if role is Role.WORKER else Need.OWN
             study, _ = access.reach(transaction, Caller(user, user), request.only_study, need)
-        # A token cannot make one that outlives it.
-        ends = [transaction.time + request.lifetime] * request.HasField("lifetime") + [caller.until] * bool(
-            caller.until
-        )
+        wished = transaction.time + request.lifetime if request.HasField("lifetime") else None
+        ends = [end for end in (wished, caller.until) if end]  # a token cannot make one that outlives it
         token_id = context.once(transaction, request, lambda: secrets.token_hex(6))
         where = f"{study.owner}/{study.name}" if study else ""
         token = Token(token_id, user, label, where, role, time_of(min(ends)) if ends else None)
         transaction.directory.revoke(token_id)
         transaction.directory.add_token(token, access.digest(secret), study, transaction.time)
-    return pb.CreateTokenResponse(token=token_message(token), secret=secret)
+    link = context.dashboard and f"{context.dashboard}/#{'link' if role else 'token'}={secret}"
+    return pb.CreateTokenResponse(token=token_message(token), secret=secret, link=link)
 
 
 def list_tokens(context: Context, request: pb.ListTokensRequest) -> pb.ListTokensResponse:

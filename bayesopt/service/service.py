@@ -8,7 +8,19 @@ from typing import Any
 from google.protobuf.message import Message
 
 from bayesopt.errors import NotFound, Unauthenticated
-from bayesopt.service import access, answers, asking, listing, people, progress, redefining, studies, transfer, trials
+from bayesopt.service import (
+    access,
+    answers,
+    asking,
+    listing,
+    people,
+    progress,
+    redefining,
+    studies,
+    transfer,
+    trials,
+    views,
+)
 from bayesopt.service.access import Caller
 from bayesopt.service.context import Context, InStudy
 from bayesopt.service.histories import Histories
@@ -19,7 +31,7 @@ from bayesopt.study.access import ADMIN
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.calls import CALLS
 
-_MODULES = (studies, redefining, listing, asking, trials, progress, answers, people, transfer)
+_MODULES = (studies, redefining, listing, asking, trials, progress, answers, views, people, transfer)
 _FUNCTIONS = {name: function for module in _MODULES for name, function in getmembers(module, isfunction)}
 _HANDLERS: dict[type[Message], Callable[[Any, Any], Message]] = {
     request: _FUNCTIONS[call.handler] for request, call in CALLS.items()

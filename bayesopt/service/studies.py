@@ -53,7 +53,9 @@ def new_study(
 
 
 def get_study(context: InStudy, request: pb.GetStudyRequest) -> pb.GetStudyResponse:
-    return pb.GetStudyResponse(study=context.message(context.current(), context.role))
+    message = context.message(study := context.current(), context.role)
+    message.metrics.extend(study.definition.metrics)
+    return pb.GetStudyResponse(study=message)
 
 
 def delete_study(context: InStudy, request: pb.DeleteStudyRequest) -> pb.DeleteStudyResponse:

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import Any
 
 import numpy as np
 
@@ -40,6 +41,7 @@ class History:
         self._stderr: dict[str, dict[int, float]] = {metric: {} for metric in definition.metrics}
         self._gradients: dict[int, Array] = {}
         self._older = {metric: self._taught(lessons, metric) for metric in definition.metrics}
+        self.fitted: dict[str, Any] = {}  # what others derive from it and keep until it changes
         self._is_noisy: bool | None = False
 
     def __len__(self) -> int:
@@ -77,6 +79,7 @@ class History:
     def update(self, trials: Sequence[Trial]) -> None:
         if not trials:
             return
+        self.fitted.clear()
         rows, space = [trial.number - 1 for trial in trials], self.definition.space
         self._grow(max(rows) + 1)
         units = self.encoding.encode([trial.params for trial in trials])

@@ -1,6 +1,7 @@
 from bayesopt.v1 import access_pb2 as _access_pb2
 from bayesopt.v1 import space_pb2 as _space_pb2
 from bayesopt.v1 import study_pb2 as _study_pb2
+from bayesopt.v1 import views_pb2 as _views_pb2
 from google.protobuf import field_mask_pb2 as _field_mask_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
@@ -642,12 +643,14 @@ class CreateTokenRequest(_message.Message):
     def __init__(self, request_id: _Optional[str] = ..., user: _Optional[str] = ..., only_study: _Optional[str] = ..., role: _Optional[_Union[_access_pb2.Role, str]] = ..., lifetime: _Optional[float] = ..., label: _Optional[str] = ...) -> None: ...
 
 class CreateTokenResponse(_message.Message):
-    __slots__ = ("token", "secret")
+    __slots__ = ("token", "secret", "link")
     TOKEN_FIELD_NUMBER: _ClassVar[int]
     SECRET_FIELD_NUMBER: _ClassVar[int]
+    LINK_FIELD_NUMBER: _ClassVar[int]
     token: _access_pb2.Token
     secret: str
-    def __init__(self, token: _Optional[_Union[_access_pb2.Token, _Mapping]] = ..., secret: _Optional[str] = ...) -> None: ...
+    link: str
+    def __init__(self, token: _Optional[_Union[_access_pb2.Token, _Mapping]] = ..., secret: _Optional[str] = ..., link: _Optional[str] = ...) -> None: ...
 
 class ListTokensRequest(_message.Message):
     __slots__ = ()
@@ -786,3 +789,77 @@ class LeaveStudyRequest(_message.Message):
 class LeaveStudyResponse(_message.Message):
     __slots__ = ()
     def __init__(self) -> None: ...
+
+class GetProgressRequest(_message.Message):
+    __slots__ = ("study", "metric")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    metric: str
+    def __init__(self, study: _Optional[str] = ..., metric: _Optional[str] = ...) -> None: ...
+
+class GetProgressResponse(_message.Message):
+    __slots__ = ("counts", "feasible", "infeasible", "records")
+    class CountsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: int
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[int] = ...) -> None: ...
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
+    FEASIBLE_FIELD_NUMBER: _ClassVar[int]
+    INFEASIBLE_FIELD_NUMBER: _ClassVar[int]
+    RECORDS_FIELD_NUMBER: _ClassVar[int]
+    counts: _containers.ScalarMap[str, int]
+    feasible: _views_pb2.Series
+    infeasible: _views_pb2.Series
+    records: _views_pb2.Series
+    def __init__(self, counts: _Optional[_Mapping[str, int]] = ..., feasible: _Optional[_Union[_views_pb2.Series, _Mapping]] = ..., infeasible: _Optional[_Union[_views_pb2.Series, _Mapping]] = ..., records: _Optional[_Union[_views_pb2.Series, _Mapping]] = ...) -> None: ...
+
+class GetSlicesRequest(_message.Message):
+    __slots__ = ("study", "metric")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    metric: str
+    def __init__(self, study: _Optional[str] = ..., metric: _Optional[str] = ...) -> None: ...
+
+class GetSlicesResponse(_message.Message):
+    __slots__ = ("centre", "slices")
+    class CentreEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+    CENTRE_FIELD_NUMBER: _ClassVar[int]
+    SLICES_FIELD_NUMBER: _ClassVar[int]
+    centre: _containers.MessageMap[str, _space_pb2.Value]
+    slices: _containers.RepeatedCompositeFieldContainer[_views_pb2.Slice]
+    def __init__(self, centre: _Optional[_Mapping[str, _space_pb2.Value]] = ..., slices: _Optional[_Iterable[_Union[_views_pb2.Slice, _Mapping]]] = ...) -> None: ...
+
+class GetMapRequest(_message.Message):
+    __slots__ = ("study", "metric", "x", "y")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    metric: str
+    x: str
+    y: str
+    def __init__(self, study: _Optional[str] = ..., metric: _Optional[str] = ..., x: _Optional[str] = ..., y: _Optional[str] = ...) -> None: ...
+
+class GetMapResponse(_message.Message):
+    __slots__ = ("x", "y", "median", "doubt")
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    MEDIAN_FIELD_NUMBER: _ClassVar[int]
+    DOUBT_FIELD_NUMBER: _ClassVar[int]
+    x: _containers.RepeatedCompositeFieldContainer[_space_pb2.Value]
+    y: _containers.RepeatedCompositeFieldContainer[_space_pb2.Value]
+    median: _containers.RepeatedScalarFieldContainer[float]
+    doubt: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, x: _Optional[_Iterable[_Union[_space_pb2.Value, _Mapping]]] = ..., y: _Optional[_Iterable[_Union[_space_pb2.Value, _Mapping]]] = ..., median: _Optional[_Iterable[float]] = ..., doubt: _Optional[_Iterable[float]] = ...) -> None: ...

@@ -77,7 +77,7 @@ class Definition(_message.Message):
     def __init__(self, parameters: _Optional[_Iterable[_Union[_space_pb2.Parameter, _Mapping]]] = ..., minimize: _Optional[_Iterable[str]] = ..., maximize: _Optional[_Iterable[str]] = ..., budget: _Optional[int] = ..., seed: _Optional[int] = ..., constraints: _Optional[_Iterable[str]] = ..., outcome_constraints: _Optional[_Iterable[str]] = ..., lease: _Optional[float] = ..., cost: _Optional[str] = ..., explore: _Optional[str] = ..., learn_from: _Optional[_Iterable[str]] = ..., track: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Study(_message.Message):
-    __slots__ = ("id", "name", "definition", "trial_count", "spent", "create_time", "update_time", "revision", "owner", "role", "tags", "note", "url")
+    __slots__ = ("id", "name", "definition", "trial_count", "spent", "create_time", "update_time", "revision", "owner", "role", "tags", "note", "url", "metrics")
     ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     DEFINITION_FIELD_NUMBER: _ClassVar[int]
@@ -91,6 +91,7 @@ class Study(_message.Message):
     TAGS_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
+    METRICS_FIELD_NUMBER: _ClassVar[int]
     id: str
     name: str
     definition: Definition
@@ -104,7 +105,8 @@ class Study(_message.Message):
     tags: _containers.RepeatedScalarFieldContainer[str]
     note: str
     url: str
-    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[Definition, _Mapping]] = ..., trial_count: _Optional[int] = ..., spent: _Optional[int] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., revision: _Optional[int] = ..., owner: _Optional[str] = ..., role: _Optional[_Union[_access_pb2.Role, str]] = ..., tags: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., url: _Optional[str] = ...) -> None: ...
+    metrics: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[Definition, _Mapping]] = ..., trial_count: _Optional[int] = ..., spent: _Optional[int] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., revision: _Optional[int] = ..., owner: _Optional[str] = ..., role: _Optional[_Union[_access_pb2.Role, str]] = ..., tags: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., url: _Optional[str] = ..., metrics: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Trial(_message.Message):
     __slots__ = ("number", "state", "origin", "params", "planned", "metrics", "note", "reason", "create_time", "end_time", "stderr", "gradient", "excluded", "outside", "feasible", "key", "expected", "tags")

@@ -46,13 +46,13 @@ def parameter_message(name: str, parameter: Parameter) -> pb.Parameter:
     body: dict[str, Any] = {}
     if isinstance(parameter, Choice):
         retired = len(parameter.known) > len(parameter.values)
-        body = {"values": _values(parameter.values), "known": _values(parameter.known if retired else ())}
+        body = {"values": value_messages(parameter.values), "known": value_messages(parameter.known if retired else ())}
     if isinstance(parameter, Range):
         body = {key: value for key, value in vars(parameter).items() if key in _RANGE_FIELDS}
     return pb.Parameter(
         name=name,
-        when={parent: pb.Values(values=_values(values)) for parent, values in parameter.when.items()},
-        guess=None if parameter.guess is None else _values([parameter.guess])[0],
+        when={parent: pb.Values(values=value_messages(values)) for parent, values in parameter.when.items()},
+        guess=None if parameter.guess is None else value_messages([parameter.guess])[0],
         **{field: body},
     )
 
@@ -82,7 +82,7 @@ def read_parameters(messages: Iterable[pb.Parameter]) -> dict[str, Parameter]:
     return parameters
 
 
-def _values(values: Iterable[Value]) -> list[pb.Value]:
+def value_messages(values: Iterable[Value]) -> list[pb.Value]:
     messages = []
     for value in values:
         write_value(message := pb.Value(), value)

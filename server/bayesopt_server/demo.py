@@ -45,6 +45,8 @@ def main(address: str) -> None:
     if best := study.best():
         settings = "{temperature:.1f} degrees, {catalyst:.2f}% catalyst, {hours} hours, {solvent}".format(**best.params)
         print(f"\nBest yield {best.metrics['yield']:.2f} in trial {best.number}: {settings}.")
+    if sys.stdout.isatty():
+        print(f"See it on the dashboard: {client.sign_in_link()}")
     print(f"Still serving; connect with bayesopt.connect({address!r}). Ctrl-C stops it.", flush=True)
 
 

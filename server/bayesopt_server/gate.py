@@ -18,7 +18,7 @@ from bayesopt.wire.status import STATUSES
 THREADS = 600  # of each transport; made only when needed
 CALLS_PER_SECOND = 2_000  # of each user
 # Calls that may wait long have seats, fewer in all than the threads, so tells and health checks always find one.
-_SEATS = {"Ask": 320, "ListEvents": 160, "Predict Recommend GetImportances GetAdvice CheckModel": 64}
+_SEATS = {"Ask": 320, "ListEvents": 160, "Predict Recommend GetImportances GetAdvice CheckModel GetSlices GetMap": 64}
 _SLOW_SECONDS = 5
 log = logging.getLogger(__name__)
 

@@ -28,8 +28,10 @@ from bayesopt_server.listening import DRAIN_SECONDS, Listening
 
 DEFAULT_PORT = 8080
 _CALLS = {call.name: call for call in CALLS.values()}
+# The hash is that of an empty style element, which Plotly fills through the object model.
+_STYLES = "style-src 'self' 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 _FORBIDDEN = ("object-src", "base-uri", "form-action", "frame-ancestors")
-_POLICY = "; ".join(["default-src 'self'", "img-src 'self' data:", *(f"{kind} 'none'" for kind in _FORBIDDEN)])
+_POLICY = "; ".join(["default-src 'self'", _STYLES, "img-src 'self' data:", *(f"{kind} 'none'" for kind in _FORBIDDEN)])
 _HEADERS = [
     ("Content-Security-Policy", _POLICY),
     ("X-Content-Type-Options", "nosniff"),
@@ -104,6 +106,7 @@ def _application(gate: Gate, is_ready: Callable[[], bool]) -> Starlette:
         Route("/healthz", lambda _: PlainTextResponse("alive\n")),
         Route("/readyz", readiness),
         Route("/metrics", metrics),
+        Mount("/plotly", StaticFiles(packages=[("plotly", "package_data")])),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("dashboard"), html=True)),
     ]
     return Starlette(

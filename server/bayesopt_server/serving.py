@@ -8,7 +8,9 @@ import sys
 import threading
 from contextlib import ExitStack, closing, suppress
 from pathlib import Path
+from typing import Any
 
+from bayesopt.client.client import sign_in_request
 from bayesopt.client.own_server import announcing, state_folder, write_private
 from bayesopt.errors import InvalidArgument, Unavailable
 from bayesopt.service import Service
@@ -53,7 +55,8 @@ def serve(database: str, listening: Listening, port: int, http_port: int | None,
             stack.callback(service.drain)
             print(f"Serving {store.label} on {address} (gRPC) and {dashboard} (HTTP)")
             source = f"is in {token_file}; your clients here find it" if token_file else "is BAYESOPT_ADMIN_TOKEN"
-            print(f"The administrator's token {source}.", flush=True)
+            print(f"The administrator's token {source}.")
+            print(_invitation(service, token, address), flush=True)
             if demo:
                 command, env = (
                     [sys.executable, "-m", "bayesopt_server.demo", address],
@@ -61,6 +64,14 @@ def serve(database: str, listening: Listening, port: int, http_port: int | None,
                 )
                 stack.callback(stack.enter_context(subprocess.Popen(command, env=env)).terminate)
             stopping.wait()
+
+
+def _invitation(service: Service, token: str, address: str) -> str:
+    """The link holds a secret, so it goes only to a terminal, never to a log."""
+    if not sys.stdout.isatty():
+        return f"For a link to the dashboard, run: bayesopt --url {address} dashboard"
+    reply: Any = service.call(sign_in_request(), service.identify(token))
+    return f"Open the dashboard: {reply.link}"
 
 
 def _admin_token(store: Store) -> tuple[str, Path | None]:

@@ -83,4 +83,4 @@ def test_a_notebook_gets_a_summary_a_frame_and_a_figure(local, tmp_path):
         study.best().metrics["loss"],
     )
     (figure := study.plot()).savefig(tmp_path / "study.png")
-    assert [axes.get_xlabel() for axes in figure.axes] == ["trial", *study.importances()]
+    assert [axes.get_xlabel() for axes in figure.axes] == ["trial", *study.definition.space]

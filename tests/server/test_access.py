@@ -22,7 +22,17 @@ WORKER = {
 }
 VIEWER = {"GetStudy", "GetTrial", "ListTrials", "GetBest", "ListEvents", "ListPareto", "Predict", "Recommend"}
 WORKER |= {"ExportTable"}
-VIEWER |= {"ExportTable", "ExportStudy", "ListReports", "GetImportances", "GetAdvice", "CheckModel"}
+VIEWER |= {
+    "ExportTable",
+    "ExportStudy",
+    "ListReports",
+    "GetProgress",
+    "GetSlices",
+    "GetMap",
+    "GetImportances",
+    "GetAdvice",
+    "CheckModel",
+}
 EDITOR = WORKER | VIEWER | {"AddTrials", "Enqueue", "Correct", "Exclude", "Include", "UpdateStudy", "UpdateSpace"}
 EDITOR |= {"Annotate", "ListShares", "LeaveStudy"}
 ANY_TOKEN = {"CreateStudy", "ListStudies", "ImportTable"}

@@ -1,0 +1,67 @@
+"""A study in sizes that can be drawn."""
+
+import numpy as np
+
+from bayesopt.analysis import landscape, ranking
+from bayesopt.errors import InvalidArgument
+from bayesopt.gp.arrays import Rows
+from bayesopt.service.context import InStudy
+from bayesopt.space.values import require_known
+from bayesopt.study import State
+from bayesopt.v1 import service_pb2 as pb
+from bayesopt.v1.views_pb2 import Series
+from bayesopt.wire.space import value_messages, write_params
+
+_POINTS = 500
+
+
+def get_progress(context: InStudy, request: pb.GetProgressRequest) -> pb.GetProgressResponse:
+    definition = context.study.definition
+    metric = definition.chosen(request.metric or definition.targets[0], definition.metrics)
+    with context.histories.current(context.study.id) as (_, history):
+        values = definition.sign(metric) * history.losses(metric)
+
+        def series(rows: Rows) -> Series:
+            shown = landscape.thinned(rows, _POINTS)
+            return Series(trials=(shown + 1).tolist(), values=values[shown].tolist())
+
+        return pb.GetProgressResponse(
+            counts={state.value: len(history.rows(state)) for state in State},
+            feasible=series(np.flatnonzero(history.feasible & ~np.isnan(values))),
+            infeasible=series(np.flatnonzero(~history.feasible & ~np.isnan(values))),
+            records=series(ranking.records(history, metric) if metric in definition.objectives else np.zeros(0, int)),
+        )
+
+
+def get_slices(context: InStudy, request: pb.GetSlicesRequest) -> pb.GetSlicesResponse:
+    definition, response = context.study.definition, pb.GetSlicesResponse()
+    metric = definition.chosen(request.metric, definition.metrics)
+    centre, slices = context.analysis(landscape.slices, metric)
+    write_params(response.centre, centre)
+    largest = max((each.improvement.max(initial=0) for each in slices), default=0) or 1
+    for each in slices:
+        median, low, high = each.quantiles.tolist()
+        response.slices.add(
+            parameter=each.parameter,
+            values=value_messages(each.values),
+            median=median,
+            low=low,
+            high=high,
+            improvement=(each.improvement / largest).tolist() if metric in definition.objectives else [],
+            observed_values=value_messages(each.observed_values),
+            observed=each.observed.tolist(),
+        )
+    return response
+
+
+def get_map(context: InStudy, request: pb.GetMapRequest) -> pb.GetMapResponse:
+    definition = context.study.definition
+    require_known([request.x, request.y], definition.space, "parameter")
+    if request.x == request.y:
+        raise InvalidArgument("x and y must be two different parameters")
+    found = context.analysis(
+        landscape.surface, definition.chosen(request.metric, definition.metrics), request.x, request.y
+    )
+    return pb.GetMapResponse(
+        x=value_messages(found.x), y=value_messages(found.y), median=found.median.tolist(), doubt=found.doubt.tolist()
+    )

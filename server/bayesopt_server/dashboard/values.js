@@ -1,0 +1,78 @@
+// A study's parameters and numbers: how they read, and how they are typed.
+import { element, labelled, numberInput, options, pairs } from "./dom.js";
+
+export function digits(number, count = 4) {
+  const size = Math.abs(number);
+  if (size !== 0 && (size < 1e-3 || size >= 1e7)) return number.toExponential(count - 2).replace(/\.?0+e/, "e");
+  return String(Number(number.toPrecision(Math.max(count, Math.ceil(Math.log10(size + 1))))));
+}
+
+export const plural = (count, noun) => `${Number(count).toLocaleString("en")} ${noun}${Number(count) === 1 ? "" : "s"}`;
+export const time = (stamp) => new Date(stamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+export const word = (constant) => constant.replace(/^[A-Z]+_/, "").toLowerCase();
+export const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
+export const exact = (value) => String(value.real ?? value.integer ?? value.text ?? value.flag ?? "none");
+export const text = (value) => (value === undefined ? "" : "real" in value ? digits(value.real) : exact(value));
+export const choices = (parameter) => (parameter.categorical ?? parameter.ordinal)?.values;
+export const objectives = (definition) => [...definition.minimize, ...definition.maximize];
+export const targets = (definition) => (definition.explore ? [definition.explore] : objectives(definition));
+
+// A belief's quantiles lie at the normal scores -4, -3.75, ..., 4.
+export function interval(quantiles) {
+  const at = (score, place = (score + 4) * 4, below = Math.floor(place)) =>
+    quantiles[below] + (place - below) * (quantiles[below + 1] - quantiles[below]);
+  return range(at(-1.96), at(1.96));
+}
+
+export function range(low, high) {
+  const count = Math.min(Math.max(Math.ceil(Math.log10(Math.abs(high) / (high - low) || 1)) + 1, 3), 7);
+  return `${digits(low, count)} to ${digits(high, count)}`;
+}
+
+export function goal(definition) {
+  const verbs = ["maximize", "minimize"].flatMap((verb) => definition[verb].map((metric) => `${verb} ${metric}`));
+  return definition.explore ? `map ${definition.explore}` : verbs.join(", ");
+}
+
+export function settings(definition, params) {
+  const active = definition.parameters.filter(({ name }) => own(params, name));
+  return pairs(active.map(({ name }) => [name, text(params[name])]));
+}
+
+export function number(typed, name) {
+  // 1,234 could be either kind of mark; any other comma is a decimal one.
+  const plain = /^-?[1-9]\d{0,2},\d{3}$/.test(typed.trim()) ? "" : typed.trim().replace(",", ".");
+  if (!/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain)) throw new Error(`${name}: type a number such as 71.2, not "${typed}".`);
+  return Number(plain);
+}
+
+// Blank boxes are metrics that were not measured.
+export function result(boxes) {
+  const filled = boxes.filter(([, box]) => box.value.trim());
+  const metrics = Object.fromEntries(filled.map(([name, box]) => [name, number(box.value, name)]));
+  return { metrics, unmeasured: boxes.map(([name]) => name).filter((name) => !Object.hasOwn(metrics, name)) };
+}
+
+// Fields for a point, and a function that reads its active parameters.
+export function pointFields(definition, start) {
+  const fields = new Map(definition.parameters.map((parameter) => [parameter.name, field(parameter, own(start, parameter.name))]));
+  const isActive = ({ when }) =>
+    Object.entries(when).every(([name, { values }]) => {
+      const parent = fields.get(name);
+      return isActive(parent.parameter) && values.map(exact).includes(exact(parent.read()));
+    });
+  const read = () => Object.fromEntries([...fields].filter(([, each]) => isActive(each.parameter)).map(([name, each]) => [name, each.read()]));
+  return [[...fields].map(([name, { control }]) => labelled(name, control)), read];
+}
+
+function field(parameter, start) {
+  const values = choices(parameter);
+  if (values) {
+    const control = element("select", options(values.map(exact)));
+    control.selectedIndex = Math.max(values.findIndex((value) => JSON.stringify(value) === JSON.stringify(start)), 0);
+    return { parameter, control, read: () => values[control.selectedIndex] };
+  }
+  const control = numberInput({ value: start ? text(start) : (parameter.float_range ?? parameter.int_range).low });
+  const read = () => (parameter.int_range && /^-?\d+$/.test(control.value) ? { integer: control.value } : { real: number(control.value, parameter.name) });
+  return { parameter, control, read };
+}
