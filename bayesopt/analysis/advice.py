@@ -25,9 +25,7 @@ def advice(history: History) -> Advice:
     if is_used_up and not len(history.rows(State.QUEUED, State.RUNNING)):
         return Advice(True, "Every point has been tried.")
     if results < needed or any(len(facts.results[metric].measured) < 2 for metric in definition.targets):
-        return Advice(
-            False, f"Too early to say: {size} parameters need about {needed} results, and there are {results}."
-        )
+        return Advice(False, f"Too early to say: a study of this size needs about {needed} results, and has {results}.")
     if definition.explore is not None:
         return _about_the_map(history, definition.explore)
     if not history.feasible.any() or not facts.can_model():
@@ -51,7 +49,7 @@ def _about_the_best(facts: Facts, recent: int, window: int) -> Advice:
     slope = float(model.warp.slope(best))
     expected, gained, noise = gain / slope, feasible[:recent].min() - best, model.posterior.prior.noise**0.5 / slope
     small = _NEGLIGIBLE * abs(np.median(losses[facts.results[metric].measured[:10]]) - best)
-    is_settled = bool(expected <= max(small, 0.05 * noise) and gained <= max(small, noise))
+    is_settled = bool(expected <= max(small, 0.25 * noise) and gained <= max(small, noise))
     outlook = (
         f"the last {window} results improved {metric} by {gained:.2g}, and the next is expected to by {expected:.2g}"
     )

@@ -66,7 +66,8 @@ class Forecast:
 
     def latent(self, units: Array) -> tuple[Array, Array]:
         """The mean and standard deviation of the warped loss."""
-        return self._whole.predict(self.model.inputs(self.model.encoding.features(units)))
+        mean, std = self._whole.predict(self.model.inputs(self.model.encoding.features(units)))
+        return mean, np.sqrt(std**2 + self._hidden_noise)
 
     def noise(self, units: Array) -> Array:
         """The variance of a new measurement's warped loss about the true one."""
@@ -109,6 +110,22 @@ class Forecast:
 
     def _values(self, mean: Array, std: Array, scores: Array) -> Array:
         return self.sign * self.model.warp.inverse(mean[:, None] + self.sign * std[:, None] * scores)
+
+    @cached_property
+    def _hidden_noise(self) -> float:
+        """Noise that the results can neither show nor rule out, as when none lie close together.
+
+        The fit then takes them as exact. Intervals allow for half of the most that explains them about as well.
+        """
+        posterior, most = self.model.posterior, 0.0
+        if self.log_noise is None and not self.results.stderr:
+            for noise in 10.0 ** np.arange(-6, -1.2, 0.5):
+                if noise > 3 * posterior.prior.noise:
+                    noisier = gp.Posterior.of(replace(posterior.prior, noise=noise), posterior.data)
+                    if noisier.log_marginal_likelihood < posterior.log_marginal_likelihood - 0.3:
+                        break
+                    most = noise
+        return most / 2
 
     @cached_property
     def _whole(self) -> gp.Posterior | gp.LocalPosterior:

@@ -85,7 +85,9 @@ def _centre(history: History, metric: str) -> Array:
     target = metric if metric in history.definition.targets else history.definition.targets[0]
     losses = Forecast.of(history, metric).results.losses if target == metric else history.losses(target)
     rows = [number - 1 for number in ranking.best(history, target, 3) if not np.isnan(losses[number - 1])]
-    return np.asarray(history.encoding.snap(history.units[rows or [int(np.nan_to_num(losses, nan=np.inf).argmin())]])[0])
+    return np.asarray(
+        history.encoding.snap(history.units[rows or [int(np.nan_to_num(losses, nan=np.inf).argmin())]])[0]
+    )
 
 
 def _places(history: History, name: str, count: int) -> Array:

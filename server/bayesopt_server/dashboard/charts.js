@@ -1,5 +1,6 @@
 // Every chart, drawn by Plotly. Colours are Okabe and Ito's, which are safe for colour-blind readers.
 import { element } from "./dom.js";
+import { plotly } from "./plotly.js";
 import { choices, exact } from "./values.js";
 
 const COLOURS = ["#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9"];
@@ -7,25 +8,15 @@ const [BLUE, ORANGE] = COLOURS;
 const GREY = "#8b95a3";
 const darkness = matchMedia("(prefers-color-scheme: dark)");
 
-// It is large, so the page's text does not wait for it.
-let loading;
-const plotly = () =>
-  (loading ??= new Promise((resolve, reject) => {
-    const onerror = () => {
-      loading = undefined;
-      reject(new Error("The charts did not load. Reload the page."));
-    };
-    document.head.append(element("script", { src: "plotly/plotly.min.js", onload: () => resolve(window.Plotly), onerror }));
-  }));
-
 // Plotly reads a little HTML in its labels.
 const literal = (text) => String(text).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll("%{", "%&#123;");
+const label = (text) => literal(text.length > 28 ? `${text.slice(0, 27)}…` : text);
 const dots = (x, y, name, marker, more) => ({ x, y, name, mode: "markers", marker: { size: 6, color: GREY, ...marker }, ...more });
 const line = (x, y, name, style, more) => ({ x, y, name, mode: "lines", line: { color: BLUE, width: 2, ...style }, ...more });
 
 function axis(title, more) {
   const gridcolor = darkness.matches ? "#333a45" : "#e8ebf0";
-  return { title: { text: literal(title), standoff: 8 }, gridcolor, zeroline: false, automargin: true, exponentformat: "e", ...more };
+  return { title: { text: label(title), standoff: 8 }, gridcolor, zeroline: false, automargin: true, exponentformat: "e", minexponent: 6, separatethousands: true, ...more };
 }
 
 // Draws into the place's own chart, so that an update keeps the reader's zoom.
@@ -107,7 +98,7 @@ export function slice(place, metric, parameter, found, all) {
 export function map(place, title, [across, up], found, values, colorscale) {
   const [x, y] = [along(across, found.x), along(up, found.y)];
   const z = found.y.map((_, row) => values.slice(row * found.x.length, (row + 1) * found.x.length).map((value) => (value === "NaN" ? null : value)));
-  const colorbar = { title: { text: literal(title), side: "right" }, thickness: 12, outlinewidth: 0 };
+  const colorbar = { title: { text: label(title), side: "right" }, thickness: 12, outlinewidth: 0 };
   const trace = { type: "heatmap", x: x.places(found.x), y: y.places(found.y), z, colorscale, colorbar, hoverongaps: false, name: "" };
   return draw(place, `${title} over ${across.name} and ${up.name}`, [trace], { xaxis: { ...x.axis, showgrid: false }, yaxis: { ...y.axis, showgrid: false } });
 }

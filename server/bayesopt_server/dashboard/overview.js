@@ -1,6 +1,7 @@
 // What is best, how sure are we, and should we go on?
 import * as charts from "./charts.js";
 import { card, element, fill, quiet, show } from "./dom.js";
+import { mendingButtons } from "./mending.js";
 import { digits, interval, objectives, plural, settings } from "./values.js";
 
 export function overviewTab(view) {
@@ -41,9 +42,11 @@ export function overviewTab(view) {
   async function suspects(count) {
     const found = count < 2 ? [] : (await view.call("CheckModel", { metric: view.metric })).checks.filter((check) => check.suspect);
     warning.hidden = !found.length;
-    const mend = element("a", { href: `#/${view.study.id}/trials` }, "Correct or exclude");
-    const doubts = found.slice(0, 5).map(({ trial, measured, predicted }) => `Trial ${trial} has ${digits(measured)}, where the others suggest ${digits(predicted.value, 3)}. `);
-    return element("p", element("strong", "Possible typo. "), doubts, view.canEdit && mend);
+    return found.slice(0, 5).map(({ trial, measured, predicted }) => {
+      const doubt = element("p", element("strong", "Possible typo. "), `Trial ${trial} has ${digits(measured)}, where the others suggest ${digits(predicted.value, 3)}.`);
+      const status = element("div");
+      return element("div.row", doubt, view.canEdit && mendingButtons(view, trial, false, status), status);
+    });
   }
 
   async function refresh() {

@@ -32,7 +32,7 @@ export async function studiesPage(page, leaving) {
       compare();
     };
     const [best, { budget }] = [element("span", "…"), study.definition];
-    show(best, async () => (await progress(study)).records.values.slice(-1).map((value) => digits(value)));
+    show(best, async () => (await progress(study)).records.values.slice(-1).map((value) => [digits(value), " ", element("span.quiet", targets(study.definition)[0])]));
     return [
       element("input", { type: "checkbox", checked: chosen.has(study.id), ariaLabel: `Compare ${study.name}`, onchange }),
       [element("a", { href: `#/${study.id}` }, study.name), element("span.quiet", study.tags.map((tag) => ` #${tag}`))],

@@ -1,5 +1,5 @@
 // One study's page: its tabs, and keeping the open one up to date.
-import { call, pause } from "./api.js";
+import { call, pause, write } from "./api.js";
 import { element, fill, labelled, options } from "./dom.js";
 import { historyTab } from "./history.js";
 import { modelTab } from "./model.js";
@@ -13,6 +13,7 @@ const TABS = { overview: overviewTab, model: modelTab, trials: trialsTab, histor
 
 export async function studyPage(page, id, firstTab, leaving) {
   const view = { call: (name, request) => call(name, { study: id, ...request }), refresh };
+  view.change = (name, request) => write(name, { study: id, ...request }).then(() => refresh());
   await load();
   if (leaving.aborted) return undefined;
   view.canEdit = view.study.role !== "ROLE_VIEWER";

@@ -1,7 +1,7 @@
 // Asking for trials, typing their results, and mending them.
-import { write } from "./api.js";
 import * as charts from "./charts.js";
-import { button, card, dialog, element, fill, form, labelled, numberInput, options, quiet, row, show, table } from "./dom.js";
+import { button, card, element, fill, form, labelled, numberInput, options, quiet, row, show, table } from "./dom.js";
+import { mendingButtons, withReason } from "./mending.js";
 import { sheetControls } from "./sheets.js";
 import { digits, exact, number, own, range, result, text, word } from "./values.js";
 
@@ -9,35 +9,29 @@ export function trialsTab(view) {
   const [running, status, curves, past] = Array.from({ length: 4 }, () => element("div"));
   const learning = Object.assign(card("Learning curves", curves), { hidden: true });
   const names = () => view.definition.parameters.map(({ name }) => name);
-  const change = (call, request) => write(call, { study: view.study.id, ...request }).then(() => view.refresh());
   const ranked = view.metrics.flatMap((metric) => [[`Highest ${metric}`, `-${metric}`], [`Lowest ${metric}`, metric]]);
   const orders = [["Newest", "-number"], ["Oldest", "number"], ...ranked];
   const order = element("select", { onchange: () => turnTo([""]) }, options(orders.map(([title]) => title), orders.map(([, value]) => value)));
-  let [tokens, open, columns, suspects, checkedAt] = [[""], new Map(), "", new Set(), -Infinity];
-  const body = element("tbody");
+  let [tokens, columns, suspects, checkedAt] = [[""], "", new Set(), -Infinity];
+  const [body, open] = [element("tbody"), new Map()];
 
   const expectation = ({ expected }) => {
     const estimate = own(expected, view.targets[0]);
-    return estimate ? element("span.quiet", `${digits(estimate.value, 3)} (${range(estimate.low, estimate.high)})`) : "";
+    return estimate ? element("span.quiet.unbroken", `${digits(estimate.value, 3)} (${range(estimate.low, estimate.high)})`) : "";
   };
 
   function askForm() {
     const [count, same] = [numberInput({ value: 1 }), element("select", options(["nothing", ...names()], ["", ...names()]))];
-    const ask = () => change("Ask", { count: number(count.value, "How many"), same: same.value ? [same.value] : [] });
+    const ask = () => view.change("Ask", { count: number(count.value, "How many"), same: same.value ? [same.value] : [] });
     return form([labelled("How many", count), labelled("The batch shares", same)], "Ask for trials", ask);
-  }
-
-  function withReason(title, verb, call, request, fields = []) {
-    const reason = element("input", { required: true, size: 30 });
-    dialog(title, null, [fields, labelled("Reason", reason)], verb, () => change(call, { ...request(), reason: reason.value }));
   }
 
   function runningRow(trial) {
     const boxes = view.metrics.map((metric) => [metric, numberInput({ ariaLabel: `${metric} of trial ${trial.number}` })]);
-    const save = button("Save", status, () => change("Tell", { trial: trial.number, result: result(boxes) }));
+    const save = button("Save", status, () => view.change("Tell", { trial: trial.number, result: result(boxes) }));
     boxes.forEach(([, box]) => (box.onkeydown = ({ key }) => key === "Enter" && save.click()));
-    const fail = button("Failed", status, () => withReason(`Trial ${trial.number}: these settings do not work`, "Mark as failed", "Fail", () => ({ trial: trial.number })));
-    const cancel = button("Not run", status, () => change("Cancel", { trial: trial.number }));
+    const fail = button("Failed", status, () => withReason(view, `Trial ${trial.number}: these settings do not work`, "Mark as failed", "Fail", () => ({ trial: trial.number })));
+    const cancel = button("Not run", status, () => view.change("Cancel", { trial: trial.number }));
     const editing = view.canEdit ? [...boxes.map(([, box]) => box), element("td.actions", save, fail, cancel)] : [];
     const cells = names().map((name) => own(trial.params, name)).map((value) => element("td", { title: value ? exact(value) : "" }, text(value)));
     return { boxes, row: row([trial.number, ...cells, expectation(trial), ...editing]) };
@@ -47,10 +41,15 @@ export function trialsTab(view) {
   async function showRunning() {
     const lists = await Promise.all(["STATE_RUNNING", "STATE_EXPIRED"].map((state) => view.call("ListTrials", { state, order_by: "-number", page_size: 100 })));
     const trials = [...lists[0].trials.toReversed(), ...lists[1].trials.slice(0, 8)];
-    if (columns !== (columns = JSON.stringify([names(), view.metrics]))) open = new Map(fill(body).children);
+    if (columns !== (columns = JSON.stringify([names(), view.metrics]))) {
+      open.clear();
+      fill(body);
+    }
     for (const [id, each] of open) {
       const isTypedInto = each.row.contains(document.activeElement) && each.boxes.some(([, box]) => box.value) && !each.row.querySelector(":disabled");
-      if (!trials.some((trial) => trial.number === id) && !isTypedInto) open.delete(id), each.row.remove();
+      if (isTypedInto || trials.some((trial) => trial.number === id)) continue;
+      open.delete(id);
+      each.row.remove();
     }
     for (const trial of trials) if (!open.has(trial.number)) body.append(open.set(trial.number, runningRow(trial)).get(trial.number).row);
     if (!open.size) return quiet(view.canEdit ? "Nothing is running. Ask for trials to get settings to try." : "Nothing is running.");
@@ -64,25 +63,14 @@ export function trialsTab(view) {
     if (reports.length) await show(curves, () => charts.curves(curves, view.targets[0], reports));
   }
 
-  function actions(trial) {
-    const request = () => ({ trial: trial.number });
-    const correct = () => {
-      const boxes = view.metrics.map((metric) => [metric, numberInput({ value: own(trial.metrics, metric) ?? "" })]);
-      const fields = boxes.map(([metric, box]) => labelled(metric, box));
-      withReason(`Correct trial ${trial.number}`, "Correct", "Correct", () => ({ ...request(), result: result(boxes) }), fields);
-    };
-    const exclude = () => withReason(`Set trial ${trial.number} aside`, "Exclude", "Exclude", request);
-    const toggle = trial.excluded ? button("Include", status, () => change("Include", request())) : button("Exclude", status, exclude);
-    return element("td.actions", !["running", "queued", "expired"].includes(word(trial.state)) && [button("Correct", status, correct), toggle]);
-  }
-
   function pastCells(trial) {
     const isInfeasible = trial.state === "STATE_COMPLETED" && !trial.feasible && !trial.excluded;
     const flags = [trial.excluded && "excluded", isInfeasible && (trial.outside ? "outside the space" : "not feasible"), trial.reason, trial.note];
     const remarks = [suspects.has(trial.number) && element("strong.problem", "possible typo "), flags.filter(Boolean).join("; ")];
     const measured = view.metrics.map((metric) => (own(trial.metrics, metric) === undefined ? "" : element("strong", digits(trial.metrics[metric]))));
     const cells = [trial.number, word(trial.state), ...names().map((name) => text(own(trial.params, name))), ...measured, expectation(trial), remarks];
-    return view.canEdit ? [...cells, actions(trial)] : cells;
+    const isOpen = ["running", "queued", "expired"].includes(word(trial.state));
+    return view.canEdit ? [...cells, element("td.actions", !isOpen && mendingButtons(view, trial.number, trial.excluded, status))] : cells;
   }
 
   async function showPast() {
