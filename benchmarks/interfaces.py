@@ -60,7 +60,7 @@ def dashboard(server, _):
                 for texts in (["loss, measured", "completed"], ["best so far", "95% sure", "Keep going|You can stop"]):
                     for text in texts:
                         page.wait_for_function(
-                            "(text) => document.body.textContent.match(text)", arg=text, polling=10, timeout=120_000
+                            "(t) => document.body.textContent.match(t)", arg=text, polling=10, timeout=120_000
                         )
                     marks.append(time.perf_counter() - start)
                 print(

@@ -111,7 +111,7 @@ class Standing:
 
     def odds(self, models: dict[str, Model]) -> list[Term]:
         """That the outcome constraints hold and the run works."""
-        found = [Term([models[metric]], terms.within(*limits)) for metric, limits in self._limits.items()]
+        found = [Term([models[metric]], terms.within(*limits, power=K.get("cp", 1))) for metric, limits in self._limits.items()]
         if classifier := self._beliefs.failures:
             found.append(Term([classifier], terms.within(-np.inf, 0, noise=1, power=K.get("power", 3))))
         return found

@@ -17,6 +17,7 @@ from bayesopt.optimizer.beliefs import Facts
 
 K = eval(os.environ.get("K", "{}"))
 _TURNS = [(0.15, 0.25), (0.35, 1.0), (0.15, 0.25), (None, 1.0)]  # (radius, doubt)
+_TABLE_TURNS = [(None, 1.0), (None, 3.0)]  # with nothing to fine-tune, what pays is trying other levels
 _BASIN_RESULTS = 64
 _RECENT, _CONTENDERS = 1500, 300
 
@@ -47,7 +48,7 @@ class Focuses:
         is_away = self._has_basins and number % K.get("every", 8) > 1 and self._has_stalled()
         if is_away and (elsewhere := self._elsewhere(random)):
             return elsewhere
-        turns = K.get("turns", _TURNS)
+        turns = K.get("turns", _TURNS if self._history.encoding.is_smooth.any() else _TABLE_TURNS)
         return Focus("main", self.main, *turns[number % len(turns)])
 
     def _has_stalled(self) -> bool:

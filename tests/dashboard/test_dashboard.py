@@ -170,7 +170,7 @@ def test_html_in_names_choices_and_notes_stays_text(visit, member):
     page.get_by_role("link", name="<b>s").click()
     for name in ("Overview", "Trials", "History", "Model"):
         tab(page, name)
-        expect(page.locator("main section").get_by_text(html).first).to_be_visible()
+        expect(page.locator("main > div").last).to_contain_text(html)
         assert page.locator("main b, main i, a[href=x], svg a").count() == 0
     expect(page.locator(".chart .main-svg:first-child")).to_have_count(6)
     expect(page.locator(".xtick text").filter(has_text=html)).not_to_have_count(0)
