@@ -18,6 +18,7 @@ lint: $(VENV)/.$(EXTRAS)
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/buf lint proto
+	$(BIN)/buf breaking proto --against proto/released.binpb
 	$(BIN)/buf format --diff --exit-code proto
 
 # The generator's version sets our users' oldest protobuf, so it is pinned in an environment of its own.

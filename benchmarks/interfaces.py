@@ -14,6 +14,7 @@ from benchmarks.load import SPACE, cycle, history, median_ms
 from tests import browser
 from tests.servers import Server
 
+HAS_TEXT = "(text) => document.body.textContent.match(text)"
 PROGRAM = str(Path(sys.executable).with_name("bayesopt"))
 
 
@@ -45,7 +46,7 @@ def command_line(server, folder):
 
 
 def dashboard(server, _):
-    """Usable: the best trial and the counts are shown. Complete: so are the chart, the recommendation and the advice."""
+    """Usable: the best trial and the counts are shown. Complete: so are the chart, recommendation and advice."""
     client = server.connect()
     with browser.chromium() as chromium:
         (page := chromium.new_page()).goto(client.sign_in_link())
@@ -59,9 +60,7 @@ def dashboard(server, _):
                 page.goto(study.url)
                 for texts in (["loss, measured", "completed"], ["best so far", "95% sure", "Keep going|You can stop"]):
                     for text in texts:
-                        page.wait_for_function(
-                            "(t) => document.body.textContent.match(t)", arg=text, polling=10, timeout=120_000
-                        )
+                        page.wait_for_function(HAS_TEXT, arg=text, polling=10, timeout=120_000)
                     marks.append(time.perf_counter() - start)
                 print(
                     f"{size} trials, {visit} visit: usable in {marks[0]:.2f} s, complete in {marks[1]:.2f} s",

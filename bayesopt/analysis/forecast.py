@@ -62,7 +62,9 @@ class Forecast:
         rows = np.sort(rows[near_and_far(distances[rows], _NEAR, _FAR)])
         fitted = model.fit(encoding, results.at(rows), None, model.COLD_STEPS)
         forecast = cls(fitted, history.definition.sign(metric), results, rows, set_aside)
-        return forecast._with_varying_noise() or forecast
+        for _ in range(2):  # the errors of a model that knows the noise show it more truly
+            forecast = forecast._with_varying_noise(fitted.posterior.prior.noise) or forecast
+        return forecast
 
     def latent(self, units: Array) -> tuple[Array, Array]:
         """The mean and standard deviation of the warped loss."""
@@ -74,7 +76,8 @@ class Forecast:
         own = self.model.posterior.data.known_noise[: len(self.rows)]
         if self.log_noise is None:
             return np.full(len(units), self.model.posterior.prior.noise + np.median(own))
-        return np.exp(self.log_noise.predict(self.model.encoding.features(units))[0])
+        mean, std = self.log_noise.predict(self.model.encoding.features(units))
+        return np.asarray(np.exp(mean + std**2))  # doubt about the noise widens an interval too
 
     def quantiles(self, mean: Array, std: Array, scores: Array) -> Array:
         """(points, scores), in the user's units. Student's t allows for a scale learned from few results."""
@@ -138,15 +141,15 @@ class Forecast:
         x, targets = fitted.inputs(fitted.encoding.features(results.units)), fitted.warp(results.losses)
         return fitted.posterior.prior.condition(x, targets, noise=known, exact=len(rows) <= 1500)
 
-    def _with_varying_noise(self) -> "Forecast | None":
+    def _with_varying_noise(self, constant: float) -> "Forecast | None":
         """A second process, on the logarithms of the squared errors, if it predicts their sizes clearly better."""
         posterior, count = self.model.posterior, len(self.rows)
-        if count < _LEAST_FOR_VARYING_NOISE or self.results.stderr or posterior.prior.noise < 1e-4:
+        if count < _LEAST_FOR_VARYING_NOISE or self.results.stderr or constant < 1e-4:
             return None
-        mean, std = self.left_out()
-        errors, doubt = posterior.data.values[:count] - mean, np.maximum(std**2 - posterior.prior.noise, 0)
+        (mean, std), known = self.left_out(), posterior.data.noise(posterior.prior.noise)
+        errors, doubt = posterior.data.values[:count] - mean, np.maximum(std**2 - known[:count], 0)
         x = self.model.encoding.features(self.results.units[self.rows])
-        logs = np.log((errors * posterior.prior.noise / std**2) ** 2 + 0.01 * posterior.prior.noise)
+        logs = np.log(known[:count] * ((errors / std) ** 2 + 0.01))
         shape = _smoothed(self.model.encoding, x, logs)
 
         def surprise(noise: Array | float) -> float:
@@ -154,11 +157,10 @@ class Forecast:
 
         unseen = shape.leave_one_out()[0]
         shift = min(np.linspace(-1, 4, 26), key=lambda shift: surprise(np.exp(unseen + shift)))
-        if surprise(np.exp(unseen + shift)) > surprise(posterior.prior.noise) - 3:
+        if surprise(np.exp(unseen + shift)) > surprise(constant) - 3:
             return None
         data = replace(shape.data, values=shape.data.values + shift)
         log_noise = gp.Posterior.of(replace(shape.prior, mean=float(logs.mean() + shift)), data)
-        known = posterior.data.noise(posterior.prior.noise)
         known[:count] = np.exp(log_noise.predict(x)[0])
         reweighed = gp.Posterior.of(replace(posterior.prior, noise=0.0), replace(posterior.data, known_noise=known))
         return replace(self, model=replace(self.model, posterior=reweighed), log_noise=log_noise)

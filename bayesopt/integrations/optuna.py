@@ -47,7 +47,11 @@ class Sampler(optuna.samplers.BaseSampler):
         with self._lock:
             if self._mirror is None or self._mirror.of != (study.study_name, search_space):
                 self._mirror = _Mirror(study, search_space, self._seed)
-            return self._mirror.suggest(study, trial)
+            suggested = self._mirror.suggest(study, trial)
+        # Optuna goes on when every point has been tried.
+        return suggested or {
+            name: self.sample_independent(study, trial, name, each) for name, each in search_space.items()
+        }
 
     def sample_independent(
         self, study: optuna.Study, trial: FrozenTrial, param_name: str, param_distribution: BaseDistribution
@@ -81,7 +85,7 @@ class _Mirror:
         for other in study.get_trials(deepcopy=False):
             if other.number not in self._closed and other.number != trial.number:
                 self._follow(other)
-        with suppress(bo.Exhausted):  # Optuna goes on regardless, at random
+        with suppress(bo.Exhausted):
             ours = self._open[trial.number] = self._study.ask()
             pairs = zip(self._distributions.items(), ours.params.values(), strict=True)
             return {name: distribution.to_external_repr(value) for (name, distribution), value in pairs}

@@ -5,7 +5,7 @@ from typing import Any
 
 from joblib import effective_n_jobs
 from sklearn.model_selection._search import BaseSearchCV
-from sklearn.utils import check_random_state
+from sklearn.utils import check_random_state, get_tags
 
 import bayesopt as bo
 from bayesopt.space import Parameter
@@ -32,6 +32,11 @@ class BayesSearchCV(BaseSearchCV):
         common = {"scoring": scoring, "n_jobs": n_jobs, "refit": refit, "cv": cv, "verbose": verbose}
         super().__init__(estimator, **common, error_score=error_score, return_train_score=return_train_score)
         self.space, self.n_iter, self.random_state = space, n_iter, random_state
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags = get_tags(self.estimator).target_tags
+        return tags
 
     def _run_search(self, evaluate_candidates: Callable[[list[dict[str, Any]]], dict[str, Any]]) -> None:
         seed = check_random_state(self.random_state).randint(2**31 - 1)

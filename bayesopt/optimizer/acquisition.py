@@ -1,9 +1,8 @@
 """How much a point is worth trying, as a logarithm.
 
-worth = expected improvement * P(outcome constraints hold) * P(the run works) / cost
+worth = expected improvement * P(outcome constraints hold) * P(the run works)³ / cost²
 """
 
-import os
 from dataclasses import dataclass
 
 import numpy as np
@@ -16,8 +15,10 @@ from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.model import Model
 from bayesopt.surrogate.region import Region
 
-K = eval(os.environ.get("K", "{}"))
 _LEADERS = 3
+_WARINESS = 3  # a failure teaches nothing of the objective, so the promise of a failing region never fades by itself
+_THRIFT = 2  # a cheap trial also teaches about dear ones, which its own improvement leaves out
+_BEYOND_FRONT = 0.2  # where the hypervolume's reference point lies, in ranges of the results
 
 
 @dataclass(frozen=True)
@@ -72,7 +73,10 @@ class Standing:
         if (is_moved := np.abs(self.units - beliefs.units).max(axis=1) > 1e-9).any():
             features = beliefs.encoding.features(self.units)
             for metric, model in beliefs.models.items():
-                self._values[metric] = np.where(is_moved, model.moments(features)[0], self._values[metric])
+                mean, variance, _ = model.moments(features)
+                # Nothing was measured there, so it must not look too good to improve on.
+                caution = 2 * np.sqrt(variance) * (metric in beliefs.definition.objectives)
+                self._values[metric] = np.where(is_moved, mean + caution, self._values[metric])
         self._is_allowed = region.contains(self.units)
         self._limits = {
             metric: _warped(beliefs, metric, limits)
@@ -94,7 +98,7 @@ class Standing:
         models, values, is_allowed = beliefs.models, self._values, self._is_allowed
         if len(pending) + len(lost):
             features = beliefs.encoding.features(np.vstack([pending, lost]))
-            gloom = np.repeat([0, K.get("gloom", 1.0)], [len(pending), len(lost)])
+            gloom = np.repeat([0, 1], [len(pending), len(lost)])
             models = {name: model.expecting(features, gloom * (name in objectives)) for name, model in models.items()}
             coming = {
                 name: model.posterior.data.values[-len(features) :][: len(pending)] for name, model in models.items()
@@ -106,14 +110,14 @@ class Standing:
             is_allowed = np.append(is_allowed, is_rival)
         found = self._gain(models, values, is_allowed, doubt) + self.odds(models)
         if is_thrifty and (price := models.get(beliefs.definition.price or "")):
-            found.append(Term([price], terms.proportional(-K.get("cost", 2) * price.warp.unit * price.warp.spread)))
+            found.append(Term([price], terms.proportional(-_THRIFT * price.warp.unit * price.warp.spread)))
         return Acquisition(beliefs.encoding, found)
 
     def odds(self, models: dict[str, Model]) -> list[Term]:
         """That the outcome constraints hold and the run works."""
-        found = [Term([models[metric]], terms.within(*limits, power=K.get("cp", 1))) for metric, limits in self._limits.items()]
+        found = [Term([models[metric]], terms.within(*limits)) for metric, limits in self._limits.items()]
         if classifier := self._beliefs.failures:
-            found.append(Term([classifier], terms.within(-np.inf, 0, noise=1, power=K.get("power", 3))))
+            found.append(Term([classifier], terms.within(-np.inf, 0, noise=1, power=_WARINESS)))
         return found
 
     def _gain(self, models: dict[str, Model], values: dict[str, Array], is_allowed: Mask, doubt: float) -> list[Term]:
@@ -128,9 +132,7 @@ class Standing:
         else:
             front = rivals[hypervolume.is_nondominated(rivals)]
             worst = front.max(axis=0)
-            margin = (
-                K.get("ref", 0.2) * np.ptp(front, axis=0) + K.get("ref2", 0.2) * (losses.max(axis=0) - worst) + 0.01
-            )
+            margin = _BEYOND_FRONT * (losses.max(axis=0) - front.min(axis=0)) + 0.01
             score = hypervolume.Gain(front, worst + margin)
         return [Term([models[metric] for metric in definition.objectives], terms.doubting(score, doubt))]
 

@@ -59,8 +59,7 @@ class Beliefs:
                 continue
             is_price = metric == definition.price
             results = everything.at(own).logarithms() if is_price else everything.at(own)
-            # A hypervolume or a map is wanted in the metric's own units.
-            may_warp = not is_price and (metric not in definition.targets or definition.objectives == (metric,))
+            may_warp = not is_price and metric != definition.explore  # a map is wanted in the metric's own units
             fitted = models[metric] = model.fit(encoding, results, memory.get(metric), steps, may_warp)
             is_whole = np.array_equal(own, rows)
             values[metric] = fitted.believed()[: len(rows)] if is_whole else fitted.moments(encoding.features(units))[0]

@@ -4,7 +4,6 @@ Suggestions take turns between boxes of several sizes around the best point. Onc
 most turns go elsewhere: to another basin, to the landscape that the basins' floors make, or to the widest gap.
 """
 
-import os
 from dataclasses import dataclass
 from typing import Literal
 
@@ -15,9 +14,11 @@ from bayesopt.gp.arrays import Array, Rows
 from bayesopt.gp.local import near_and_far
 from bayesopt.optimizer.beliefs import Facts
 
-K = eval(os.environ.get("K", "{}"))
 _TURNS = [(0.15, 0.25), (0.35, 1.0), (0.15, 0.25), (None, 1.0)]  # (radius, doubt)
 _TABLE_TURNS = [(None, 1.0), (None, 3.0)]  # with nothing to fine-tune, what pays is trying other levels
+_STALLED = 1e-3  # of the way from a typical early result to the best
+_GAP_SHARE, _FLOORS_SHARE = 0.2, 0.4
+_RESOLUTIONS = (0.04, 0.4)
 _BASIN_RESULTS = 64
 _RECENT, _CONTENDERS = 1500, 300
 
@@ -45,34 +46,34 @@ class Focuses:
         self._has_basins = len(definition.objectives) == 1 and self._history.encoding.is_smooth.any()
 
     def at(self, number: int, random: np.random.Generator) -> Focus:
-        is_away = self._has_basins and number % K.get("every", 8) > 1 and self._has_stalled()
+        is_away = self._has_basins and number % 8 > 1 and self._has_stalled()
         if is_away and (elsewhere := self._elsewhere(random)):
             return elsewhere
-        turns = K.get("turns", _TURNS if self._history.encoding.is_smooth.any() else _TABLE_TURNS)
+        turns = _TURNS if self._history.encoding.is_smooth.any() else _TABLE_TURNS
         return Focus("main", self.main, *turns[number % len(turns)])
 
     def _has_stalled(self) -> bool:
-        merit, window = self._merit[self._measured], 10 + K.get("win", 2) * self._history.encoding.dimensions
-        if len(merit) < K.get("first", 2) * window:
+        merit, window = self._merit[self._measured], 10 + 2 * self._history.encoding.dimensions
+        if len(merit) < 2 * window:
             return False
         best, typical = merit.min(), np.sort(merit[:20])[6]
-        return bool(merit[:-window].min() - best <= K.get("tol", 1e-3) * (typical - best))
+        return bool(merit[:-window].min() - best <= _STALLED * (typical - best))
 
     def _elsewhere(self, random: np.random.Generator) -> Focus | None:
         """At a random resolution, a floor is a result with no better one nearby."""
         encoding, rows = self._history.encoding, self._measured
-        if random.random() < K.get("gap", 0.2):
+        if random.random() < _GAP_SHARE:
             return Focus("gap", self.main)
-        radius = float(np.exp(random.uniform(np.log(K.get("r0", 0.04)), np.log(K.get("r1", 0.4)))))
+        radius = float(np.exp(random.uniform(*np.log(_RESOLUTIONS))))
         rows = np.union1d(rows[-_RECENT:], self.main)
         rows = rows[np.argsort(self._merit[rows], kind="stable")]
         x = encoding.features(self._history.units[rows])
         is_near = cdist(x[:_CONTENDERS], x, "sqeuclidean") < radius**2 * encoding.dimensions / 3
         floors = np.flatnonzero(is_near.argmax(axis=1) == np.arange(len(is_near)))
-        if random.random() < K.get("env", 0.4) and len(floors) > 2 * encoding.dimensions + 2:
+        if random.random() < _FLOORS_SHARE and len(floors) > 2 * encoding.dimensions + 2:
             return Focus("floors", rows[floors[:96]], 2 * radius, doubt=0.25)
         # The best floor with few neighbours as yet. Its model sees no better result, so it has a best of its own.
-        young = floors[is_near[floors].sum(axis=1) < K.get("allow", 4) * encoding.dimensions]
+        young = floors[is_near[floors].sum(axis=1) < 4 * encoding.dimensions]
         if not len(young) or len(rows) - young[0] < 8:
             return None
         return Focus("basin", self._around(rows[young[0] :], rows[young[0]], _BASIN_RESULTS, 0), radius, doubt=0.25)

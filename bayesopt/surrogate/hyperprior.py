@@ -14,7 +14,6 @@ from bayesopt.gp.fitting import Belief
 from bayesopt.surrogate.effects import MainEffects
 from bayesopt.surrogate.encoding import Encoding
 
-K = eval(__import__("os").environ.get("K", "{}"))
 Normals = dict[str, tuple[ArrayLike, ArrayLike]]
 _LENGTH_SPREAD = 0.5  # wider, and the first few results send the lengthscales astray
 _COMMON_SPREAD = 0.4  # lengthscales also move together: a function is smooth or rough as a whole
@@ -42,12 +41,11 @@ def for_regression(encoding: Encoding, older_studies: int) -> Hyperprior:
         return _hyperprior(encoding, kernel + 1.0, normals)
     # Each older study is a hidden function. This one has a function of its own, plus some of each, of either sign.
     outputs, is_this = older_studies + 1, np.arange(older_studies + 1) == 0
-    loadings = np.vstack([np.full(older_studies, K.get("lm", 0.3) / older_studies), np.eye(older_studies)])
+    loadings = np.vstack([np.full(older_studies, 0.3 / older_studies), np.eye(older_studies)])
     normals |= {
-        "scaled.variance": (K.get("sv", 0), 2),
         "outputs.own": (np.where(is_this, 0, -20), 0),
         "outputs2.own": (-20, 0),
-        "outputs2.loadings": (loadings.ravel(), np.repeat(is_this, older_studies) * K.get("ls", 0.5)),
+        "outputs2.loadings": (loadings.ravel(), np.repeat(is_this, older_studies) * 0.5),
         "scaled3.variance": (0, 2),
         "scaled4.variance": (-1, 1.5),
     }

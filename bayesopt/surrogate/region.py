@@ -73,7 +73,8 @@ class Region:
         points = encoding.snap(projection.onto(points, overshoot * random.random((len(points), 1))))
         points = projection.after_rounding(points, random)
         tidy = encoding.snap(np.where(is_free & (np.abs(points - points.round()) < 1e-9), points.round(), points))
-        return np.where(self.contains(tidy)[:, None], tidy, points)  # 100, not 99.999999999
+        is_exact = (np.abs(self.constraints.slack(tidy)[:, self.constraints.is_equality]) < 1e-14).all(axis=1)
+        return np.where((self.contains(tidy) & is_exact)[:, None], tidy, points)  # 100, not 99.999999999
 
     def sample(self, count: int, random: np.random.Generator) -> Array:
         return self.repaired(random.random((count, self.encoding.dimensions)), random, overshoot=1)

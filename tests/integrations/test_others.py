@@ -9,6 +9,7 @@ from bayesopt.integrations.sklearn import BayesSearchCV
 from tests.functions import bowl, run
 
 
+@pytest.mark.filterwarnings("ignore")
 @parametrize_with_checks(
     [
         BayesSearchCV(Ridge(), {"alpha": bo.Float(0.1, 1)}, n_iter=2, cv=2, error_score="raise", random_state=0),
