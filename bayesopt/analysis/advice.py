@@ -46,12 +46,12 @@ def _about_the_best(facts: Facts, recent: int, window: int) -> Advice:
     model, best = beliefs.models[metric], feasible.min()
     if np.isinf(feasible[:recent].min()):
         return Advice(False, "The first feasible result is recent.")
-    slope = float(model.warp.slope(best))
+    slope = float(model.warp.slope(model.warp.inverse(beliefs.values[metric].min())))
     expected, gained, noise = gain / slope, feasible[:recent].min() - best, model.posterior.prior.noise**0.5 / slope
     small = _NEGLIGIBLE * abs(np.median(losses[facts.results[metric].measured[:10]]) - best)
     is_settled = bool(expected <= max(small, 0.25 * noise) and gained <= max(small, noise))
     outlook = (
-        f"the last {window} results improved {metric} by {gained:.2g}, and the next is expected to by {expected:.2g}"
+        f"the last {window} results improved {metric} by {_rough(gained)}, and the next should add {_rough(expected)}"
     )
     return Advice(is_settled, f"{'Little is left to gain' if is_settled else 'More trials may pay'}: {outlook}.")
 
@@ -73,3 +73,7 @@ def _about_the_map(history: History, metric: str) -> Advice:
     points = Region(history.encoding, history.definition.comparisons).sample(512, np.random.default_rng(0))
     doubt = float(np.sqrt(np.mean(Forecast.of(history, metric).latent(points)[1] ** 2)))
     return Advice(doubt < _MAPPED, f"Over the space, {metric} is known to within about {doubt:.0%} of its spread.")
+
+
+def _rough(number: float) -> str:
+    return f"{float(f'{number:.2g}'):g}"

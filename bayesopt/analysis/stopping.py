@@ -31,7 +31,9 @@ def is_hopeless(curve: Curve, leaders: Sequence[Curve]) -> bool:
     since = min(steps[-3], now - K.get("span", 0.25) * (now - steps[0]))
     pace = (np.interp(since, steps, losses) - losses[-1]) / (now - since)
     return bool(
-        losses[-1] - pace * min(end - now, K.get("far", 1e9) * (now - start)) > min(each[-1] for _, each in finished)
+        losses[-1] - pace * min(end - now, K.get("far", 1e9) * (now - start))
+        > (max if K.get("worst") else min)(each[-1] for _, each in finished)
+        + K.get("m", 0) * (np.median([each[0] - each[-1] for _, each in finished]))
     )
 
 

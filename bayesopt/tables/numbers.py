@@ -11,7 +11,8 @@ _NUMBER = re.compile(
     r"(?P<bound>[<>≤≥~]=?)?\s*(?P<sign>[-+]?)(?P<digits>[0-9.,]*[0-9][.,]?|[0-9]{1,3}(?:[ '][0-9]{3})+(?:[.,][0-9]+)?)"
     r"(?:[eE](?P<exponent>[-+]?[0-9]{1,3}))?\s*(?P<percent>%)?"
 )
-_TYPOGRAPHY = str.maketrans({"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u2019": "'"})
+_FULL_WIDTH = {chr(ord(character) + 0xFEE0): character for character in "0123456789.,+-%"}
+_TYPOGRAPHY = str.maketrans(_FULL_WIDTH | {"\u2212": "-", "\u00a0": " ", "\u202f": " ", "\u2009": " ", "\u2019": "'"})
 _GROUPED = {mark: re.compile(rf"[1-9][0-9]{{0,2}}(\{mark}[0-9]{{3}})+") for mark in ".,"}
 _OTHER = {".": ",", ",": "."}
 
