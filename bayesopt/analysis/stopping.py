@@ -1,16 +1,14 @@
 """Whether a running trial's progress says that it will not end among the best."""
 
-import os
 from collections.abc import Sequence
 
 import numpy as np
 
 from bayesopt.gp.arrays import Array
 
-K = eval(os.environ.get("K", "{}"))
 Curve = Sequence[tuple[float, float]]  # (step, loss), in order
-LEADERS = K.get("lead", 3)
-_WARM_UP = K.get("warm", 0.1)  # of a full run
+LEADERS = 2
+_WARM_UP = 0.1  # of a full run
 
 
 def is_hopeless(curve: Curve, leaders: Sequence[Curve]) -> bool:
@@ -28,13 +26,10 @@ def is_hopeless(curve: Curve, leaders: Sequence[Curve]) -> bool:
         return False
     if any(losses[-1] <= np.interp(now, *leader) for leader in finished):
         return False
-    since = min(steps[-3], now - K.get("span", 0.25) * (now - steps[0]))
+    since = min(steps[-3], now - (now - steps[0]) / 4)
     pace = (np.interp(since, steps, losses) - losses[-1]) / (now - since)
-    return bool(
-        losses[-1] - pace * min(end - now, K.get("far", 1e9) * (now - start))
-        > (max if K.get("worst") else min)(each[-1] for _, each in finished)
-        + K.get("m", 0) * (np.median([each[0] - each[-1] for _, each in finished]))
-    )
+    reach = losses[-1] - pace * (end - now)
+    return bool(reach > min(each[-1] for _, each in finished))
 
 
 def _best_so_far(curve: Curve) -> tuple[Array, Array]:
