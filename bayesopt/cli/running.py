@@ -9,6 +9,7 @@ import subprocess
 import sys
 import tempfile
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
@@ -79,6 +80,8 @@ class _Runner:
                 if self._is_ending:
                     return Ending.CANCELLED
                 self._children.add(child := self._start(trial, None if self._verbose else errors.fileno()))
+            # Whatever it leaves running would hold its output open.
+            threading.Thread(target=_end_leftovers, args=(child,), daemon=True).start()
             with child:
                 result = self._read(child, trial)
             with self._lock:
@@ -104,8 +107,7 @@ class _Runner:
             self._is_ending, children = True, list(self._children)
         for number in (_TERMINATE, _KILL):
             for child in children:
-                with suppress(OSError):
-                    os.killpg(child.pid, number) if hasattr(os, "killpg") else child.kill()
+                _signal(child, number)
             for child in children:
                 with suppress(subprocess.TimeoutExpired):
                     child.wait(_GRACE_SECONDS / len(children))
@@ -139,3 +141,19 @@ class _Runner:
                 except ValueError:  # an earlier value must not stand in for the last
                     result.pop(found[1], None)
         return result
+
+
+def _end_leftovers(child: subprocess.Popen[str]) -> None:
+    child.wait()
+    time.sleep(1)  # for a `tee` or the like to pass on the last lines
+    if child.stdout and not child.stdout.closed:
+        _signal(child, _KILL)
+
+
+def _signal(child: subprocess.Popen[str], number: int) -> None:
+    """To it and all that it has started."""
+    with suppress(OSError):
+        if hasattr(os, "killpg"):
+            os.killpg(child.pid, number)
+        else:
+            child.kill()

@@ -1,6 +1,6 @@
 """Subcommands that move data in and out."""
 
-from pathlib import Path
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -37,6 +37,8 @@ def import_(study: str, file: str, optuna: str | None, dry_run: bool, **options:
     with output.working("Importing"):
         if optuna or file.lower().endswith(".json"):
             target = bo.connect(":memory:") if dry_run else client()
+            with suppress(bo.NotFound):
+                raise bo.AlreadyExists(f"study {client().study(study).name!r} exists; import under another name")
             if optuna:
                 from bayesopt.integrations.optuna import import_study
 
@@ -63,9 +65,12 @@ def import_(study: str, file: str, optuna: str | None, dry_run: bool, **options:
 @click.option("-o", "--output", "file", type=click.Path(dir_okay=False), help="Write to a .csv, .xlsx or .json file.")
 def export(study: bo.Study, as_csv: bool, file: str | None) -> None:
     """Write the trials as a sheet, or the whole study with its history as JSON."""
-    ending = Path(file or "").suffix.lower()[1:]
+    file_format = (
+        files.format_of(file, "csv", "xlsx", "json") if file else "json" if wants_json() and not as_csv else "csv"
+    )
     with output.working("Exporting"):
-        content = study.to_bytes(
-            "csv" if as_csv else "json" if wants_json() else ending if ending in ("xlsx", "json") else "csv"
-        )
-    files.write(file, content) if file else click.echo(content, nl=False)
+        content = study.to_bytes(file_format)
+    if file:
+        files.write(file, content)
+    else:
+        click.echo(content, nl=False)

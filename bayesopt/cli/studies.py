@@ -114,7 +114,11 @@ def update(study: bo.Study, **given: Any) -> Answer:
 @click.option("--backfill", multiple=True, metavar="NAME=VALUE", help="What past trials had for a new parameter.")
 def update_space(study: bo.Study, file: str, backfill: tuple[str, ...]) -> Answer:
     """Replace or add parameters. A choice that is left out is retired."""
-    changes, _ = spec.read(file)
+    changes, options = spec.read(file)
+    present = spec.as_dict(study.opened.definition)
+    for name, value in options.items():
+        if present.get(name) not in (value, (value,), tuple(value) if isinstance(value, list) else value):
+            raise bo.InvalidArgument(f"{file} also changes {name}; leave that out here, and see `bayesopt update`")
     space = study.definition.space.changed(changes)
     texts = base.assignments(backfill, space, "parameter")
     study.update_space(changes, {name: base.value(name, space[name], text) for name, text in texts.items()})
@@ -165,27 +169,11 @@ def described(definition: Definition) -> str:
 
 def _event_row(event: Event) -> list[object]:
     old, new = (side.get("definition", side) for side in (event.old, event.new))
-    fields = [
-        name
-        for name in new | old
-        if name != "state" and old.get(name) != new.get(name) and (old.get(name) or new.get(name))
-    ]
-
-    def brief(value: Any) -> str:
-        return output.settings(value) if isinstance(value, dict) else str(value)
-
-    changes = [
-        name
-        if name == "parameters"
-        else f"{name}: {f'{brief(old[name])} -> ' * bool(old.get(name)) if name in old else ''}{brief(new.get(name))}"
-        for name in fields
-    ]
-    change = "" if event.kind == "created" else "; ".join(changes).replace("metrics: ", "")
-    return [
-        f"{event.time.astimezone():%Y-%m-%d %H:%M:%S}",
-        event.who,
-        event.kind,
-        event.trial or "",
-        change,
-        event.reason,
-    ]
+    changes = []
+    for name in () if event.kind == "created" else new | old:
+        if name != "state" and old.get(name) != new.get(name) and (old.get(name) or new.get(name)):
+            sides = [old[name], new.get(name)] if old.get(name) else [new[name]]
+            values = " -> ".join(output.settings(side) if isinstance(side, dict) else str(side) for side in sides)
+            changes.append({"parameters": name, "metrics": values}.get(name, f"{name}: {values}"))
+    when = f"{event.time.astimezone():%Y-%m-%d %H:%M:%S}"
+    return [when, event.who, event.kind, event.trial or "", "; ".join(changes), event.reason]

@@ -47,9 +47,10 @@ def ask(
     file: str | None,
 ) -> Answer | None:
     """Get the next settings to try."""
-    if key and count not in (None, 1):
-        raise bo.InvalidArgument("--key names one trial, so leave -n out")
+    if key and (same or count not in (None, 1)):
+        raise bo.InvalidArgument("--key names one trial, so leave -n and --same out")
     if file:
+        files.format_of(file, "csv", "xlsx")
         files.require_new(file)  # before any trial is handed out; and it may hold results not yet imported
     pins = params(study, fixed)
     trials = [study.ask(pins, key)] if key else study.ask_many(1 if count is None else count, pins, same)

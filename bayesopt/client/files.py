@@ -70,6 +70,13 @@ def read(path: FilePath, most_bytes: int) -> bytes:
     raise InvalidArgument(f"{path} is over the limit of {most_bytes >> 20} MB; import it in parts")
 
 
+def format_of(path: FilePath, *allowed: str) -> str:
+    """Only these endings, so that a slip cannot overwrite a database or a script."""
+    if (ending := Path(path).suffix.lower()[1:]) not in allowed:
+        raise InvalidArgument(f"{path} must end in {' or '.join(f'.{each}' for each in allowed)}")
+    return ending
+
+
 def require_new(path: FilePath) -> None:
     if Path(path).exists() or not os.access(Path(path).parent, os.W_OK):
         raise InvalidArgument(f"{path} exists or cannot be written; name a new file")

@@ -66,10 +66,10 @@ class _Endpoint:
     def __init__(self, address: str, options: Options) -> None:
         try:
             url = urlsplit(address if "://" in address else f"grpc://{address}")
-            host, port = url.hostname, url.port or _DEFAULT_PORTS[url.scheme]
+            host, port = url.hostname, _DEFAULT_PORTS[url.scheme] if url.port is None else url.port
         except ValueError:
             host = None
-        if not host:
+        if not host or not port:
             raise InvalidArgument(f"{shown(address)} is not a server's address; expected host:port")
         self._url, self._host, self._port, self._options = url, host, port, options
         self._channels: dict[str, Channel] = {}

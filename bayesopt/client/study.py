@@ -280,12 +280,12 @@ class Study:
         return files.import_table(self._connection, self._id, path, dry_run, options)
 
     def export_table(self, path: FilePath, trials: Iterable[Trial | int] | None = None) -> None:
-        """Write all trials, or these, as CSV or, if the path ends so, as .xlsx."""
-        files.write(path, self.to_bytes("xlsx" if str(path).lower().endswith(".xlsx") else "csv", trials))
+        """Write all trials, or these, to a .csv or .xlsx file."""
+        files.write(path, self.to_bytes(files.format_of(path, "csv", "xlsx"), trials))
 
     def export(self, path: FilePath) -> None:
         """Write the whole study with its history as JSON, for `Client.import_study`."""
-        files.write(path, self.to_bytes("json"))
+        files.write(path, self.to_bytes(files.format_of(path, "json")))
 
     def to_bytes(self, file_format: str, trials: Iterable[Trial | int] | None = None) -> bytes:
         """The content of a "csv", "xlsx" or "json" export."""

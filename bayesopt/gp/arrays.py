@@ -61,7 +61,10 @@ def as_variances(value: ArrayLike, name: str, rows: int) -> Array:
 
 def as_gradients(value: ArrayLike, shape: tuple[int, int]) -> Array:
     """(n, d), with NaN for what is unknown."""
-    gradients = np.array(value, dtype=float)
+    try:
+        gradients = np.array(value, dtype=float)
+    except (TypeError, ValueError):
+        raise InvalidArgument(f"gradients must be an array of shape {shape}, got {shown(value)}") from None
     if gradients.shape not in (shape, shape[:1] * (shape[1] == 1)) or np.isinf(gradients).any():
         raise InvalidArgument(f"gradients must have shape {shape} and be finite or NaN, got shape {gradients.shape}")
     return gradients.reshape(shape)

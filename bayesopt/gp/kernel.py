@@ -6,6 +6,7 @@ derivatives is ever built, so memory is O(n²) whatever the number of hyperparam
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator
+from copy import copy
 from typing import Self
 
 import numpy as np
@@ -60,6 +61,19 @@ class Kernel(ABC):
         yield self
         for part in self.parts:
             yield from part.walk()
+
+    def alone(self) -> Iterator["Kernel"]:
+        """Each basic kernel within it, looking at the columns that it does here."""
+        if not self.parts:
+            yield self
+        for part in self.parts:
+            for basic in part.alone():
+                yield basic if len(self.parts) > 1 else self._with_part(basic)
+
+    def _with_part(self, part: "Kernel") -> Self:
+        new = copy(self)
+        new.parts = (part,)
+        return new
 
     @property
     def theta(self) -> Array:

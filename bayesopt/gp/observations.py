@@ -77,14 +77,18 @@ def differences(x: Array, offsets: Array) -> tuple[Array, sparse.csr_array]:
     return np.vstack([ahead, behind]), sparse.csr_array(sparse.hstack([weights, -weights]))
 
 
-def natural_steps(kernel: Kernel, x: Array, columns: int | None = None) -> Array:
-    """For each column, a distance that is short to this kernel: about a thousandth of its lengthscale."""
+def natural_steps(kernel: Kernel, x: Array, columns: int) -> Array:
+    """For each column, a distance that is short to this kernel: about a thousandth of its shortest lengthscale.
+
+    A large constant or trend would hide that lengthscale, so each part of the kernel is probed alone.
+    """
     centre, steps = x[np.abs(x).sum(axis=1).argmax(), None], np.ones(x.shape[1])
-    for column in range(x.shape[1] if columns is None else columns):
-        moved = centre + _STEPS[:, None] * np.eye(x.shape[1])[column]
-        total = kernel.diagonal(moved) + kernel.diagonal(centre)
-        change = total - 2 * kernel.matrix(moved, centre)[:, 0]
-        steps[column] = _STEPS[np.argmax(np.append(change[:-1] > _CHANGE * total[:-1], True))]
+    for column in range(columns):
+        moved, reaches = centre + _STEPS[:, None] * np.eye(x.shape[1])[column], []
+        for part in kernel.alone():
+            total = part.diagonal(moved) + part.diagonal(centre)
+            reaches += _STEPS[total - 2 * part.matrix(moved, centre)[:, 0] > _CHANGE * total][:1].tolist()
+        steps[column] = min(reaches, default=np.abs(centre[0, column]) or 1)
     return steps
 
 

@@ -88,6 +88,8 @@ class GP(Process):
         data = self._observations(x, y, noise, gradients, gradient_noise)
         belief, is_exact = hyperparameters.belief(self, **wishes), _is_exact(data, exact)
         blocks = [data] if is_exact else local.fitting_blocks(self, data)
+        if not isinstance(restarts, int) or restarts < 0:
+            raise InvalidArgument(f"restarts must be a count, got {shown(restarts)}")
         jumps = np.random.default_rng(seed).uniform(-3, 3, (restarts, len(self.theta)))
         starts = np.clip([self.theta, *(self.theta + jumps)], belief.low, belief.high)
         if is_exact and gradients is None and len(data.values) > _WARM_UP_FROM:

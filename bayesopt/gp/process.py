@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 from scipy.special import ndtri
 
 from bayesopt.errors import InvalidArgument
-from bayesopt.gp.arrays import Array, as_points
+from bayesopt.gp.arrays import Array, as_finite, as_points
 from bayesopt.gp.improvement import log_expected_improvement
 
 
@@ -40,7 +40,9 @@ class Process(ABC):
     def expected_improvement(self, x: ArrayLike, best: float, maximize: bool = False) -> Array:
         """How far below `best`, or with `maximize` above it, the function is expected to reach at each point."""
         (mean, std), sign = self.predict(x), -1 if maximize else 1
-        return np.exp(log_expected_improvement(sign * mean, std**2, sign * best)[0])
+        gain = sign * (as_finite(best, "best") - mean)
+        unit = np.maximum(np.maximum(std, np.abs(gain)), 1e-300)  # so that the function's units do not matter
+        return np.asarray(unit * np.exp(log_expected_improvement(-gain / unit, (std / unit) ** 2, 0)[0]))
 
     def most_informative(self, candidates: ArrayLike, n: int = 1, noise: float = 0.0) -> list[int]:
         """The rows of `candidates` to observe, best first, to cut the total variance over all of them most.

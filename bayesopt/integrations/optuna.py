@@ -167,10 +167,15 @@ def _parameter(distribution: BaseDistribution) -> Parameter:
 
 
 def _space(completed: list[FrozenTrial]) -> Space:
-    """Each parameter's latest distribution. One that only some trials have must follow from another's value."""
+    """Each parameter's latest distribution, widened to hold every result."""
     if not completed:
         raise bo.InvalidArgument("the Optuna study has no completed trial to take its parameters from")
     space = {name: _parameter(each) for trial in completed for name, each in trial.distributions.items()}
+    for name, parameter in space.items():
+        tried = [trial.params[name] for trial in completed if name in trial.params]
+        if isinstance(parameter, bo.Float | bo.Int):
+            bounds: dict[str, Any] = {"low": min(parameter.low, *tried), "high": max(parameter.high, *tried)}
+            space[name] = replace(parameter, **bounds)
     return Space(
         {name: replace(parameter, when=_condition(name, space, completed)) for name, parameter in space.items()}
     )

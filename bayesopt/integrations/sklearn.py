@@ -11,6 +11,17 @@ import bayesopt as bo
 from bayesopt.space import Parameter
 
 
+class _SameFolds:
+    """A shuffling splitter would give each batch other folds, and the luckiest would win."""
+
+    def __init__(self, splitter: Any) -> None:
+        self._splitter, self._folds = splitter, list[Any]()
+
+    def split(self, *data: Any, **options: Any) -> list[Any]:
+        self._folds = self._folds or list(self._splitter.split(*data, **options))
+        return self._folds
+
+
 class BayesSearchCV(BaseSearchCV):
     """As RandomizedSearchCV, over bayesopt's parameters. With several scorers, `refit` names the one to raise."""
 
@@ -38,11 +49,12 @@ class BayesSearchCV(BaseSearchCV):
         tags.target_tags = get_tags(self.estimator).target_tags
         return tags
 
-    def _run_search(self, evaluate_candidates: Callable[[list[dict[str, Any]]], dict[str, Any]]) -> None:
+    def _run_search(self, evaluate_candidates: Callable[..., dict[str, Any]]) -> None:
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         study = bo.connect(":memory:").create_study(
             "search", self.space, maximize="mean test score", budget=self.n_iter, seed=seed
         )
+        folds = _SameFolds(self._checked_cv_orig)
         # The first batch is larger, since scikit-learn gives up if every fit of one call fails.
         later = max(effective_n_jobs(self.n_jobs) // 5, 1)
         for size in [max(later, 5), *[later] * self.n_iter]:
@@ -51,7 +63,7 @@ class BayesSearchCV(BaseSearchCV):
             except bo.Exhausted:
                 return
             try:
-                results = evaluate_candidates([trial.params for trial in trials])
+                results = evaluate_candidates([trial.params for trial in trials], cv=folds)
             except ValueError as error:
                 if trials[0].number == 1 or "fits failed" not in str(error):
                     raise

@@ -50,7 +50,7 @@ def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportT
     notices, rows = sheet.notices, len(read.rows)
     del sheet  # its cells take more memory than all that follows
     if known is None:
-        read = entries.renumbered(read)
+        read = entries.renumbered(read, notices)
 
     def apply() -> dict[str, Any]:
         if known is None and access.find(transaction, context.caller, request.name):
@@ -60,7 +60,7 @@ def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportT
             raise Conflict(f"study {shown(study.name)} was changed by another call meanwhile; try again")
         trials = list(transaction.every_trial(study))
         changes = reconciling.changes(definition, read, trials, transaction.corrections(study), reason)
-        counts = Counter("added" if old is None else kind or "told" for old, _, kind, _ in changes)
+        counts = Counter("added" if old is None else "corrected" if kind else "told" for old, _, kind, _ in changes)
         if changes:
             late = [old for old, *_ in changes if old and old.state is State.EXPIRED]
             transaction.save(study, changes + leases.needless_retries(transaction, study, late, changes))

@@ -18,6 +18,7 @@ class Result:
     metrics: dict[str, float]
     stderr: dict[str, float] = field(default_factory=dict)
     gradient: dict[str, float] = field(default_factory=dict)
+    mentioned: frozenset[str] = frozenset()  # measured or not
     failure: str = ""  # set if an objective was NaN or infinite
 
     @classmethod
@@ -44,7 +45,7 @@ class Result:
             raise InvalidArgument(f"no value for {shown(definition.metrics[0])}; fail or cancel a trial with no result")
         if metrics.get(definition.cost or "", 1) <= 0:
             raise InvalidArgument(f"metric {shown(definition.cost)} is a cost, and must be above 0")
-        return cls(metrics, _as_stderr(stderr, metrics), _as_gradient(gradient, definition))
+        return cls(metrics, _as_stderr(stderr, metrics), _as_gradient(gradient, definition), frozenset(values))
 
 
 def _finite(values: Mapping[str, object], what: str) -> dict[str, float]:

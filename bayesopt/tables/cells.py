@@ -52,14 +52,16 @@ class Choices:
         return json.dumps(value) if isinstance(value, str) and value in self._others else str(value)
 
     def value(self, text: str, number: float | None = None, tolerance: float = 0) -> Value:
-        """`number` is the text as a number, if it is one, which a spreadsheet may have rounded by `tolerance`."""
+        """`number` is the text as a number, which a spreadsheet may have rounded to three digits or more."""
         if text in self._exact:
             return self._exact[text]
         known = self._parameter.known
         found = [value for value in known if plain(text) in _spellings(value)]
         if not found and number is not None:
             gaps = [(abs(other - number), value) for value in known if (other := _as_number(value)) is not None]
-            found = [value for gap, value in gaps if gap == 0] or [value for gap, value in gaps if gap <= tolerance]
+            found = [value for gap, value in gaps if gap == 0] or [
+                value for gap, value in gaps if gap <= min(tolerance, abs(number) / 200)
+            ]
         if len(found) > 1:
             raise InvalidArgument(f"{shown(text)} could be any of {shown(found)}; spell it exactly")
         return found[0] if found else self._parameter.accept(text.strip() if number is None else number)

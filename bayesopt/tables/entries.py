@@ -96,6 +96,10 @@ def read(sheet: Sheet, definition: Definition) -> Entries:
         entries.append(
             Entry(table.lines[row], None if trial is ... else int(trial), filled[0], filled[1], filled[2], state, note)
         )
+    if partial := [
+        entry.line for entry in entries if entry.metrics and entry.state in ("failed", "cancelled", "stopped")
+    ]:
+        sheet.notices.append(f"Rows {shown(partial)} did not complete, so their values are not kept as results.")
     return Entries(entries, numbers)
 
 
@@ -121,15 +125,25 @@ def _states(sheet: Sheet, column: int | None) -> list[str]:
     states = {text: "" if is_blank(text) else _STATES.get(plain(text)) for text in set(texts)}
     for row, text in enumerate(texts):
         if states[text] is None:
-            expected = "completed, failed, cancelled, stopped, excluded or a blank"
+            expected = (
+                "completed, failed, cancelled, stopped, excluded or a blank (if it is a setting, rename the column)"
+            )
             raise InvalidArgument(f"{sheet.place(row, column)}: expected {expected}, got {shown(text)}")
     return [states[text] or "" for text in texts]
 
 
-def renumbered(entries: Entries) -> Entries:
+def renumbered(entries: Entries, notices: list[str]) -> Entries:
     """For a new study, every row is added. Unfinished trials keep their place, so that the numbers still fit."""
-    for entry in entries.rows:
+    numbers = [entry.trial for entry in entries.rows if entry.trial is not None]
+    if sorted(numbers) != list(range(1, len(numbers) + 1)):
+        notices.append(
+            "Trials were numbered from 1 in the rows' order. To import this file again, give --ignore trial."
+        )
+        rows = entries.rows
+    else:
+        rows = sorted(entries.rows, key=lambda entry: entry.trial or len(numbers) + 1)
+    for entry in rows:
         if entry.trial is not None and not entry.metrics:
             entry.state = entry.state or State.CANCELLED
         entry.trial = None
-    return entries
+    return Entries(rows, {})

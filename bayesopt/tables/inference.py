@@ -81,13 +81,10 @@ def _why_no_setting(cells: list[Any]) -> str:
     if not distinct:
         return "it is empty"
     if any(isinstance(cell, str) for cell in distinct):
-        is_remark = len(distinct) > min(max(0.9 * len(cells), 12), limits.CHOICES) or cells.count(None) > 0.9 * len(
-            cells
-        )
-        return "it looks like names or remarks" * is_remark
-    return "it counts the rows" * (
-        len(cells) > 5 and cells[0] in (0, 1) and cells == list(range(int(cells[0]), int(cells[0]) + len(cells)))
-    )
+        is_unique = len(distinct) > min(max(0.9 * len(cells), 12), limits.CHOICES)
+        return "it looks like names or remarks" if is_unique or cells.count(None) > 0.9 * len(cells) else ""
+    is_counter = len(cells) > 5 and cells in (list(range(len(cells))), list(range(1, len(cells) + 1)))
+    return "it counts the rows" if is_counter else ""
 
 
 def _parameter(cells: list[Any]) -> Parameter:

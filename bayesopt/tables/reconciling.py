@@ -1,9 +1,10 @@
 """What a sheet's rows change in a study. Importing the same rows again changes nothing."""
 
-import re
-from collections import Counter
-from collections.abc import Iterable
+import operator
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import replace
+from typing import Any
 
 from bayesopt.errors import Conflict, InvalidArgument, about, shown
 from bayesopt.space.values import as_finite
@@ -13,51 +14,115 @@ from bayesopt.study.trial import NEXT_STATES
 from bayesopt.tables.entries import EXCLUDED, Entries, Entry
 from bayesopt.tables.numbers import Number
 
+Fingerprint = frozenset[str]
+
 
 def changes(
     definition: Definition, entries: Entries, trials: list[Trial], corrections: Iterable[Event], reason: str
 ) -> list[Change]:
     """`reason` allows changes to finished trials."""
     _undo_rounding(entries, trials)
-    unmatched, found, seen, number = _originals(trials, corrections), [], dict[int, int](), len(trials)
+    found, lines, unnumbered = list[Change](), dict[int, int](), []
     for entry in entries.rows:
-        try:
+        with _in_row(entry.line):
             if entry.trial is None:
-                if (new := _added(definition, entry, number + 1)) is None:
-                    continue
-                if unmatched and unmatched[key := _fingerprint(new)] > 0:
-                    unmatched[key] -= 1
-                else:
-                    found.append(Change(None, new))
-                    number += 1
+                unnumbered += [(entry, new)] if (new := _added(definition, entry)) else []
             elif not 1 <= entry.trial <= len(trials):
-                raise InvalidArgument(f"the study has no trial {entry.trial}; leave the number out to add the row")
-            elif seen.setdefault(entry.trial, entry.line) != entry.line:
+                remedy = "leave the number out to add the row, or give --ignore trial"
+                raise InvalidArgument(f"the study has no trial {entry.trial}; {remedy}")
+            elif lines.setdefault(entry.trial, entry.line) != entry.line:
                 raise InvalidArgument(
-                    f"trial {entry.trial} is also in row {seen[entry.trial]}; a replicate has no number"
+                    f"trial {entry.trial} is also in row {lines[entry.trial]}; a replicate has no number"
                 )
             else:
                 found += _updated(definition, entry, trials[entry.trial - 1], reason)
-        except (InvalidArgument, Conflict) as error:
-            place, named = re.subn("^(parameter|metric) ", ", column ", str(error))
-            raise type(error)(f"row {entry.line}{'' if named else ': '}{place}") from None
+
+    earlier, number = _Earlier([trial for trial in trials if trial.number not in lines], corrections), len(trials)
+    matched = [(entry, new, earlier.take_same(new)) for entry, new in unnumbered]
+    for entry, new, same in matched:
+        with _in_row(entry.line):
+            if same and entry.state:
+                found += _updated(definition, replace(entry, params={}, metrics=same.metrics), same, reason)
+            elif not same and (partial := earlier.take_partial(new)):
+                found += _updated(
+                    definition, replace(entry, params={}, metrics=entry.metrics | partial.metrics), partial, reason
+                )
+            elif not same and reason and earlier.has_spare(new):
+                raise Conflict(
+                    "has no trial number, so it cannot correct a trial; export the study, and edit that sheet"
+                )
+            elif not same:
+                found.append(Change(None, replace(new, number=(number := number + 1))))
     return found
 
 
-def _added(definition: Definition, entry: Entry, number: int) -> Trial | None:
+@contextmanager
+def _in_row(line: int) -> Iterator[None]:
+    """To someone with a sheet, a parameter or a metric is a column."""
+    try:
+        yield
+    except (InvalidArgument, Conflict) as error:
+        kind, _, rest = str(error).partition(" ")
+        raise type(error)(
+            f"row {line}, column {rest}" if kind in ("parameter", "metric") else f"row {line}: {error}"
+        ) from None
+
+
+class _Earlier:
+    """The trials that were added before. Each can stand for one unnumbered row."""
+
+    def __init__(self, trials: list[Trial], corrections: Iterable[Event]) -> None:
+        first: dict[int | None, dict[str, Any]] = {}
+        for event in corrections:
+            first[event.trial] = event.old | first.get(event.trial, {})
+        # Also as they first were, so that an old sheet does not bring a typo back.
+        self._spare: dict[Fingerprint, dict[int, tuple[Trial, set[Fingerprint]]]] = {}
+        self._taken: set[int] = set()
+        for trial in trials:
+            if trial.origin is Origin.ADDED:
+                old = first.get(trial.number, {})
+                results = {_fingerprint(trial.metrics), _fingerprint(old.get("metrics", trial.metrics))}
+                for params in {_fingerprint(trial.params), _fingerprint(old.get("params", trial.params))}:
+                    self._spare.setdefault(params, {})[trial.number] = trial, results
+
+    def take_same(self, new: Trial) -> Trial | None:
+        return self._take(new, operator.eq)
+
+    def take_partial(self, new: Trial) -> Trial | None:
+        """One that lacked some of these measurements."""
+        return self._take(new, lambda old, metrics: bool(old) and old < metrics)
+
+    def has_spare(self, new: Trial) -> bool:
+        return bool(self._spare.get(_fingerprint(new.params), {}).keys() - self._taken)
+
+    def _take(self, new: Trial, fits: Callable[[Fingerprint, Fingerprint], bool]) -> Trial | None:
+        if not self._spare:
+            return None
+        spare, metrics = self._spare.get(_fingerprint(new.params), {}), _fingerprint(new.metrics)
+        for number, (trial, results) in spare.items():
+            if number not in self._taken and any(fits(result, metrics) for result in results):
+                self._taken.add(number)
+                del spare[number]
+                return trial
+        return None
+
+
+def _added(definition: Definition, entry: Entry) -> Trial | None:
     if not entry.metrics and not entry.state:
         return None
     params, state = definition.space.accept(entry.params), _state(entry)
     if state is not State.COMPLETED:
-        return Trial(number, state, params, note=entry.note, excluded=entry.state == EXCLUDED)
+        return Trial(0, state, params, note=entry.note, excluded=entry.state == EXCLUDED)
     result = _result(definition, entry.metrics, entry.stderr)
     return Trial(
-        number, state, params, result.metrics, note=entry.note, stderr=result.stderr, excluded=entry.state == EXCLUDED
+        0, state, params, result.metrics, note=entry.note, stderr=result.stderr, excluded=entry.state == EXCLUDED
     )
 
 
 def _updated(definition: Definition, entry: Entry, old: Trial, reason: str) -> list[Change]:
-    if not entry.metrics and entry.state in ("", EXCLUDED):
+    if entry.state == EXCLUDED and old.state not in NEXT_STATES:
+        entry = replace(entry, metrics=old.metrics | entry.metrics)
+    if not entry.metrics and (not entry.state or (entry.state == EXCLUDED and old.state is not State.FAILED)):
         return []
     params, state = definition.space.accept(entry.params, old.params), _state(entry)
     result = Result({}, failure=entry.note or "failed")
@@ -72,7 +137,13 @@ def _updated(definition: Definition, entry: Entry, old: Trial, reason: str) -> l
         )
         return [Change(old, replace(new, excluded=entry.state == EXCLUDED))]
     if (state, params, result.metrics, result.stderr) == (old.state, old.params, old.metrics, old.stderr):
-        return []
+        if entry.state == EXCLUDED and not old.excluded:
+            return [Change(old, old.excluding(True, entry.note or "marked in a sheet"), "excluded")]
+        return (
+            [Change(old, replace(old, note=entry.note), "annotated")]
+            if entry.note.strip() not in ("", old.note.strip(), old.reason)
+            else []
+        )
     if state not in (State.COMPLETED, State.FAILED):
         raise Conflict(f"trial {old.number} is already {old.state}; to set it aside, exclude it")
     edited = [
@@ -122,22 +193,8 @@ def _undo_rounding(entries: Entries, trials: list[Trial]) -> None:
                 given[name] = stored
 
 
-def _originals(trials: list[Trial], corrections: Iterable[Event]) -> Counter[object]:
-    """The added trials as they are and as they first were, so that an old sheet does not bring a typo back."""
-    first: dict[int | None, dict[str, object]] = {}
-    for event in corrections:
-        first[event.trial] = event.old | first.get(event.trial, {})
-    added = [trial for trial in trials if trial.origin is Origin.ADDED]
-    counts = Counter(map(_fingerprint, added))
-    for trial in added:
-        if old := {
-            field: value for field, value in first.get(trial.number, {}).items() if field in ("params", "metrics")
-        }:
-            counts[_fingerprint(replace(trial, **old))] += 1  # type: ignore[arg-type]
-    return counts
-
-
-def _fingerprint(trial: Trial) -> object:
+def _fingerprint(values: Mapping[str, object]) -> Fingerprint:
     """To eight digits, which survive a spreadsheet."""
-    values = (trial.params | trial.metrics).items()
-    return frozenset((name, f"{value:.8g}" if isinstance(value, float) else repr(value)) for name, value in values)
+    return frozenset(
+        f"{name}={value:.8g}" if isinstance(value, float) else f"{name}={value!r}" for name, value in values.items()
+    )

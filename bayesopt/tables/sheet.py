@@ -41,10 +41,32 @@ class Sheet:
         if self.is_optuna:
             kept = ("params_", "value", "state")
             table.header = [title.removeprefix("params_") if title.startswith(kept) else "" for title in table.header]
+            self._keep_optunas_usable_rows()
+        elif unnamed := [i + 1 for i, title in enumerate(table.header) if not title.strip() and any(table.column(i))]:
+            self.notices.append(f"Columns {shown(unnamed)} have no header, and were left out.")
         for name in self.options.ignore:
             table.header[self.require(name)] = ""
         self._numbers: dict[int, list[Number | None]] = {}
         self._decimal: str | None = None
+
+    def _keep_optunas_usable_rows(self) -> None:
+        """A trial may have ended before all its parameters were drawn, or with an infinite value."""
+        table, state = self.table, self.table.header.index("state")
+        values = [column for column, title in enumerate(table.header) if title.startswith("value")]
+        for row in table.rows:
+            if any(row[column].lstrip("-") == "inf" for column in values):
+                row[:] = [
+                    "FAIL" if column == state else "" if column in values else cell for column, cell in enumerate(row)
+                ]
+        settings = [column for column, title in enumerate(table.header) if title and column not in values]
+        drawn = [tuple(bool(row[column]) for column in settings) for row in table.rows]
+        whole = {each for each, row in zip(drawn, table.rows, strict=True) if row[state] == "COMPLETE"}
+        if dropped := [line for line, each in zip(table.lines, drawn, strict=True) if each not in whole]:
+            self.notices.append(
+                f"Rows {shown(dropped)} ended before all their parameters were drawn, and were left out."
+            )
+            table.rows[:] = [row for row, each in zip(table.rows, drawn, strict=True) if each in whole]
+            table.lines[:] = [line for line, each in zip(table.lines, drawn, strict=True) if each in whole]
 
     def require(self, name: str, others: Collection[str] = ()) -> int:
         column = self.table.find(name, others)
@@ -91,10 +113,12 @@ class Sheet:
         first = next((row for row, each in enumerate(found) if each and each.is_percent), None)
         if first is None:
             return found
-        others = [abs(each.value) for each in found if each and not each.is_percent]
+        others = [abs(each.value) for each in found if each and not each.is_percent and each.value]
         reading = self.options.percent
         has_unit, is_stored = "%" in self.table.header[column], isinstance(self.table.rows[first][column], Stored)
-        if not reading and (has_unit or others or self.is_new):  # a new study has no scale to disagree with
+        if not reading and (
+            has_unit or max(others, default=0) > 2 or self.is_new
+        ):  # a new study has no scale to disagree with
             is_fraction = max(others) <= 2 if others else is_stored and not has_unit
             reading = "fraction" if is_fraction else "number"
             self.notices.append(

@@ -3,12 +3,14 @@
 import csv
 import io
 import json
+import re
 import warnings
 import zipfile
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
-from typing import Any
+from itertools import islice, zip_longest
+from typing import Any, NamedTuple
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, shown
@@ -17,10 +19,17 @@ from bayesopt.tables.cells import plain, unguarded
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 100  # the header is looked for among so many
 _UNPACKED_BYTES = 8 * limits.FILE_BYTES
+_END = "\ue000end"
 _COLUMNS = 2_000
 _CELLS = 10_000_000
 
 Rows = Iterator[list[str]]
+
+
+class _Header(NamedTuple):
+    matches: int
+    width: int
+    row: int
 
 
 class Stored(str):
@@ -66,18 +75,25 @@ def _from_text(content: bytes, names: Collection[str], encoding: str) -> Table:
         remedy = "save it as CSV UTF-8, or give --encoding, such as cp1252 for Excel on Windows"
         raise InvalidArgument(f"the file is not {shown(encoding or 'UTF-8')} text; {remedy}") from None
 
-    def rows(separator: str, lines: str, strict: bool) -> Rows:
-        reader = csv.reader(io.StringIO(lines, newline=""), delimiter=separator, skipinitialspace=True)
-        try:
-            for row in reader:
-                yield [unguarded(cell) for cell in row] if "'" in "".join(row) else row
-        except csv.Error as error:
-            if strict:
-                raise InvalidArgument(f"line {reader.line_num}: {error}; is a quote left open?") from None
+    headers = {each: _header(_records(text[:200_000], each), names) for each in _SEPARATORS}
+    separator = max(_SEPARATORS, key=lambda each: headers[each].matches)
+    return _table(_records(text, separator, is_whole=True), headers[separator], names, separator)
 
-    separator = max(_SEPARATORS, key=lambda each: _header(rows(each, text[:200_000], False), names)[0])
-    start = _header(rows(separator, text[:200_000], False), names)
-    return _table(rows(separator, text, True), start, names, separator)
+
+def _records(text: str, separator: str, is_whole: bool = False) -> Rows:
+    """A quote that is left open would swallow every later row, and with them the mark added at the end."""
+    reader = csv.reader(io.StringIO(f"{text}\n{_END}", newline=""), delimiter=separator, skipinitialspace=True)
+    line = 0
+    with suppress(csv.Error):  # such as a cell of over 128 kB
+        for row in reader:
+            if row == [_END]:
+                return
+            if row and row[-1].endswith(_END):
+                break
+            line += 1
+            yield [unguarded(cell) for cell in row] if "'" in "".join(row) else row
+    if is_whole:
+        raise InvalidArgument(f"row {line + 1} has a quote that is never closed")
 
 
 def _from_workbook(content: bytes, names: Collection[str], wanted: str) -> Table:
@@ -91,21 +107,37 @@ def _from_workbook(content: bytes, names: Collection[str], wanted: str) -> Table
             titles = [title for title in sheets if not wanted or plain(title) == plain(wanted)]
             if not titles:
                 raise InvalidArgument(f"there is no worksheet {shown(wanted)}; there are {shown(list(sheets))}")
-            starts = {title: _header(_cells(sheets[title]), names) for title in titles}
-            best = [title for title in titles if starts[title][0] == max(starts.values())[0]]
-            if len(best) > 1 and starts[best[0]][0]:
-                raise InvalidArgument(f"the worksheets {shown(best)} all have the columns; choose one with --sheet")
-            return _table(_cells(sheets[best[0]]), starts[best[0]], names)
+            headers = {title: _header(_cells(sheets[title]), names) for title in titles}
+            most = max(header.matches for header in headers.values())
+            best, *rivals = (title for title in titles if headers[title].matches == most)
+            if rivals and most:
+                raise InvalidArgument(
+                    f"the worksheets {shown([best, *rivals])} all have the columns; choose with --sheet"
+                )
+            has_formulas = _has_unworked_formulas(content)
+            formulas = openpyxl.load_workbook(io.BytesIO(content), True)[best] if has_formulas else None
+            return _table(_cells(sheets[best], formulas), headers[best], names)
     except InvalidArgument:
         raise
     except Exception as error:  # a damaged workbook can raise almost anything
         raise InvalidArgument(f"the file cannot be read as .xlsx ({type(error).__name__}); save it again") from None
 
 
-def _cells(sheet: Any) -> Rows:
+def _has_unworked_formulas(content: bytes) -> bool:
+    """A program that writes a formula may not store its value, which would then read as a blank."""
+    archive = zipfile.ZipFile(io.BytesIO(content))
+    parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
+    return any(re.search(rb"</f>(<v ?/>|<v></v>)?</c>", archive.read(name)) for name in parts)
+
+
+def _cells(sheet: Any, formulas: Any = None) -> Rows:
     sheet.reset_dimensions()  # some writers state them wrongly
-    for row in sheet.iter_rows():
-        yield [_text(cell) for cell in row[:_COLUMNS]]
+    for row, written in zip_longest(sheet.iter_rows(), formulas.iter_rows() if formulas else (), fillvalue=()):
+        texts = [_text(cell) for cell in row[:_COLUMNS]]
+        for column, (cell, formula) in enumerate(zip(row[:_COLUMNS], written, strict=False)):
+            if cell.value is None and cell.data_type == "n" and formula.data_type == "f":
+                texts[column] = str(formula.value)  # refused, if it stands where a value is needed
+        yield texts
 
 
 def _text(cell: Any) -> str:
@@ -115,26 +147,20 @@ def _text(cell: Any) -> str:
     return Stored(f"{100 * cell.value:.14g}%" if is_percent else repr(cell.value))
 
 
-def _header(rows: Rows, names: Collection[str]) -> tuple[int, int]:
-    """How many of the names the likeliest header holds, and minus its index. Of equals, the widest wins."""
-    wanted = set(map(plain, names))
-    found = (
-        (
-            len(wanted & {plain(cell).removeprefix("params_") for cell in row} | wanted & set(map(plain, row))),
-            sum(map(bool, row)),
-            -index,
-        )
-        for index, row in enumerate(islice(rows, _TITLE_ROWS))
-    )
-    count, _, index = max(found, default=(0, 0, 0))
-    return count, index
+def _header(rows: Rows, names: Collection[str]) -> _Header:
+    """The row with most of the names; of equals, the widest, and then the first."""
+    wanted, found = set(map(plain, names)), [_Header(0, 0, 0)]
+    for index, row in enumerate(islice(rows, _TITLE_ROWS)):
+        titles = {plain(cell) for cell in row} | {plain(cell).removeprefix("params_") for cell in row}
+        found.append(_Header(len(wanted & titles), sum(map(bool, row)), index))
+    return max(found, key=lambda header: (header.matches, header.width))
 
 
-def _table(rows: Rows, start: tuple[int, int], names: Collection[str], separator: str = "") -> Table:
-    if not start[0]:
+def _table(rows: Rows, start: _Header, names: Collection[str], separator: str = "") -> Table:
+    if not start.matches:
         first: Sequence[str] = next(filter(any, islice(rows, _TITLE_ROWS)), [])
         raise InvalidArgument(f"found no header with any of {shown(list(names))}; the file starts with {shown(first)}")
-    numbered = islice(enumerate(rows, 1), -start[1], None)
+    numbered = islice(enumerate(rows, 1), start.row, None)
     _, header = next(numbered)
     table, width = Table(header, [], [], separator), len(header)
     for line, row in numbered:

@@ -82,6 +82,7 @@ def test_a_whole_study_needs_no_python(cli, name):
         (["tel", "{}"], 2, "Did you mean 'tell'"),
         (["import", "{}", "missing.csv"], 2, "cannot read missing.csv"),
         (["--url", "typo.db", "studies"], 3, "no database at"),
+        (["export", "{}", "-o", "studies.db"], 2, "must end in .csv"),
         (["run", "{}", "--", "no-such-program"], 2, "cannot find"),
         (["run", "{}", "--", "echo", "{trail}"], 2, "did you mean {trial}"),
     ],

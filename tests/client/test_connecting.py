@@ -41,7 +41,7 @@ def test_a_path_a_url_and_the_environment_reach_the_same_file(tmp_path, monkeypa
     assert [study.name for study in bo.connect().studies()] == ["a"]
 
 
-@pytest.mark.parametrize("address", ["", 5, "grpc://", "localhost:99999", "mysql://localhost/a", "://"])
+@pytest.mark.parametrize("address", ["", 5, "grpc://", "localhost:99999", "localhost:0", "mysql://localhost/a", "://"])
 def test_a_bad_address_is_refused(address):
     with pytest.raises(bo.InvalidArgument):
         bo.connect(address).studies()

@@ -118,3 +118,17 @@ def test_the_most_informative_point_is_the_one_that_cuts_the_variance_most():
 def test_mistakes_say_what_to_change(call, message):
     with pytest.raises(bo.InvalidArgument, match=message):
         call()
+
+
+@pytest.mark.parametrize(("kernel", "offset"), [(gp.RBF(1.0) + gp.Linear(), 2000), (gp.RBF(1.0) + 1e6, 0)], ids=repr)
+def test_a_large_trend_or_constant_does_not_blur_derivatives(kernel, offset):
+    x, at = np.linspace(0, 10, 25), np.array([2.2, 5.1, 7.7])
+    slopes = gp.GP(kernel, noise=1e-4).condition(x + offset, np.sin(x)).predict_gradient(at + offset)[0]
+    np.testing.assert_allclose(slopes[:, 0], np.cos(at), atol=0.01)
+
+
+def test_expected_improvement_scales_with_the_units():
+    small = gp.GP(1e-18 * gp.RBF(1.0)).condition(X[::3], 1e-9 * Y[::3]).expected_improvement(GRID, best=-1e-9)
+    np.testing.assert_allclose(
+        1e9 * small, gp.GP(gp.RBF(1.0)).condition(X[::3], Y[::3]).expected_improvement(GRID, -1), atol=1e-9
+    )

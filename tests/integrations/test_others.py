@@ -2,6 +2,7 @@ import matplotlib
 import pytest
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LogisticRegression, Ridge
+from sklearn.model_selection import KFold
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import bayesopt as bo
@@ -85,3 +86,8 @@ def test_a_notebook_gets_a_summary_a_frame_and_a_figure(local, tmp_path):
     )
     (figure := study.plot()).savefig(tmp_path / "study.png")
     assert [axes.get_xlabel() for axes in figure.axes] == ["trial", *study.definition.space]
+
+
+def test_every_candidate_is_scored_on_the_same_folds():
+    search = BayesSearchCV(Ridge(), {"max_iter": bo.Int(50, 99)}, n_iter=8, cv=KFold(3, shuffle=True))
+    assert len(set(search.fit(*load_diabetes(return_X_y=True)).cv_results_["mean_test_score"])) == 1

@@ -86,7 +86,7 @@ def test_what_is_ambiguous_is_refused_with_the_option_that_settles_it(load, cont
 
 
 def test_a_limit_is_read_on_its_columns_scale_and_reported(load):
-    assert load("Temp °C,solvent,yield\n1,Water,0.6\n2,Water,≥90%\n")[1] == (2, "Water", 0.9)
+    assert load("Temp °C,solvent,yield\n1,Water,60\n2,Water,≥90%\n")[1] == (2, "Water", 90)
     assert "'≥90%' in row 3" in load.done.notices[-1]
 
 
@@ -103,6 +103,9 @@ def test_a_limit_is_read_on_its_columns_scale_and_reported(load):
         ("Temp °C,solvent,yield,Yield ,YIELD\n".replace("yield,", ""), "both named"),
         ("trial,yield\n3,1\n", "row 2: the study has no trial 3"),
         ("", "found no header"),
+        (CLEAN + '9,Water,"1\n8,Water,2\n', "row 5 has a quote that is never closed"),
+        ("Temp °C,solvent,yield\n9,Water,0\n9,Water,85%\n", "--percent"),
+        (workbook(a=[[*SPACE, "yield"], [1, "Water", "=3*4"]]), r"row 2, column 'yield'.*'=3\*4'"),
         (b"PK\x03\x04broken", "cannot be read as .xlsx"),
     ],
     ids=lambda value: str(value)[-25:],
@@ -138,3 +141,26 @@ def test_a_space_is_inferred_from_optunas_export(tmp_path):
     }
     assert [trial.state for trial in client.study("s").trials()] == ["completed", "completed", "failed", "stopped"]
     assert client.import_table("s", path, maximize="value").added == 0
+
+
+def test_later_edits_to_a_sheet_reach_the_rows_that_it_added(tmp_path, local):
+    study, path = local({"c": bo.Ordinal([0.5, 2])}, maximize="y", track="purity"), tmp_path / "a.csv"
+
+    def load(*rows, **options):
+        path.write_text("\n".join(["c,y,purity,state", *rows]))
+        return study.import_table(path, **options)
+
+    load("0,10,,", "2,710,,")
+    assert load("0,10,99,", "2,710,,").corrected == 1
+    with pytest.raises(bo.Conflict, match="row 3: has no trial number"):
+        load("0,10,99,", "2,71,,", correct="typo")
+    load("0,10,99,", "2,710,,excluded")
+    assert study.correct(1, 11, "misread").metrics == {"y": 11, "purity": 99}
+    assert [(trial.params["c"], trial.excluded) for trial in study.trials()] == [(0, False), (2, True)]
+
+
+def test_a_shuffled_export_makes_a_study_with_the_same_numbers(tmp_path):
+    (path := tmp_path / "a.csv").write_text("trial,x,y\n3,3.5,30\n1,1.5,10\n2,2.5,20\n")
+    client = bo.connect(":memory:")
+    client.import_table("s", path, maximize="y")
+    assert (client.study("s").best().number, client.import_table("s", path).unchanged) == (3, 3)
