@@ -86,6 +86,9 @@ def peers(count):
             self.kernel = gpytorch.kernels.ScaleKernel(gpytorch.kernels.MaternKernel(2.5, ard_num_dims=4))
             self.kernel.outputscale, self.kernel.base_kernel.lengthscale, self.likelihood.noise = 1.0, 1.0, 0.1
 
+        def transform_inputs(self, X):
+            return X
+
         def forward(self, points):
             return gpytorch.distributions.MultivariateNormal(points.new_zeros(len(points)), self.kernel(points))
 

@@ -7,12 +7,12 @@ import time
 import numpy as np
 from threadpoolctl import threadpool_limits
 
-from benchmarks.problems import bbob
+from benchmarks.problems import bbob, tuning_surface
 from benchmarks.solvers import SOLVERS, Random
 
 
 def milliseconds(solver_name, results, size, batch, cycles):
-    problem = bbob(14, size, 0)
+    problem = bbob(14, size, 0) if size <= 40 else tuning_surface(size, 0)  # BBOB ends at 40
     solver = SOLVERS[solver_name](problem.space, 0)
     solver.preload([(params, problem.value(params)) for _, params in Random(problem.space, 0).ask(results)])
     trials, times = solver.ask(1), []

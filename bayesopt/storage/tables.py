@@ -39,6 +39,7 @@ studies = Table(
     Column("optimizer_state", JSON, nullable=False),
     UniqueConstraint("name", "owner"),
     Index("studies_by_owner", "owner"),
+    Index("studies_by_updated", "updated"),
     sqlite_autoincrement=True,
 )
 

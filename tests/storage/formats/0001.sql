@@ -213,6 +213,7 @@ CREATE TABLE users (
 INSERT INTO "users" VALUES('owner');
 INSERT INTO "users" VALUES('reader');
 CREATE INDEX studies_by_owner ON studies (owner);
+CREATE INDEX studies_by_updated ON studies (updated);
 CREATE INDEX trials_by_revision ON trials (study, revision);
 CREATE INDEX trials_by_state ON trials (study, state, number);
 CREATE INDEX ix_receipts_time ON receipts (time);

@@ -26,6 +26,7 @@ def upgrade() -> None:
         sa.Column("optimizer_state", sa.JSON, nullable=False),
         sa.UniqueConstraint("name", "owner"),
         sa.Index("studies_by_owner", "owner"),
+        sa.Index("studies_by_updated", "updated"),
         sqlite_autoincrement=True,
     )
     op.create_table(
