@@ -34,7 +34,7 @@ class Stationary(Kernel):
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
         lengths = self.lengthscale.ravel()[owners(self.lengthscale, a, self.groups)]
         u, v = a / lengths, b / lengths
-        K, slope = self.profile(cdist(u, v, "sqeuclidean"))
+        K, slope = self.profile(np.asarray(cdist(u, v, "sqeuclidean"), dtype=float))
 
         def pullback(W: Array) -> Array:
             G = W * slope

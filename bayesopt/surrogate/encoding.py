@@ -100,7 +100,7 @@ class Encoding:
     def distances(self, units: Array, centre: Array) -> Array:
         """Squared, about as the features have them, without building those of a long history."""
         if len(self._lines) == self.dimensions:
-            return cdist(centre[None], units, "sqeuclidean").ravel()
+            return np.asarray(cdist(centre[None], units, "sqeuclidean")[0], dtype=float)
         gaps = np.abs(units - centre)
         gaps[:, self._circles] = 2 * _RADIUS * np.sin(np.pi * gaps[:, self._circles])
         gaps[:, self._categories] = gaps[:, self._categories] > 0
