@@ -49,6 +49,11 @@ class BayesSearchCV(BaseSearchCV):
         tags.target_tags = get_tags(self.estimator).target_tags
         return tags
 
+    def fit(self, X: Any, y: Any = None, **params: Any) -> Any:
+        if y is None and get_tags(self).target_tags.required:
+            raise ValueError(f"{type(self.estimator).__name__} requires y to be passed, but the target y is None")
+        return super().fit(X, y, **params)
+
     def _run_search(self, evaluate_candidates: Callable[..., dict[str, Any]]) -> None:
         seed = check_random_state(self.random_state).randint(2**31 - 1)
         study = bo.connect(":memory:").create_study(

@@ -53,7 +53,7 @@ class Focuses:
         return Focus("main", self.main, *turns[number % len(turns)])
 
     def _has_stalled(self) -> bool:
-        merit, window = self._merit[self._measured], 20 + 3 * self._history.encoding.dimensions
+        merit, window = self._merit[self._measured], 10 + 2 * self._history.encoding.dimensions
         if len(merit) < 2 * window:
             return False
         best, typical = merit.min(), np.sort(merit[:20])[6]

@@ -80,7 +80,10 @@ def post(server, name, body, **headers):
 
 
 def over_http(server, _, call, request, draw):
-    body = json_format.MessageToJson(request).encode() if "update_mask" not in str(request) else b"[]"
+    try:
+        body = json_format.MessageToJson(request).encode()
+    except (json_format.Error, ValueError):  # some nonsense, such as a time out of range, has no JSON form
+        body = b"[]"
     reply = post(server, call.name, spoiled(body, draw) if draw.random() < 0.3 else body)
     return "OK" if reply.status == 200 else reply.json()["code"]
 

@@ -87,11 +87,16 @@ export function trialsTab(view) {
     return show(past, showPast);
   }
 
+  async function modelChecks(metric) {
+    const { feasible, infeasible } = await view.call("GetProgress", { metric });
+    return feasible.trials.length + infeasible.trials.length < 2 ? [] : (await view.call("CheckModel", { metric })).checks;
+  }
+
   // It fits models, so on a long study it is done seldom.
   async function lookForTypos() {
     if (view.study.trial_count < 9 || performance.now() - checkedAt < (view.study.trial_count > 100) * 30000) return;
     checkedAt = performance.now();
-    const { checks } = await view.call("CheckModel", { metric: view.targets[0] }).catch(() => ({ checks: [] }));
+    const checks = await modelChecks(view.targets[0]).catch(() => []);
     const found = checks.filter((check) => check.suspect).map((check) => check.trial);
     if (String(found) !== String([...suspects])) await show(past, showPast, (suspects = new Set(found)));
   }
