@@ -21,7 +21,7 @@ def keeping_alive(study: "Study", numbers: set[int]) -> Iterator[None]:
 
     def renew(lease: float | None) -> None:
         while not done.wait(min((lease or 3 * _LONGEST_PAUSE) / 3, _LONGEST_PAUSE)):
-            with suppress(Error):  # the worker's own next call will report it
+            with suppress(Error, ValueError):  # the worker's next call will report it, unless it has closed the channel
                 lease = study.definition.lease
                 for number in list(numbers) if lease else ():
                     study.heartbeat(number)

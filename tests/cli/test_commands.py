@@ -126,9 +126,8 @@ def test_run_stops_on_a_broken_script_and_teaches_nothing(cli, study):
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupt_cancels_the_trials_and_ends_the_children(cli, study, number):
-    command = [PROGRAM, "run", study.name, "-j", "2", "--", "sh", "-c", "sleep 100 & wait"]
-    # Tests that were started in the background pass on an ignored SIGINT.
-    with subprocess.Popen(command, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)) as process:
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
+    with subprocess.Popen([PROGRAM, "run", study.name, "-j", "2", "--", "sh", "-c", "sleep 100 & wait"]) as process:
         deadline = time.monotonic() + 60
         while len(children := psutil.Process(process.pid).children(recursive=True)) < 4 and time.monotonic() < deadline:
             time.sleep(0.02)
