@@ -129,8 +129,11 @@ def test_an_interrupt_cancels_the_trials_and_ends_the_children(cli, study, numbe
     signal.signal(signal.SIGINT, signal.default_int_handler)  # a background job ignores it, and so would its children
     with subprocess.Popen([PROGRAM, "run", study.name, "-j", "2", "--", "sh", "-c", "sleep 100 & wait"]) as process:
         deadline = time.monotonic() + 60
-        while len(children := psutil.Process(process.pid).children(recursive=True)) < 4 and time.monotonic() < deadline:
+        children = []
+        while len(children) < 4 and time.monotonic() < deadline:
             time.sleep(0.02)
+            family = psutil.Process(process.pid).children(recursive=True)
+            children = [child for child in family if child.name() in ("sh", "sleep")]
         process.send_signal(number)
     assert (process.returncode, len(children), states(study)) == (130, 4, ["cancelled"] * 2)
     assert not [child for child in psutil.wait_procs(children, 2)[1] if child.status() != psutil.STATUS_ZOMBIE]
