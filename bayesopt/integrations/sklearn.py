@@ -59,7 +59,7 @@ class BayesSearchCV(BaseSearchCV):
         study = bo.connect(":memory:").create_study(
             "search", self.space, maximize="mean test score", budget=self.n_iter, seed=seed
         )
-        folds = _SameFolds(self._checked_cv_orig)
+        folds = _SameFolds(self.cv) if hasattr(self.cv, "split") else None  # counts and lists never shuffle
         # The first batch is larger, since scikit-learn gives up if every fit of one call fails.
         later = max(effective_n_jobs(self.n_jobs) // 5, 1)
         for size in [max(later, 5), *[later] * self.n_iter]:
