@@ -1,5 +1,6 @@
 """The program's entry: an error is a line or two and an exit code, never a traceback."""
 
+import gc
 import os
 import sys
 
@@ -24,6 +25,7 @@ def completion(shell: str) -> None:
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
+    gc.set_threshold(100_000)  # by default, collecting takes a fifth of a large import and frees nothing
     try:
         sys.exit(cli(prog_name="bayesopt", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from bayesopt.errors import InvalidArgument, shown
 
-_SIMPLE = re.compile(r"-?([0-9]+)(?:\.([0-9]+))?")
+_SIMPLE = re.compile(r"-?[0-9]+(?:\.([0-9]{1,30})(?:[eE]([-+]?[0-9]{1,2}))?)?")
 _NUMBER = re.compile(
     r"(?P<bound>[<>≤≥~]=?)?\s*(?P<sign>[-+]?)(?P<digits>[0-9.,]*[0-9][.,]?|[0-9]{1,3}(?:[ '][0-9]{3})+(?:[.,][0-9]+)?)"
     r"(?:[eE](?P<exponent>[-+]?[0-9]{1,3}))?\s*(?P<percent>%)?"
@@ -37,7 +37,9 @@ def decimal_mark(texts: Iterable[str], default: str | None) -> str | None:
 
 def read(text: str, decimal: str | None) -> Number:
     if decimal == "." and len(text) < 300 and (simple := _SIMPLE.fullmatch(text)):
-        return Number(float(text), 0.5 * 10.0 ** -len(simple[2])) if simple[2] else Number(int(text), 0.5)
+        if not simple[1]:
+            return Number(int(text), 0.5)
+        return Number(float(text), 0.5 * 10.0 ** (int(simple[2] or 0) - len(simple[1])))
     match = _match(text)
     if match is None:
         raise InvalidArgument(f"expected a number, got {shown(text)}")
