@@ -25,7 +25,7 @@ def completion(shell: str) -> None:
 
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
-    gc.set_threshold(100_000)  # by default, collecting takes a fifth of a large import and frees nothing
+    gc.set_threshold(100_000)  # by default, collecting takes a fifth of a large import
     try:
         sys.exit(cli(prog_name="bayesopt", standalone_mode=False))
     except click.exceptions.NoArgsIsHelpError as error:
