@@ -1,15 +1,18 @@
-"""What gradients, older studies, costs, early stopping and advice are worth: each beside the same study without."""
+"""What each feature is worth, beside the same study without it."""
 
 import argparse
 import csv
 import warnings
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 from scipy.stats import gmean
 
 import bayesopt as bo
-from benchmarks.problems import floats, gp_draw, tuning_surface, vector
+from bayesopt.optimizer import focus
+from benchmarks.problems import bbob, floats, gp_draw, tuning_surface, vector
+from benchmarks.solvers import Random
 from benchmarks.speedup import ratio
 from benchmarks.suites import SUITES
 
@@ -166,6 +169,34 @@ def advice(seeds):
         print(f"advice, {family}: stop in {stops[family]} of {runs[family]} runs, too early in {early[family]}")
 
 
+def regret_after_history(problem, seed, noise):
+    """The least true regret of 25 suggestions that follow 1,000 random results. `noise` is a share of their spread."""
+    points = [params for _, params in Random(problem.space, seed).ask(1000)]
+    values, random = [problem.value(params) for params in points], np.random.default_rng([seed, 2])
+    study, scale, regrets = new_study(problem.space, seed), noise * np.std(values), []
+    study.add_many(zip(points, values + scale * random.standard_normal(1000), strict=True))
+    for _ in range(25):
+        value = problem.value((trial := study.ask()).params)
+        study.tell(trial, value + scale * random.standard_normal())
+        regrets.append(max(value - problem.optimum, 1e-4))
+    return min(regrets)
+
+
+def bounded_model(seeds):
+    for noise in (0, 0.1):
+        runs = [
+            (p, seed, noise) for seed in seeds for p in (bbob(14, 6, seed), bbob(17, 5, seed), gp_draw(6, 0.7, seed))
+        ]
+        bounded = np.array([regret_after_history(*run) for run in runs])
+        with patch.object(focus, "model_size", return_value=2000):
+            logs = np.log(bounded / [regret_after_history(*run) for run in runs])
+        low, high = np.exp(logs.mean() + np.array([-2, 2]) * logs.std(ddof=1) / np.sqrt(len(logs)))
+        print(
+            f"noise {noise}: {np.exp(logs.mean()):.2f} ({low:.2f} to {high:.2f}) times the exact model's regret",
+            flush=True,
+        )
+
+
 def blends(path):
     """Tenfold held-out coverage on the P3HT blends of Bash et al."""
     with open(path, encoding="utf-8-sig", newline="") as file:
@@ -193,6 +224,7 @@ def main():
         "cost": costs,
         "stopping": early_stopping,
         "advice": advice,
+        "bounded": bounded_model,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=[*parts, "blends"])
