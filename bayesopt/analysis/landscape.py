@@ -6,8 +6,9 @@ import numpy as np
 
 from bayesopt.analysis import ranking
 from bayesopt.analysis.forecast import Forecast
-from bayesopt.gp.arrays import Array, Mask, Rows
+from bayesopt.gp.arrays import Array, Mask
 from bayesopt.gp.improvement import log_expected_improvement
+from bayesopt.gp.local import thinned
 from bayesopt.space import Params, Value
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.region import Region
@@ -31,10 +32,6 @@ class Map:
     y: list[Value]
     median: Array
     doubt: Array
-
-
-def thinned(rows: Rows, most: int) -> Rows:
-    return rows[np.linspace(0, len(rows) - 1, most).astype(int)] if len(rows) > most else rows
 
 
 def slices(history: History, metric: str) -> tuple[Params, list[Slice]]:

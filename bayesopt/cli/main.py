@@ -12,7 +12,7 @@ from bayesopt.cli.base import EXIT_CODES, cli
 from bayesopt.cli.output import safe
 from bayesopt.errors import Error
 
-_EXTRAS = {"matplotlib": "plot", "optuna": "optuna"}
+_EXTRAS = {"matplotlib": "plot"}  # the others are named after their package
 
 
 @cli.command(epilog='\b\nExample:\n  eval "$(bayesopt completion bash)"')

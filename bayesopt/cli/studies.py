@@ -119,7 +119,7 @@ def update_space(study: bo.Study, file: str, backfill: tuple[str, ...]) -> Answe
     for name, value in options.items():
         if present.get(name) not in (value, (value,), tuple(value) if isinstance(value, list) else value):
             raise bo.InvalidArgument(f"{file} also changes {name}; leave that out here, and see `bayesopt update`")
-    space = study.definition.space.changed(changes)
+    space = study.opened.definition.space.changed(changes)
     texts = base.assignments(backfill, space, "parameter")
     study.update_space(changes, {name: base.value(name, space[name], text) for name, text in texts.items()})
     return Answer(definition := study.definition, described(definition))

@@ -24,14 +24,17 @@ _FITTING_BLOCKS, _FITTING_BLOCK = 16, 256
 _JOINT = 3_000
 
 
+def thinned(rows: Rows, most: int) -> Rows:
+    return rows[np.linspace(0, len(rows) - 1, most).astype(int)] if len(rows) > most else rows
+
+
 def near_and_far(distances: Array, near: int, far: int) -> Rows:
     """The nearest rows for detail, and an even sample of the others for the broad shape."""
     if len(distances) <= near + far:
         return np.arange(len(distances))
     is_near = np.zeros(len(distances), dtype=bool)
     is_near[np.argpartition(distances, near)[:near]] = True
-    others = np.flatnonzero(~is_near)
-    return np.concatenate([np.flatnonzero(is_near), others[np.linspace(0, len(others) - 1, far).astype(int)]])
+    return np.concatenate([np.flatnonzero(is_near), thinned(np.flatnonzero(~is_near), far)])
 
 
 def fitting_blocks(prior: "GP", data: Observations) -> list[Observations]:

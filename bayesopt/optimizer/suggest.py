@@ -57,9 +57,11 @@ def _fill(batch: Batch, state: OptimizerState) -> OptimizerState:
 
 
 def _take_from_model(batch: Batch, state: OptimizerState) -> None:
+    if not batch.missing:
+        return
     history, facts = batch.history, Facts(batch.history)
     started = len(facts.measured) + len(facts.lost) + len(batch.pending)
-    if not batch.missing or started < design.start(history) or not facts.can_model():
+    if started < design.start(history) or not facts.can_model():
         return
     focuses = Focuses(facts, batch.random())
     main = Beliefs.of(facts, focuses.main, state.get("main", {}), _effort(state, len(facts.measured)))

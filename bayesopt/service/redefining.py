@@ -47,6 +47,12 @@ def require_satisfiable(definition: Definition) -> None:
         Region(Encoding(definition.space), definition.comparisons).require_points()
 
 
+def require_same_definition(study: StoredStudy, seen: StoredStudy) -> None:
+    """For a write that was prepared outside its transaction."""
+    if study.defined_at != seen.defined_at:
+        raise Conflict(f"study {shown(study.name)} was changed by another call meanwhile; try again")
+
+
 def _redefine(
     context: InStudy,
     request: pb.UpdateStudyRequest | pb.UpdateSpaceRequest,
@@ -58,8 +64,7 @@ def _redefine(
     require_satisfiable(definition)  # a search, so not inside the transaction
 
     def apply() -> None:
-        if study.defined_at != seen.defined_at:
-            raise Conflict(f"study {shown(study.name)} was changed by another call meanwhile; try again")
+        require_same_definition(study, seen)
         if definition != study.definition:
             redefined = transaction.redefine(study, definition)
             if replace(definition, budget=None, lease=None) != replace(study.definition, budget=None, lease=None):

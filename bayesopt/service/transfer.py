@@ -9,7 +9,7 @@ from bayesopt.errors import AlreadyExists, Conflict, InvalidArgument, about, sho
 from bayesopt.service import access, leases
 from bayesopt.service.access import Need
 from bayesopt.service.context import Context, InStudy
-from bayesopt.service.redefining import require_satisfiable
+from bayesopt.service.redefining import require_same_definition, require_satisfiable
 from bayesopt.service.studies import new_study
 from bayesopt.space.values import as_text
 from bayesopt.storage import Change, StoredStudy
@@ -56,8 +56,8 @@ def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportT
         if known is None and access.find(transaction, context.caller, request.name):
             raise Conflict(f"study {shown(request.name)} was made by another call meanwhile; try again")
         study = transaction.study(known.id) if known else new_study(context, transaction, request.name, definition, [])
-        if known and study.defined_at != known.defined_at:
-            raise Conflict(f"study {shown(study.name)} was changed by another call meanwhile; try again")
+        if known:
+            require_same_definition(study, known)
         trials = list(transaction.every_trial(study))
         changes = reconciling.changes(definition, read, trials, transaction.corrections(study), reason)
         counts = Counter("added" if old is None else "corrected" if kind else "told" for old, _, kind, _ in changes)

@@ -5,6 +5,7 @@ import numpy as np
 from bayesopt.analysis import landscape, ranking
 from bayesopt.errors import InvalidArgument
 from bayesopt.gp.arrays import Rows
+from bayesopt.gp.local import thinned
 from bayesopt.service.context import InStudy
 from bayesopt.space.values import require_known
 from bayesopt.study import State
@@ -22,7 +23,7 @@ def get_progress(context: InStudy, request: pb.GetProgressRequest) -> pb.GetProg
         values = definition.sign(metric) * history.losses(metric)
 
         def series(rows: Rows) -> Series:
-            shown = landscape.thinned(rows, _POINTS)
+            shown = thinned(rows, _POINTS)
             return Series(trials=(shown + 1).tolist(), values=values[shown].tolist())
 
         return pb.GetProgressResponse(
