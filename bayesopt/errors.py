@@ -1,8 +1,6 @@
 """The errors that users see, the same in process and over the network."""
 
 import reprlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 
 class Error(Exception):
@@ -51,10 +49,18 @@ def shown(value: object) -> str:
     return _short.repr(value)
 
 
-@contextmanager
-def about(subject: str) -> Iterator[None]:
-    """Name the place of any InvalidArgument raised inside."""
-    try:
-        yield
-    except InvalidArgument as error:
-        raise InvalidArgument(f"{subject}: {error}") from None
+class about:  # noqa: N801
+    """Name the place of any InvalidArgument raised inside: `about("seed")`, or `about("metric", name)`.
+
+    Large imports enter it for every value, so it is a class and builds no text until an error comes.
+    """
+
+    def __init__(self, kind: str, *name: object) -> None:
+        self._kind, self._name = kind, name
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, InvalidArgument):
+            raise InvalidArgument(f"{' '.join([self._kind, *map(shown, self._name)])}: {error}") from None

@@ -1,5 +1,7 @@
 """The largest inputs accepted. docs/reference.md lists them for users."""
 
+from bayesopt.errors import InvalidArgument
+
 PARAMETERS = 500
 CHOICES = 1_000
 OBJECTIVES = 6
@@ -17,3 +19,13 @@ CHOICE_LENGTH = 1_000
 NOTE_LENGTH = 10_000
 MESSAGE_BYTES = 128 * 2**20
 MAGNITUDE = 1e300  # leaves room to subtract two numbers
+
+
+def require(count: int, limit: int, what: str) -> None:
+    if count > limit:
+        raise InvalidArgument(f"{count} {what} is over the limit of {limit}")
+
+
+def require_bytes(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise InvalidArgument(f"{what} is over the limit of {limit >> 20} MB; send it in parts")

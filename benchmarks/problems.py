@@ -3,7 +3,7 @@
 import csv
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -71,6 +71,18 @@ def tuning_surface(size, seed, *, noise=0.0):
         return float(0.9 - 0.8 * np.exp(-importance @ (2 * (np.expm1(z) - z) / skew**2)))
 
     return Problem({f"x{i}": bo.Float(1e-5, 1.0, log=True) for i in range(size)}, value, 0.1, noise)
+
+
+def hidden(problem, size, seed):
+    """A problem among parameters that have no effect. The seed picks which of them matter."""
+    inner = problem(seed)
+    names = [f"x{i}" for i in np.random.default_rng([seed, size]).permutation(size)]
+    roles = dict(zip(names, inner.space, strict=False))
+    return replace(
+        inner,
+        space=floats(size) | {name: inner.space[role] for name, role in roles.items()},
+        value=lambda params: inner.value({role: params[name] for name, role in roles.items()}),
+    )
 
 
 def generated_table(categories, ordinals, seed, *, rarity=1.0):

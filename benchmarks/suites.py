@@ -10,7 +10,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from benchmarks.problems import Problem, bbob, generated_table, gp_draw, real_tuning, tuning_surface
+from benchmarks.problems import Problem, bbob, generated_table, gp_draw, hidden, real_tuning, tuning_surface
 
 _UNIMODAL = {1, 2, 5, 6, 8, 9, 10, 11, 12, 14}
 
@@ -58,6 +58,9 @@ SUITES = {
         "noisy-tuning-4": Case("noisy", 60, partial(tuning_surface, 4, noise=0.02)),
         "noisy-tuning-8": Case("noisy", 80, partial(tuning_surface, 8, noise=0.01)),
         "noisy-sphere-5": Case("noisy", 70, partial(bbob, 1, 5, noise=2.0, first_instance=21)),
+        "tuning-16": Case("wide", 100, partial(tuning_surface, 16)),
+        "tuning-4-of-15": Case("wide", 70, partial(hidden, partial(tuning_surface, 4), 15)),
+        "draw-5-of-25": Case("wide", 100, partial(hidden, partial(gp_draw, 5, 0.6), 25)),
         "table-5": Case("measured", 60, partial(generated_table, (4, 10, 5), (3, 3))),
         "table-4": Case("measured", 60, partial(generated_table, (12, 8, 4, 3), (), rarity=0)),
     },

@@ -6,11 +6,10 @@ from bayesopt.analysis import ranking
 from bayesopt.analysis.forecast import Forecast
 from bayesopt.optimizer.acquisition import Standing
 from bayesopt.optimizer.beliefs import Beliefs, Facts
-from bayesopt.optimizer.focus import Focuses
+from bayesopt.optimizer.focus import settled_beliefs
 from bayesopt.optimizer.search import Box, Search
 from bayesopt.study import Advice, State
 from bayesopt.surrogate.history import History
-from bayesopt.surrogate.model import COLD_STEPS
 from bayesopt.surrogate.region import Region
 
 _NEGLIGIBLE = 0.002  # of the way from a typical early result to the best
@@ -59,7 +58,7 @@ def _about_the_best(facts: Facts, recent: int, window: int) -> Advice:
 def _expected_gain(facts: Facts) -> tuple[float, Beliefs]:
     """The greatest expected improvement anywhere, in the models' own units and whatever it would cost."""
     history, random = facts.history, np.random.default_rng(0)
-    beliefs = Beliefs.of(facts, Focuses(facts, random).main, {}, COLD_STEPS)
+    beliefs = settled_beliefs(facts)
     region = Region(history.encoding, history.definition.comparisons)
     standing = Standing(beliefs, region)
     acquisition = standing.acquisition(history.units[:0], facts.lost, doubt=1, is_thrifty=False)

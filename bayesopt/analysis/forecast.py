@@ -27,6 +27,7 @@ from bayesopt.surrogate.results import Results
 
 _NEAR, _FAR = 128, 272  # the results that hyperparameters are fitted on
 _LEAST_FOR_VARYING_NOISE = 20
+_MOST_OF_THE_DOUBT = 0.7  # of the results' variance
 _NODES, _WEIGHTS = hermegauss(20)
 _WEIGHTS /= _WEIGHTS.sum()
 
@@ -84,19 +85,19 @@ class Forecast:
         widened = stdtrit(max(len(self.rows) - 2, 3), ndtr(scores))
         return self._values(mean, std, widened)
 
-    def beliefs(self, units: Array) -> list[Belief]:
-        centre, spread = self.latent(units)
+    def beliefs(self, units: Array) -> tuple[list[Belief], Mask]:
+        """And which of the points lie beyond the data."""
+        (centre, spread), scores = self.latent(units), np.array(SCORES)
         nodes = self._values(centre, spread, _NODES)
         mean = nodes @ _WEIGHTS
         std = np.hypot.reduce((nodes - mean[:, None]) * np.sqrt(_WEIGHTS), axis=1)  # squares could overflow
-        true = self.quantiles(centre, spread, SCORES)
-        measured = self.quantiles(centre, np.sqrt(spread**2 + self.noise(units)), SCORES)
-        return [
-            Belief(*each) for each in zip(mean.tolist(), std.tolist(), true.tolist(), measured.tolist(), strict=True)
-        ]
+        true = self.quantiles(centre, spread, scores)
+        measured = self.quantiles(centre, np.sqrt(spread**2 + self.noise(units)), scores)
+        beliefs = list(map(Belief, mean.tolist(), std.tolist(), true.tolist(), measured.tolist()))
+        return beliefs, self._is_untried(units) | (spread**2 > _MOST_OF_THE_DOUBT)
 
-    def is_beyond_the_data(self, units: Array) -> Mask:
-        """Past the range tried, at an untried choice, beside an outlier, or where the data leave most of the doubt."""
+    def _is_untried(self, units: Array) -> Mask:
+        """Past the range tried, at an untried choice, or beside an outlier."""
         encoding, seen = self.model.encoding, self.results.units[self.results.measured]
         is_line = ~encoding.is_category & ~encoding.is_periodic
         beyond = ((units < seen.min(axis=0) - 0.05) | (units > seen.max(axis=0) + 0.05))[:, is_line].any(axis=1)
@@ -104,7 +105,7 @@ class Forecast:
             beyond |= ~np.isin(units[:, column], seen[:, column])
         for stray in self.set_aside[-20:]:
             beyond |= encoding.distances(units, stray) < 0.05**2
-        return np.asarray(beyond | (self.latent(units)[1] ** 2 > 0.7))
+        return np.asarray(beyond)
 
     def left_out(self) -> tuple[Array, Array]:
         """For each of `rows`, the mean and standard deviation of its warped loss given the others."""

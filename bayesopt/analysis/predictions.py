@@ -9,14 +9,13 @@ from bayesopt.analysis.forecast import Forecast
 from bayesopt.gp.arrays import Array
 from bayesopt.optimizer import terms
 from bayesopt.optimizer.acquisition import Acquisition, Standing
-from bayesopt.optimizer.beliefs import Beliefs, Facts
-from bayesopt.optimizer.focus import Focuses
+from bayesopt.optimizer.beliefs import Facts
+from bayesopt.optimizer.focus import settled_beliefs
 from bayesopt.optimizer.search import Box, Search
 from bayesopt.optimizer.terms import Term
 from bayesopt.space import Params
 from bayesopt.study import Prediction
 from bayesopt.surrogate.history import History
-from bayesopt.surrogate.model import COLD_STEPS
 from bayesopt.surrogate.region import Region
 
 _CAUTION = 0.5  # standard deviations by which doubt counts against a recommendation
@@ -27,13 +26,9 @@ def predict(history: History, points: list[Params]) -> list[Prediction]:
     """For every metric that has results enough."""
     definition, units = history.definition, history.encoding.encode(points)
     metrics = [m for m in definition.metrics if len(history.results(m).measured) > 1] or list(definition.targets)
-    forecasts = {metric: Forecast.of(history, metric) for metric in metrics}
-    beliefs = {metric: forecast.beliefs(units) for metric, forecast in forecasts.items()}
-    beyond = np.any([forecast.is_beyond_the_data(units) for forecast in forecasts.values()], axis=0)
-    return [
-        Prediction(params, {metric: beliefs[metric][row] for metric in metrics}, bool(beyond[row]))
-        for row, params in enumerate(points)
-    ]
+    beliefs, beyond = zip(*(Forecast.of(history, metric).beliefs(units) for metric in metrics), strict=True)
+    by_point = [dict(zip(metrics, row, strict=True)) for row in zip(*beliefs, strict=True)]
+    return list(map(Prediction, points, by_point, np.any(beyond, axis=0).tolist()))
 
 
 def recommend(history: History, metric: str) -> Prediction | None:
@@ -41,7 +36,7 @@ def recommend(history: History, metric: str) -> Prediction | None:
     facts, encoding, random = Facts(history), history.encoding, np.random.default_rng(0)
     if any(len(facts.results[target].measured) < 2 for target in history.definition.targets):
         return None
-    beliefs = Beliefs.of(facts, Focuses(facts, random).main, {}, COLD_STEPS)
+    beliefs = settled_beliefs(facts)
     region, forecast = Region(encoding, history.definition.comparisons), Forecast.of(history, metric)
     odds = Standing(beliefs, region).odds(beliefs.models)
     is_judged = history.definition.outcome_limits.keys() <= beliefs.models.keys()

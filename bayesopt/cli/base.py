@@ -122,7 +122,7 @@ def params(study: bo.Study, pairs: Iterable[str]) -> Params:
 
 
 def value(name: str, parameter: Parameter, text: str) -> Any:
-    with about(f"parameter {shown(name)}"):
+    with about("parameter", name):
         if not isinstance(parameter, Choice):
             return number(text)
         try:
@@ -137,7 +137,7 @@ def measurements(pairs: Iterable[str], known: Iterable[str], kind: str = "metric
     """NAME= with nothing after it means not measured."""
     found = {}
     for name, text in assignments(pairs, known, kind).items():
-        with about(f"{kind} {shown(name)}"):
+        with about(kind, name):
             found[name] = None if text.strip().lower() in ("", "none") else number(text)
     return found
 

@@ -5,7 +5,7 @@ from dataclasses import fields
 from typing import Any
 
 from bayesopt.client import files
-from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.errors import InvalidArgument, about
 from bayesopt.space import Categorical, Float, Int, Ordinal, Parameter
 from bayesopt.space.values import as_mapping, require_known
 from bayesopt.study import Definition
@@ -61,7 +61,7 @@ def as_dict(definition: Definition) -> dict[str, Any]:
 def _parameter(name: str, declared: object) -> Parameter:
     if name in _OPTIONS and not isinstance(declared, dict):
         raise InvalidArgument(f"{name} must stand above [parameters]")
-    with about(f"parameter {shown(name)}"):
+    with about("parameter", name):
         given = dict(as_mapping(declared, 'its type and values, such as { type = "float", low = 0, high = 1 }'))
         kind = str(given.pop("type", "categorical" if "values" in given else "float")).lower()
         require_known([kind], _KINDS, "type")

@@ -80,7 +80,7 @@ def _by_metric(definition: Definition, value: Result) -> Mapping[str, object]:
 def _numbers(what: str, values: Mapping[str, object]) -> dict[str, float | None]:
     numbers = {}
     for name, value in values.items():
-        with about(f"{what} {shown(name)}"):
+        with about(what, name):
             numbers[as_text(name, limits.NAME_LENGTH)] = None if value is None else as_float(value)
     return numbers
 

@@ -42,8 +42,7 @@ class Connection:
         self._opening = threading.Lock()
 
     def call(self, request: Message) -> Any:
-        if request.ByteSize() > limits.MESSAGE_BYTES:
-            raise InvalidArgument(f"the request is over the limit of {limits.MESSAGE_BYTES >> 20} MB; send it in parts")
+        limits.require_bytes(request.ByteSize(), limits.MESSAGE_BYTES, "the request")
         response = (self._transports.get(os.getpid()) or self._open()).call(request)
         self._has_answered = True
         return response

@@ -37,9 +37,8 @@ class Imported:
 def import_table(connection: Connection, name: str, path: FilePath, dry_run: bool, options: dict[str, Any]) -> Imported:
     require_known(options, _LISTS + _TEXTS, "option")
     fields: dict[str, Any] = {k: (arguments.names if k in _LISTS else arguments.text)(k, v) for k, v in options.items()}
-    done = connection.call(
-        pb.ImportTableRequest(name=name, content=read(path, limits.FILE_BYTES), dry_run=dry_run, **fields)
-    )
+    content = read(path, limits.FILE_BYTES)
+    done = connection.call(pb.ImportTableRequest(name=name, content=content, dry_run=dry_run, **fields))
     counts = done.added, done.told, done.corrected, done.unchanged
     return Imported(*counts, tuple(done.notices), done.created, read_summary(done.study))
 
@@ -53,21 +52,21 @@ def read_archive(path: FilePath) -> study_pb2.Archive:
 
 
 def archive_json(archive: study_pb2.Archive) -> bytes:
-    return (
-        json_format.MessageToJson(archive, preserving_proto_field_name=True, indent=1, ensure_ascii=False).encode()
-        + b"\n"
-    )
+    import orjson  # most commands never need it
+
+    fields = json_format.MessageToDict(archive, preserving_proto_field_name=True)
+    return orjson.dumps(fields, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
 
 
 def read(path: FilePath, most_bytes: int) -> bytes:
     try:
         with open(path, "rb") as file:
-            is_small = os.fstat(file.fileno()).st_size <= most_bytes
-            if is_small and len(content := file.read(most_bytes + 1)) <= most_bytes:
-                return content
+            limits.require_bytes(os.fstat(file.fileno()).st_size, most_bytes, str(path))
+            content = file.read(most_bytes + 1)  # a pipe states no size
     except OSError as error:
         raise InvalidArgument(f"cannot read {path}: {error.strerror}") from None
-    raise InvalidArgument(f"{path} is over the limit of {most_bytes >> 20} MB; import it in parts")
+    limits.require_bytes(len(content), most_bytes, str(path))
+    return content
 
 
 def format_of(path: FilePath, *allowed: str) -> str:

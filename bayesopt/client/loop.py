@@ -142,7 +142,7 @@ class _Loop:
             elif isinstance(outcome, Ending):
                 self._study.cancel(trial, retry=outcome is Ending.WORTH_RETRYING)
             else:
-                with about(f"the function's result for trial {trial.number}"):
+                with about("the function's result for trial", trial.number):
                     self._study.tell(trial, outcome)
         self.unsettled.remove(trial.number)
         self._is_on_probation = False

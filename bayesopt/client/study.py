@@ -207,7 +207,7 @@ class Study:
         """Record (params, result) pairs from elsewhere, all or none."""
         request = pb.AddTrialsRequest(study=self._id)
         for position, pair in enumerate(arguments.items("pairs", pairs), 1):
-            with about(f"row {position}"):
+            with about("row", position):
                 if not isinstance(pair, tuple | list) or len(pair) != 2:
                     raise InvalidArgument(f"expected a pair (params, result), got {shown(pair)}")
                 row = request.rows.add(result=arguments.result(self._definition, pair[1]))
@@ -268,7 +268,7 @@ class Study:
         """What the model believes about each point. It makes no trial."""
         request = pb.PredictRequest(study=self._id)
         for position, params in enumerate(arguments.items("points", points), 1):
-            with about(f"point {position}"):
+            with about("point", position):
                 arguments.put_params(request.points.add().params, params)
         return [read_prediction(message, self._definition) for message in self._connection.call(request).predictions]
 

@@ -12,7 +12,8 @@ from scipy.spatial.distance import cdist
 
 from bayesopt.gp.arrays import Array, Rows
 from bayesopt.gp.local import near_and_far
-from bayesopt.optimizer.beliefs import Facts
+from bayesopt.optimizer.beliefs import Beliefs, Facts
+from bayesopt.surrogate.model import COLD_STEPS
 
 _TURNS = [(0.15, 0.25), (0.35, 1.0), (0.15, 0.25), (None, 1.0)]  # (radius, doubt)
 _TABLE_TURNS = [(None, 1.0), (None, 3.0)]  # with nothing to fine-tune, what pays is trying other levels
@@ -83,6 +84,15 @@ class Focuses:
         is_most = 2 * len(rows) > len(units)  # then it is cheaper to measure all than to gather these
         distances = self._history.encoding.distances(units if is_most else units[rows], units[centre])
         return rows[near_and_far(distances[rows] if is_most else distances, near, far)]
+
+
+def settled_beliefs(facts: Facts) -> Beliefs:
+    """The optimizer's main models, fitted afresh so that they depend on the results alone."""
+    fitted = facts.history.fitted
+    if Beliefs not in fitted:
+        fitted[Beliefs] = Beliefs.of(facts, Focuses(facts, np.random.default_rng(0)).main, {}, COLD_STEPS)
+    beliefs: Beliefs = fitted[Beliefs]
+    return beliefs
 
 
 def _merit(facts: Facts, random: np.random.Generator) -> Array:

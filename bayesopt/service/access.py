@@ -28,6 +28,10 @@ class Need(Enum):
     EDIT = (Role.EDITOR, Role.OWNER)
     OWN = (Role.OWNER,)
 
+    @property
+    def is_role(self) -> bool:
+        return isinstance(self.value, tuple)
+
 
 _CALLS_BY_NEED = {
     Need.ANYONE: "CreateStudy ListStudies ImportTable",  # each reaches only what the caller may open
@@ -51,6 +55,7 @@ class Caller:
     only_study: str | None = None
     only_role: Role | None = None
     until: float = 0  # when its token expires, if it does
+    lineage: tuple[str, ...] = ()  # the ids of the tokens that made its token, and last its own
 
     @property
     def is_admin(self) -> bool:
@@ -76,7 +81,8 @@ def identify(transaction: Transaction, secret: str) -> Caller:
         raise Unauthenticated("the token is wrong, expired or revoked; ask the administrator for a new one")
     token = found.token
     who = f"{token.user} ({token.label or token.role})" if token.role else token.user
-    return Caller(token.user, who, found.study_id, token.role, token.expires.timestamp() if token.expires else 0)
+    until = token.expires.timestamp() if token.expires else 0
+    return Caller(token.user, who, found.study_id, token.role, until, found.lineage)
 
 
 def require_kind(caller: Caller, request: Message) -> None:

@@ -2,7 +2,7 @@
 
 from bayesopt import limits
 from bayesopt.analysis import advice, checks, importances, predictions, ranking
-from bayesopt.errors import InvalidArgument, about
+from bayesopt.errors import about
 from bayesopt.service import pages
 from bayesopt.service.context import InStudy
 from bayesopt.v1 import service_pb2 as pb
@@ -12,7 +12,7 @@ from bayesopt.wire.study import check_message, prediction_message, trial_message
 
 def get_best(context: InStudy, request: pb.GetBestRequest) -> pb.GetBestResponse:
     study = context.study
-    metric = study.definition.chosen(request.metric, study.definition.objectives)
+    metric = study.definition.objective(request.metric)
     while True:
         with context.histories.current(study.id) as (study, history):
             numbers = ranking.best(history, metric)
@@ -23,12 +23,8 @@ def get_best(context: InStudy, request: pb.GetBestRequest) -> pb.GetBestResponse
 
 
 def list_pareto(context: InStudy, request: pb.ListParetoRequest) -> pb.ListParetoResponse:
-    study, size, after = (
-        context.study,
-        pages.page_size(request.page_size),
-        pages.position(request.page_token),
-    )
-    study.definition.chosen(study.definition.targets[0], study.definition.objectives)
+    study, size, after = context.study, pages.page_size(request.page_size), pages.position(request.page_token)
+    study.definition.objective(study.definition.targets[0])  # refuses a study that explores
     with context.histories.current(study.id) as (study, history):
         numbers = [number for number in ranking.pareto(history) if number > after][: size + 1]
     with context.store.read() as transaction:
@@ -38,27 +34,22 @@ def list_pareto(context: InStudy, request: pb.ListParetoRequest) -> pb.ListParet
 
 
 def predict(context: InStudy, request: pb.PredictRequest) -> pb.PredictResponse:
-    if len(request.points) > limits.PREDICTED_POINTS:
-        raise InvalidArgument(f"{len(request.points)} points is over the limit of {limits.PREDICTED_POINTS} at once")
-    study = context.study
-    points = []
+    limits.require(len(request.points), limits.PREDICTED_POINTS, "points")
+    space, points = context.study.definition.space, []
     for position, point in enumerate(request.points, 1):
-        with about(f"point {position}"):
-            points.append(study.definition.space.accept(read_params(point.params)))
+        with about("point", position):
+            points.append(space.accept(read_params(point.params)))
     found = context.analysis(predictions.predict, points) if points else []
     return pb.PredictResponse(predictions=map(prediction_message, found))
 
 
 def recommend(context: InStudy, request: pb.RecommendRequest) -> pb.RecommendResponse:
-    study = context.study
-    metric = study.definition.chosen(request.metric, study.definition.objectives)
-    found = context.analysis(predictions.recommend, metric)
+    found = context.analysis(predictions.recommend, context.study.definition.objective(request.metric))
     return pb.RecommendResponse(prediction=prediction_message(found) if found else None)
 
 
 def get_importances(context: InStudy, request: pb.GetImportancesRequest) -> pb.GetImportancesResponse:
-    study = context.study
-    metric = study.definition.chosen(request.metric, study.definition.metrics)
+    metric = context.study.definition.metric(request.metric)
     return pb.GetImportancesResponse(shares=context.analysis(importances.importances, metric))
 
 
@@ -68,7 +59,5 @@ def get_advice(context: InStudy, request: pb.GetAdviceRequest) -> pb.GetAdviceRe
 
 
 def check_model(context: InStudy, request: pb.CheckModelRequest) -> pb.CheckModelResponse:
-    study = context.study
-    metric = study.definition.chosen(request.metric, study.definition.metrics)
-    found = context.analysis(checks.check, metric)
+    found = context.analysis(checks.check, context.study.definition.metric(request.metric))
     return pb.CheckModelResponse(checks=map(check_message, found))

@@ -16,7 +16,7 @@ from bayesopt.storage import Receipt, Store, StoredStudy, Transaction
 from bayesopt.storage.rows import time_of
 from bayesopt.study import Role
 from bayesopt.v1 import study_pb2
-from bayesopt.wire.study import ROLE_NUMBERS, timestamp
+from bayesopt.wire.study import ROLE_NUMBERS, STUDY_FIELDS, timestamp
 
 Outcome = TypeVar("Outcome")
 
@@ -68,10 +68,8 @@ class Context:
             create_time=timestamp(time_of(study.created)),
             update_time=timestamp(time_of(study.updated)),
             url=self.dashboard and f"{self.dashboard}/#/{study.id}",
-            **{
-                name: getattr(study, name)
-                for name in ("id", "name", "owner", "trial_count", "spent", "revision", "tags", "note")
-            },
+            tags=study.tags,
+            **{name: getattr(study, name) for name in STUDY_FIELDS},
         )
 
 

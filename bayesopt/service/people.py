@@ -89,8 +89,8 @@ def create_token(context: Context, request: pb.CreateTokenRequest) -> pb.CreateT
         token_id = context.once(transaction, request, lambda: secrets.token_hex(6))
         where = f"{study.owner}/{study.name}" if study else ""
         token = Token(token_id, user, label, where, role, time_of(min(ends)) if ends else None)
-        transaction.directory.revoke(token_id)
-        transaction.directory.add_token(token, access.digest(secret), study, transaction.time)
+        transaction.directory.revoke(token_id)  # on a retry: that secret never arrived
+        transaction.directory.add_token(token, access.digest(secret), study, caller.lineage, transaction.time)
     link = context.dashboard and f"{context.dashboard}/#{'link' if role else 'token'}={secret}"
     return pb.CreateTokenResponse(token=token_message(token), secret=secret, link=link)
 
@@ -104,7 +104,8 @@ def revoke_token(context: Context, request: pb.RevokeTokenRequest) -> pb.RevokeT
     def apply() -> None:
         if request.id not in [token.id for token in _tokens(transaction, context.caller)]:
             raise NotFound("you have no token with this id")  # not echoed, in case it is a secret
-        transaction.directory.revoke(request.id)
+        lineage = context.caller.lineage  # a token may outlive its maker only by revoking it, which is rotation
+        transaction.directory.revoke(request.id, spared=lineage[-1] if request.id in lineage[:-1] else "")
 
     with context.store.write(context.caller.who, alone=True) as transaction:
         context.once(transaction, request, apply)

@@ -50,7 +50,6 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
 
 
 def list_reports(context: InStudy, request: pb.ListReportsRequest) -> pb.ListReportsResponse:
-    if len(request.trials) > _CURVES:
-        raise InvalidArgument(f"trials: {len(request.trials)} is over the limit of {_CURVES}")
+    limits.require(len(request.trials), _CURVES, "trials")
     with context.reading() as (transaction, study):
         return pb.ListReportsResponse(reports=report_messages(transaction.curves(study, list(request.trials))))

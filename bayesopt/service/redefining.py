@@ -67,7 +67,7 @@ def _redefine(
         require_same_definition(study, seen)
         if definition != study.definition:
             redefined = transaction.redefine(study, definition)
-            if replace(definition, budget=None, lease=None) != replace(study.definition, budget=None, lease=None):
+            if not definition.is_same_problem(study.definition):
                 transaction.save(redefined, list(_revisions(transaction, redefined, backfill)), optimizer_state={})
 
     with context.writing() as (transaction, study):
@@ -86,8 +86,9 @@ def _revisions(transaction: Transaction, study: StoredStudy, backfill: Params) -
         except InvalidArgument as error:
             hint = "; give backfill= the value that past trials had" if str(error).endswith("is missing") else ""
             raise InvalidArgument(f"trial {trial.number} does not fit the new space: {error}{hint}") from None
-        revised = definition.judged(replace(trial, params=params))
+        is_recast = repr(params) != repr(trial.params)  # 2 may have become 2.0
+        revised = definition.judged(replace(trial, params=params) if is_recast else trial)
         if revised.outside and (trial.state, trial.origin) == (State.QUEUED, Origin.RETRY):
             yield Change(trial, revised.entering(State.CANCELLED))
-        elif revised != trial or repr(params) != repr(trial.params):  # 2 may have become 2.0
+        elif revised is not trial:
             yield Change(trial, revised, "revised")

@@ -56,16 +56,14 @@ class Service:
 
     def call(self, request: Any, caller: Caller) -> Message:
         access.require_kind(caller, request)
-        parts, need = (
-            (self._store, self._histories, self._scheduler, self._dashboard, caller),
-            access.NEEDS[type(request)],
-        )
-        if isinstance(need.value, str):
-            return _HANDLERS[type(request)](Context(*parts), request)
+        handler, need = _HANDLERS[type(request)], access.NEEDS[type(request)]
+        parts = self._store, self._histories, self._scheduler, self._dashboard, caller
+        if not need.is_role:
+            return handler(Context(*parts), request)
         try:
             with self._store.read() as transaction:
                 study, role = access.reach(transaction, caller, request.study, need)
-            return _HANDLERS[type(request)](InStudy(*parts, study, role), request)
+            return handler(InStudy(*parts, study, role), request)
         except NotFound as missing:
             if isinstance(request, pb.DeleteStudyRequest) and request.request_id:
                 return studies.deleted_before(Context(*parts), request, missing)

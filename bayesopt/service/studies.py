@@ -32,6 +32,7 @@ def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateS
                 differences = "; ".join(islice(found[0].definition.differences(definition), 3))
                 raise AlreadyExists(f"study {shown(request.name)} exists with another definition: {differences}")
             return found[0].id
+        definition.space.require_reachable()
         return new_study(context, transaction, request.name, definition, _lessons(transaction, caller, definition)).id
 
     context.store.open(create=True)
@@ -77,9 +78,8 @@ def deleted_before(context: Context, request: pb.DeleteStudyRequest, missing: No
 
 def annotate(context: InStudy, request: pb.AnnotateRequest) -> pb.AnnotateResponse:
     require_known(request.update_mask.paths, ("tags", "note"), "field in update_mask")
+    limits.require(len(request.tags), limits.TAGS, "tags")
     with about("tags"):
-        if len(request.tags) > limits.TAGS:
-            raise InvalidArgument(f"{len(request.tags)} is over the limit of {limits.TAGS}")
         tags = tuple(dict.fromkeys(map(as_label, request.tags)))
     with about("note"):
         given: dict[str, Any] = {"tags": tags, "note": as_text(request.note, limits.NOTE_LENGTH)}
@@ -102,6 +102,6 @@ def _lessons(transaction: Transaction, caller: Caller, definition: Definition) -
     lessons = []
     for name in definition.learn_from:
         older, _ = access.reach(transaction, caller, name, Need.READ)
-        with about(f"learn_from {shown(name)}"):
+        with about("learn_from", name):
             lessons.append(lesson(definition, older.definition, transaction.every_trial(older, State.COMPLETED)))
     return lessons

@@ -36,11 +36,8 @@ def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportT
     directions = options.minimize + options.maximize
     known = _editable(context, request.name, may_be_new=bool(directions))
     if known is None:
-        sheet = Sheet(
-            table.read(request.content, directions + options.track + options.ignore, options.sheet, request.encoding),
-            options,
-            is_new=True,
-        )
+        names = directions + options.track + options.ignore
+        sheet = Sheet(table.read(request.content, names, options.sheet, request.encoding), options, is_new=True)
         require_satisfiable(definition := inference.definition(sheet))
     else:
         definition = known.definition
@@ -78,10 +75,9 @@ def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportT
 
 
 def export_table(context: InStudy, request: pb.ExportTableRequest) -> pb.ExportTableResponse:
-    if len(request.trials) > limits.ADDED_ROWS:
-        raise InvalidArgument(f"trials: {len(request.trials)} is over the limit of {limits.ADDED_ROWS}")
+    limits.require(len(request.trials), limits.ADDED_ROWS, "trials")
     with context.reading() as (transaction, study):
-        trials = [transaction.trial(study, number) for number in request.trials] or list(transaction.every_trial(study))
+        trials = transaction.numbered(study, request.trials) or list(transaction.every_trial(study))
     return pb.ExportTableResponse(content=writing.write(study.definition, trials, request.format or "csv"))
 
 
@@ -110,15 +106,12 @@ def import_study(context: Context, request: pb.ImportStudyRequest) -> pb.ImportS
         study = new_study(context, transaction, request.name, archive.definition, archive.lessons)
         changes = [Change(None, trial) for trial in archive.trials]
         transaction.save(study, changes, tags=tag_lines(archive.tags), note=archive.note)
-        reports = [(trial, step, value) for trial, curve in archive.curves.items() for step, value in curve]
-        return transaction.restore(transaction.study(study.id), archive.events, reports).id
+        return transaction.restore(transaction.study(study.id), archive.events, archive.curves).id
 
     context.store.open(create=True)
     with context.store.write(context.caller.who, alone=True) as transaction:
-        study_id = context.once(transaction, request, apply)
-        return pb.ImportStudyResponse(
-            study=context.message(*access.reach(transaction, context.caller, study_id, Need.OWN))
-        )
+        study, role = access.reach(transaction, context.caller, context.once(transaction, request, apply), Need.OWN)
+    return pb.ImportStudyResponse(study=context.message(study, role))
 
 
 def _editable(context: Context, name: str, may_be_new: bool) -> StoredStudy | None:
@@ -135,7 +128,5 @@ def _editable(context: Context, name: str, may_be_new: bool) -> StoredStudy | No
 def _require_same_directions(study: StoredStudy, options: Options) -> None:
     for direction in ("minimize", "maximize"):
         wanted, present = (set(map(plain, getattr(each, direction))) for each in (options, study.definition))
-        if not wanted <= present:
-            raise InvalidArgument(
-                f"study {shown(study.name)} exists, and does not {direction} {shown(min(wanted - present))}"
-            )
+        if others := wanted - present:
+            raise InvalidArgument(f"study {shown(study.name)} exists, and does not {direction} {shown(min(others))}")

@@ -68,14 +68,13 @@ def include(context: InStudy, request: pb.IncludeRequest) -> pb.IncludeResponse:
 
 
 def add_trials(context: InStudy, request: pb.AddTrialsRequest) -> pb.AddTrialsResponse:
-    if len(request.rows) > limits.ADDED_ROWS:
-        raise InvalidArgument(f"{len(request.rows)} rows is over the limit of {limits.ADDED_ROWS} at once")
+    limits.require(len(request.rows), limits.ADDED_ROWS, "rows")
 
     def add() -> int:
-        changes = []
+        definition, changes = study.definition, []
         for position, row in enumerate(request.rows, 1):
-            with about(f"row {position}"):
-                changes.append(Change(None, _added(study.definition, study.trial_count + position, row)))
+            with about("row", position):
+                changes.append(Change(None, _added(definition, study.trial_count + position, row)))
         transaction.save(study, changes)
         return study.trial_count + 1
 
@@ -141,7 +140,7 @@ def _remark(field: str, text: str, is_required: bool = False) -> str:
 
 def _added(definition: Definition, number: int, row: pb.AddTrialsRequest.Row) -> Trial:
     params, result = definition.space.accept(read_params(row.params)), read_result(row.result, definition)
-    for metric, value in row.result.metrics.items():
-        if not math.isfinite(value):
+    for metric in row.result.metrics:
+        if not math.isfinite(value := row.result.metrics[metric]):
             raise InvalidArgument(f"{metric} was {value}; if that is a blank cell, give None or leave the row out")
     return Trial(number, State.COMPLETED, params, result.metrics, stderr=result.stderr, gradient=result.gradient)

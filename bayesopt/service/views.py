@@ -18,7 +18,7 @@ _POINTS = 500
 
 def get_progress(context: InStudy, request: pb.GetProgressRequest) -> pb.GetProgressResponse:
     definition = context.study.definition
-    metric = definition.chosen(request.metric or definition.targets[0], definition.metrics)
+    metric = definition.metric(request.metric or definition.targets[0])
     with context.histories.current(context.study.id) as (_, history):
         values = definition.sign(metric) * history.losses(metric)
 
@@ -36,7 +36,7 @@ def get_progress(context: InStudy, request: pb.GetProgressRequest) -> pb.GetProg
 
 def get_slices(context: InStudy, request: pb.GetSlicesRequest) -> pb.GetSlicesResponse:
     definition, response = context.study.definition, pb.GetSlicesResponse()
-    metric = definition.chosen(request.metric, definition.metrics)
+    metric = definition.metric(request.metric)
     centre, slices = context.analysis(landscape.slices, metric)
     write_params(response.centre, centre)
     largest = max((each.improvement.max(initial=0) for each in slices), default=0) or 1
@@ -60,9 +60,7 @@ def get_map(context: InStudy, request: pb.GetMapRequest) -> pb.GetMapResponse:
     require_known([request.x, request.y], definition.space, "parameter")
     if request.x == request.y:
         raise InvalidArgument("x and y must be two different parameters")
-    found = context.analysis(
-        landscape.surface, definition.chosen(request.metric, definition.metrics), request.x, request.y
-    )
+    found = context.analysis(landscape.surface, definition.metric(request.metric), request.x, request.y)
     return pb.GetMapResponse(
         x=value_messages(found.x), y=value_messages(found.y), median=found.median.tolist(), doubt=found.doubt.tolist()
     )

@@ -49,6 +49,21 @@ class Comparison:
     def names(self) -> list[str]:
         return list(dict.fromkeys(step for step in self.smaller + self.larger if isinstance(step, str)))
 
+    @property
+    def has_constant_side(self) -> bool:
+        return not all(any(isinstance(step, str) for step in side) for side in (self.smaller, self.larger))
+
+    def as_limit(self) -> tuple[str, float, float]:
+        """(name, low, high), for a comparison of one name with a number."""
+        name, *others = self.names
+        with about("outcome constraint", self.text):
+            if others or self.is_equality or (name,) not in (self.smaller, self.larger):
+                raise InvalidArgument("expected `metric <= number` or `>=`")
+            if not self.has_constant_side:
+                raise InvalidArgument("names its metric twice")
+            at_zero = as_finite(float(self.excess({name: 0})[0]))
+        return (name, -np.inf, -at_zero) if self.smaller == (name,) else (name, at_zero, np.inf)
+
     def excess(self, values: Mapping[str, Any]) -> tuple[Any, Any]:
         """smaller - larger, and the size of the terms behind it, for numbers or arrays.
 
@@ -66,14 +81,13 @@ class Comparison:
     def holds(self, values: Mapping[str, Any], slack: float = _EQUAL) -> Any:
         """`slack` is how far an equality may miss, as a share of its terms. What is not a number never holds."""
         excess, size = self.excess(values)
-        return np.isfinite(excess) & (
-            np.abs(excess) <= slack * size if self.is_equality else excess <= _ROUNDING * size
-        )
+        is_met = np.abs(excess) <= slack * size if self.is_equality else excess <= _ROUNDING * size
+        return np.isfinite(excess) & is_met
 
 
 def parse(text: object, known: Collection[str] | None = None) -> list[Comparison]:
     """One comparison, or two for "1 <= x <= 2"."""
-    with about(f"constraint {shown(text)}"):
+    with about("constraint", text):
         source = as_text(text, limits.CONSTRAINT_LENGTH)
         tree, words = _tree(source)
         if not isinstance(tree, ast.Compare) or not all(isinstance(op, ast.LtE | ast.GtE | ast.Eq) for op in tree.ops):
@@ -89,18 +103,6 @@ def parse(text: object, known: Collection[str] | None = None) -> list[Comparison
             if known is not None:
                 require_known(comparison.names, known, "parameter")
         return comparisons
-
-
-def limit(comparison: Comparison) -> tuple[str, float, float]:
-    """(name, low, high), for a comparison of one name with a number."""
-    name, *others = comparison.names
-    if others or comparison.is_equality or (name,) not in (comparison.smaller, comparison.larger):
-        raise InvalidArgument(f"outcome constraint {shown(comparison.text)}: expected `metric <= number` or `>=`")
-    with about(f"outcome constraint {shown(comparison.text)}"):
-        if (comparison.smaller + comparison.larger).count(name) > 1:
-            raise InvalidArgument("names its metric twice")
-        at_zero = as_finite(float(comparison.excess({name: 0})[0]))
-    return (name, -np.inf, -at_zero) if comparison.smaller == (name,) else (name, at_zero, np.inf)
 
 
 def _evaluated(steps: tuple[Step, ...], values: Mapping[str, Any]) -> tuple[Any, Any, Any]:

@@ -23,15 +23,14 @@ class Space(Mapping[str, Parameter]):
             raise InvalidArgument(f"a space needs 1 to {limits.PARAMETERS} parameters, got {len(parameters)}")
         self._parameters = {name: _checked(name, parameter) for name, parameter in parameters.items()}
         for name, parameter in self._parameters.items():
-            with about(f"parameter {shown(name)}"):
+            with about("parameter", name):
                 guess = None if parameter.guess is None else self._within(name, parameter.guess, "guess")
                 self._parameters[name] = replace(parameter, when=self._conditions(parameter), guess=guess)
         try:
             self.order = tuple(TopologicalSorter({name: each.when for name, each in self.items()}).static_order())
         except CycleError as error:
-            raise InvalidArgument(
-                f"the conditions form a cycle: {' -> '.join(map(shown, error.args[1][:12]))}"
-            ) from None
+            cycle = " -> ".join(map(shown, error.args[1][:12]))
+            raise InvalidArgument(f"the conditions form a cycle: {cycle}") from None
         self.is_conditional = any(parameter.when for parameter in self.values())
 
     def __getitem__(self, name: str) -> Parameter:
@@ -91,6 +90,14 @@ class Space(Mapping[str, Parameter]):
         require_known(params, self._parameters, "parameter")
         return {name: self._within(name, value, f"parameter {shown(name)}") for name, value in params.items()}
 
+    def require_reachable(self) -> None:
+        """For a new study. Later a condition may rightly name a value that has been retired."""
+        for name, parameter in self.items():
+            for parent, values in parameter.when.items():
+                with about("parameter", name):
+                    for value in values:
+                        self._within(parent, value, "when")
+
     def contains(self, params: Params) -> bool:
         return all(self._parameters[name].contains(value) for name, value in params.items())
 
@@ -121,7 +128,7 @@ class Space(Mapping[str, Parameter]):
 
 
 def _checked(name: str, parameter: Parameter) -> Parameter:
-    with about(f"parameter {shown(name)}"):
+    with about("parameter", name):
         as_name(name)
         if not isinstance(parameter, Float | Int | Ordinal | Categorical):
             raise InvalidArgument(f"expected a Float, Int, Ordinal or Categorical, got {shown(parameter)}")

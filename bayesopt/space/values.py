@@ -8,8 +8,6 @@ from collections.abc import Collection, Mapping
 from decimal import Decimal
 from typing import Any, TypeGuard
 
-import numpy as np
-
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, shown
 
@@ -18,13 +16,18 @@ INT64_MAX = 2**63 - 1
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
+def _unboxed(value: Any) -> object:
+    """What a NumPy scalar holds, or an array or a tensor of no dimensions, such as a training loss."""
+    return value.item() if getattr(value, "shape", None) == () else value
+
+
 def is_number(value: object) -> TypeGuard[float]:
     return type(value) is float or (isinstance(value, numbers.Real | Decimal) and not isinstance(value, bool))
 
 
 def as_float(value: object) -> float:
     """Any number, NaN and the infinities included."""
-    if not is_number(value):
+    if not is_number(value) and not is_number(value := _unboxed(value)):
         raise InvalidArgument(f"expected a number, got {shown(value)}")
     try:
         return float(value)
@@ -40,7 +43,7 @@ def as_finite(value: object) -> float:
 
 
 def as_integer(value: object, low: int = -INT64_MAX - 1, high: int = INT64_MAX) -> int:
-    if not is_number(value) or not as_float(value).is_integer():
+    if not is_number(value := _unboxed(value)) or not as_float(value).is_integer():
         raise InvalidArgument(f"expected a whole number, got {shown(value)}")
     if not low <= int(value) <= high:
         raise InvalidArgument(f"must lie between {low} and {high}, got {shown(value)}")
@@ -50,8 +53,7 @@ def as_integer(value: object, low: int = -INT64_MAX - 1, high: int = INT64_MAX) 
 def as_text(value: object, longest: int) -> str:
     if not isinstance(value, str):
         raise InvalidArgument(f"expected text, got {shown(value)}")
-    if len(value) > longest:
-        raise InvalidArgument(f"{len(value)} characters is over the limit of {longest}")
+    limits.require(len(value), longest, "characters")
     if _SURROGATE.search(value):
         raise InvalidArgument(f"{shown(value)} is not valid Unicode")
     return str.__str__(value)
@@ -75,10 +77,8 @@ def as_label(value: object) -> str:
 def as_value(value: object) -> Value:
     if type(value) is float:
         return as_finite(value)
-    if value is None:
-        return None
-    if isinstance(value, bool | np.bool_):
-        return bool(value)
+    if (value := _unboxed(value)) is None or isinstance(value, bool):
+        return value
     if isinstance(value, str):
         return as_text(value, limits.CHOICE_LENGTH)
     if isinstance(value, numbers.Integral):

@@ -1,10 +1,11 @@
 """Who there is, and which studies each may reach: users, tokens and shares."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, delete, func, insert, or_, select
 
-from bayesopt.storage.rows import StoredStudy, tag_lines, time_of
+from bayesopt.storage.rows import StoredStudy, tag_lines, tags_of, time_of
 from bayesopt.storage.tables import shares, studies, tokens, users
 from bayesopt.study import Role, Token
 
@@ -30,6 +31,7 @@ class Reached(NamedTuple):
 class StoredToken(NamedTuple):
     token: Token
     study_id: str | None
+    lineage: tuple[str, ...]
 
 
 def has_tag(column: ColumnElement[Any], tag: str) -> ColumnElement[bool]:
@@ -82,23 +84,25 @@ class Directory:
 
     def token(self, digest: str) -> StoredToken | None:
         row = self._execute(_TOKEN, {"digest": digest}).first()
-        return None if row is None else StoredToken(_token(row), row.study_id)
+        return None if row is None else StoredToken(_token(row), row.study_id, tags_of(row.lineage))
 
     def tokens(self, user: str | None) -> list[Token]:
         query = _TOKENS if user is None else _TOKENS.where(or_(tokens.c.user == user, studies.c.owner == user))
         return [_token(row) for row in self._execute(query.order_by(tokens.c.created, tokens.c.id))]
 
-    def add_token(self, token: Token, digest: str, study: StoredStudy | None, now: float) -> None:
+    def add_token(
+        self, token: Token, digest: str, study: StoredStudy | None, makers: Sequence[str], now: float
+    ) -> None:
         self._execute(delete(tokens).where(tokens.c.expires < now))
         limits = {"study": study and study.key, "role": token.role and token.role.value}
         times = {"created": now, "expires": token.expires and token.expires.timestamp()}
-        self._execute(
-            insert(tokens),
-            {"id": token.id, "digest": digest, "user": token.user, "label": token.label, **limits, **times},
-        )
+        names = {"id": token.id, "user": token.user, "label": token.label, "lineage": tag_lines([*makers, token.id])}
+        self._execute(insert(tokens), {"digest": digest, **names, **limits, **times})
 
-    def revoke(self, token_id: str) -> None:
-        self._execute(delete(tokens).where(tokens.c.id == token_id))
+    def revoke(self, token_id: str, spared: str = "") -> None:
+        """With every token that stems from it, except by way of the spared one."""
+        doomed = delete(tokens).where(has_tag(tokens.c.lineage, token_id))
+        self._execute(doomed.where(~has_tag(tokens.c.lineage, spared)) if spared else doomed)
 
 
 def _reached(row: Row[Any]) -> Reached:

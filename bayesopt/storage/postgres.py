@@ -7,6 +7,7 @@ from sqlalchemy import URL, Connection, Engine, create_engine, func, select
 
 from bayesopt.errors import InvalidArgument
 from bayesopt.storage import schema
+from bayesopt.storage.rows import JSON_CODEC
 
 _LOCKS = 0x6261_7965  # the first half of our advisory locks' keys; the second is a study's key, or 0
 # A replica that freezes or is cut off inside a transaction loses it, and with it any claim on a study.
@@ -62,4 +63,5 @@ def _engine(url: URL, size: int) -> Engine:
         max_overflow=0,
         pool_pre_ping=True,
         connect_args=options,
+        **JSON_CODEC,
     )

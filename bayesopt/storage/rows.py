@@ -6,8 +6,8 @@ from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
 
+import orjson
 from google.protobuf import json_format
-from sqlalchemy import Row
 
 from bayesopt.study import Definition, Estimate, Event, Origin, State, Trial
 from bayesopt.v1 import study_pb2
@@ -41,7 +41,7 @@ class StoredStudy(NamedTuple):
 
     @property
     def tags(self) -> tuple[str, ...]:
-        return _tags(self.tag_lines)
+        return tags_of(self.tag_lines)
 
     @property
     def budget_left(self) -> float:
@@ -61,6 +61,17 @@ class Receipt:
 
     digest: str
     outcome: Any
+
+
+def _to_json(value: object) -> str:
+    return orjson.dumps(value, default=list).decode()
+
+
+def _from_json(stored: str | bytes | int) -> Any:
+    return stored if isinstance(stored, int) else orjson.loads(stored)  # SQLite keeps a bare number as one
+
+
+JSON_CODEC: dict[str, Any] = {"json_serializer": _to_json, "json_deserializer": _from_json}
 
 
 def definition_json(definition: Definition) -> dict[str, Any]:
@@ -85,8 +96,8 @@ def tag_lines(tags: Sequence[str]) -> str:
     return "".join(f"\n{tag}\n" for tag in tags)
 
 
-def _tags(lines: str) -> tuple[str, ...]:
-    return tuple(filter(None, lines.split("\n")))
+def tags_of(lines: str) -> tuple[str, ...]:
+    return tuple(filter(None, lines.split("\n"))) if lines else ()
 
 
 def trial_row(trial: Trial) -> dict[str, Any]:
@@ -107,7 +118,7 @@ def trial_of(row: Sequence[Any]) -> Trial:
     _, number, _, state, origin, params, metrics, details, created, ended, key, _, tags = row
     if "expected" in details:
         details["expected"] = {metric: Estimate(*numbers) for metric, numbers in details["expected"].items()}
-    details.update(key=key or "", tags=_tags(tags), created=time_of(created), ended=ended and time_of(ended))
+    details.update(key=key or "", tags=tags_of(tags), created=time_of(created), ended=ended and time_of(ended))
     return Trial(number, State(state), params, metrics, Origin(origin), **details)
 
 
@@ -122,19 +133,14 @@ def difference(old: Trial | None, new: Trial, reason: str) -> dict[str, Any]:
 
 def event_row(event: Event) -> dict[str, Any]:
     change = {"old": event.old, "new": event.new, "reason": event.reason}
-    return {
-        "revision": event.revision,
-        "time": event.time.timestamp(),
-        "who": event.who,
-        "kind": event.kind,
-        "trial": event.trial,
-        "change": change,
-    }
+    columns = {name: getattr(event, name) for name in ("revision", "who", "kind", "trial")}
+    return columns | {"time": event.time.timestamp(), "change": change}
 
 
-def event_of(row: Row[Any]) -> Event:
-    old, new, reason = row.change.get("old", {}), row.change.get("new", {}), row.change.get("reason", "")
-    return Event(row.revision, time_of(row.time), row.who, row.kind, row.trial, old, new, reason)
+def event_of(row: Sequence[Any]) -> Event:
+    _, revision, time, who, kind, trial, change = row
+    old, new, reason = change.get("old", {}), change.get("new", {}), change.get("reason", "")
+    return Event(revision, time_of(time), who, kind, trial, old, new, reason)
 
 
 def time_of(seconds: float) -> datetime:

@@ -14,6 +14,7 @@ from sqlalchemy import Connection, StaticPool, create_engine
 
 from bayesopt.errors import InvalidArgument, NotFound
 from bayesopt.storage import schema
+from bayesopt.storage.rows import JSON_CODEC
 
 _TURN_LOCKS = 256  # studies share them, which bounds the number of files
 
@@ -25,7 +26,7 @@ class Sqlite:
         self.label = str(path or ":memory:")
         self.address = self.label
         self._path = path
-        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool)
+        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool, **JSON_CODEC)
         self._connection: Connection | None = None
         self._in_use = threading.Lock()
         self._write_lock = self._lock("write")

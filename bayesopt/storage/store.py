@@ -74,9 +74,8 @@ class Store:
                     target.execute(insert(table), [dict(row) for row in batch])
                     source.execute(select(1))  # so that it never looks idle
             if isinstance(destination._database, Postgres):
-                target.execute(
-                    select(func.setval(func.pg_get_serial_sequence("studies", "key"), func.max(studies.c.key)))
-                )
+                keys = func.pg_get_serial_sequence("studies", "key")
+                target.execute(select(func.setval(keys, func.max(studies.c.key))))
             return target.execute(select(func.count()).select_from(studies)).scalar_one()
 
     @contextmanager
@@ -86,11 +85,15 @@ class Store:
         try:
             yield
         except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
-            if isinstance(error, exc.DBAPIError) and not (
-                isinstance(error, exc.OperationalError) or error.connection_invalidated
-            ):
+            if not _may_pass(error):
                 raise
             raise Unavailable(f"the database is unavailable: {_cause(error)}") from error
+
+
+def _may_pass(error: Exception) -> bool:
+    return (
+        not isinstance(error, exc.DBAPIError) or isinstance(error, exc.OperationalError) or error.connection_invalidated
+    )
 
 
 def _cause(error: Exception) -> str:
@@ -102,14 +105,10 @@ def _database(address: str) -> Sqlite | Postgres:
         try:
             url = make_url(address)
         except (exc.ArgumentError, ValueError):
-            raise InvalidArgument(
-                "the database URL is malformed; expected one like postgresql://user@host/name"
-            ) from None
-        if url.get_backend_name() in ("postgresql", "postgres"):
+            raise InvalidArgument("the database URL is malformed; expected postgresql://user@host/name") from None
+        if (backend := url.get_backend_name()) in ("postgresql", "postgres"):
             return Postgres(url)
-        if url.get_backend_name() != "sqlite":
-            raise InvalidArgument(
-                f"{url.get_backend_name()}:// is not supported; use a path, sqlite:/// or postgresql://"
-            )
+        if backend != "sqlite":
+            raise InvalidArgument(f"{backend}:// is not supported; use a path, sqlite:/// or postgresql://")
         address = url.database or ":memory:"
     return Sqlite(None if address == ":memory:" else Path(address).expanduser().resolve())

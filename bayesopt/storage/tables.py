@@ -119,13 +119,12 @@ tokens = Table(
     "tokens",
     metadata,
     Column("id", Text, primary_key=True),
-    Column(
-        "digest", Text, nullable=False, unique=True
-    ),  # SHA-256 of the secret, which is random enough to need no salt
+    Column("digest", Text, nullable=False, unique=True),  # SHA-256 of a secret too random to need a salt
     Column("user", Text, nullable=False),
     Column("label", Text, nullable=False),
     Column("study", ForeignKey(studies.c.key, ondelete="CASCADE")),  # the only one that it opens
     Column("role", Text),
     Column("created", Double, nullable=False),
     Column("expires", Double),
+    Column("lineage", Text, nullable=False),  # the ids of the tokens that made it and its own, each on a line
 )

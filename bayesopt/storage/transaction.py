@@ -2,7 +2,6 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from typing import Any
@@ -16,6 +15,7 @@ from bayesopt.storage.rows import Change, Receipt, StoredStudy
 from bayesopt.storage.tables import events, lessons, receipts, reports, studies, trials
 from bayesopt.study import Definition, Event, State, Trial
 from bayesopt.study.summary import ID_PREFIX
+from bayesopt.study.trial import Curves
 
 _ROWS_AT_ONCE = 2_000  # bounds the memory of a large read or write
 _RECEIPT_SECONDS = 7 * 24 * 3600
@@ -62,9 +62,8 @@ class Transaction:
     def create_study(self, owner: str, name: str, definition: Definition, older_results: list[Any]) -> StoredStudy:
         row = {"id": ID_PREFIX + uuid.uuid4().hex, "owner": owner, "name": name, "tags": "", "note": ""}
         counts = {"revision": 0, "defined_at": 1, "trial_count": 0, "spent": 0, "created": self.time, "updated": 0}
-        self._execute(
-            insert(studies), {**row, **counts, "definition": rows.definition_bytes(definition), "optimizer_state": {}}
-        )
+        contents = {"definition": rows.definition_bytes(definition), "optimizer_state": {}}
+        self._execute(insert(studies), row | counts | contents)
         study = self.amend(self.study(row["id"]), "created", {}, {"definition": rows.definition_json(definition)})
         if older_results:
             self._execute(insert(lessons), {"study": study.key, "results": older_results})
@@ -72,10 +71,9 @@ class Transaction:
 
     def amend(self, study: StoredStudy, kind: str, old: object, new: object, **columns: Any) -> StoredStudy:
         """Log a change to the study itself, and write the columns that it touches."""
-        self._execute(_INSERT_EVENT, self._event(study, study.revision + 1, kind, None, {"old": old, "new": new}))
-        self._execute(
-            _UPDATE_STUDY, {"_key": study.key, "revision": study.revision + 1, "updated": self.time, **columns}
-        )
+        revision = study.revision + 1
+        self._execute(_INSERT_EVENT, self._event(study, revision, kind, None, {"old": old, "new": new}))
+        self._execute(_UPDATE_STUDY, {"_key": study.key, "revision": revision, "updated": self.time, **columns})
         return self.study(study.id)
 
     def redefine(self, study: StoredStudy, definition: Definition) -> StoredStudy:
@@ -106,14 +104,15 @@ class Transaction:
         query = select(events).where(events.c.study == study.key, events.c.kind == "corrected")
         return [rows.event_of(row) for row in self._execute(query.order_by(events.c.revision))]
 
-    def restore(
-        self, study: StoredStudy, history: Sequence[Event], progress: Sequence[tuple[int, float, float]]
-    ) -> StoredStudy:
+    def restore(self, study: StoredStudy, history: Sequence[Event], curves: Curves) -> StoredStudy:
         """Put an archived study's own history in place of that of its import, and add its reports."""
-        if progress:
-            self._execute(
-                insert(reports), [dict(zip(reports.c.keys(), (study.key, *each), strict=True)) for each in progress]
-            )
+        reported = [
+            {"study": study.key, "trial": number, "step": step, "value": value}
+            for number, curve in curves.items()
+            for step, value in curve
+        ]
+        if reported:
+            self._execute(insert(reports), reported)
         if history:
             self._execute(delete(events).where(events.c.study == study.key))
             self._execute(_INSERT_EVENT, [{"study": study.key, **rows.event_row(event)} for event in history])
@@ -138,9 +137,11 @@ class Transaction:
 
     def numbered(self, study: StoredStudy, numbers: Sequence[int]) -> list[Trial]:
         """In the order given."""
-        found = self._execute(_OF_STUDY.where(trials.c.number.in_(numbers)), {"study": study.key})
-        by_number = {row.number: rows.trial_of(row) for row in found}
-        return [by_number[number] for number in numbers]
+        found: dict[int, Trial] = {}
+        for start in range(0, len(numbers), _ROWS_AT_ONCE):
+            query = _OF_STUDY.where(trials.c.number.in_(numbers[start : start + _ROWS_AT_ONCE]))
+            found |= {row.number: rows.trial_of(row) for row in self._execute(query, {"study": study.key})}
+        return [found.get(number) or self.trial(study, number) for number in numbers]
 
     def every_trial(self, study: StoredStudy, state: State | None = None) -> Iterator[Trial]:
         after = 0
@@ -188,11 +189,11 @@ class Transaction:
         self._execute(delete(reports).filter_by(**place))
         self._execute(insert(reports), {**place, "value": value})
 
-    def curves(self, study: StoredStudy, numbers: Iterable[int] | None) -> dict[int, list[tuple[float, float]]]:
+    def curves(self, study: StoredStudy, numbers: Iterable[int] | None) -> Curves:
         """(step, value) pairs in order, for those of the trials that have reported."""
         query = select(reports).where(reports.c.study == study.key)
         query = query if numbers is None else query.where(reports.c.trial.in_(numbers))
-        found: dict[int, list[tuple[float, float]]] = {}
+        found: Curves = {}
         for _, number, step, value in self._execute(query.order_by(reports.c.trial, reports.c.step)):
             found.setdefault(number, []).append((step, value))
         return found
@@ -207,21 +208,19 @@ class Transaction:
             self._execute(delete(receipts).where(receipts.c.time < self.time - _RECEIPT_SECONDS))
 
     def _save_rows(self, study: StoredStudy, changes: Sequence[Change], after: int) -> list[Trial]:
-        now, deadline = rows.time_of(self.time), self._deadline(study.definition)
+        definition, now = study.definition, rows.time_of(self.time)
+        deadline = self._deadline(definition)
         saved, inserts, updates, log = [], [], [], []
         for revision, (old, unjudged, kind, reason) in enumerate(changes, after + 1):
             ended = None if unjudged.state in (State.QUEUED, State.RUNNING) else unjudged.ended or now
-            saved.append(
-                new := study.definition.judged(replace(unjudged, created=unjudged.created or now, ended=ended))
-            )
+            saved.append(new := definition.judged(unjudged, created=unjudged.created or now, ended=ended))
             row = rows.trial_row(new) | {"revision": revision, "deadline": None if ended else deadline}
             if old is None:
                 inserts.append({"study": study.key, "number": new.number, **row})
             else:
                 updates.append({"_study": study.key, "_number": new.number, **row})
-            log.append(
-                self._event(study, revision, kind or new.state.value, new.number, rows.difference(old, new, reason))
-            )
+            change = rows.difference(old, new, reason)
+            log.append(self._event(study, revision, kind or new.state.value, new.number, change))
         for statement, batch in ((_INSERT_TRIAL, inserts), (_UPDATE_TRIAL, updates), (_INSERT_EVENT, log)):
             if batch:
                 self._execute(statement, batch)

@@ -4,13 +4,16 @@ import math
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import TYPE_CHECKING, Any
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space import Choice, Float, Params, Space, constraints
-from bayesopt.space.constraints import Comparison
+from bayesopt.space import Choice, Float, Params, Space
 from bayesopt.space.values import as_finite, as_integer, as_name, require_known
 from bayesopt.study.trial import State, Trial
+
+if TYPE_CHECKING:
+    from bayesopt.space.constraints import Comparison
 
 _WEIGHING_SLACK = 0.005  # a mixture made by hand never totals exactly
 
@@ -33,12 +36,12 @@ class Definition:
     def __post_init__(self) -> None:
         if bool(self.objectives) == (self.explore is not None):
             raise InvalidArgument("name a metric to minimize= or maximize=, or else one to explore=")
-        _at_most(len(self.objectives), limits.OBJECTIVES, "objectives")
-        _at_most(len(self.constraints) + len(self.outcome_constraints), limits.CONSTRAINTS, "constraints")
-        _at_most(len(self.learn_from), limits.OLDER_STUDIES, "studies to learn from")
-        _at_most(len(self.metrics), limits.METRICS, "metrics")
+        limits.require(len(self.objectives), limits.OBJECTIVES, "objectives")
+        limits.require(len(self.constraints) + len(self.outcome_constraints), limits.CONSTRAINTS, "constraints")
+        limits.require(len(self.learn_from), limits.OLDER_STUDIES, "studies to learn from")
+        limits.require(len(self.metrics), limits.METRICS, "metrics")
         for metric in self.metrics:
-            with about(f"metric {shown(metric)}"):
+            with about("metric", metric):
                 if as_name(metric) in self.space:
                     raise InvalidArgument("a parameter has the same name")
                 if self.objectives.count(metric) > 1:
@@ -80,21 +83,19 @@ class Definition:
         return tuple(dict.fromkeys(self.steering + self.track))
 
     @cached_property
-    def comparisons(self) -> list[Comparison]:
-        return [comparison for text in self.constraints for comparison in constraints.parse(text, self.space)]
+    def comparisons(self) -> list["Comparison"]:
+        return [comparison for text in self.constraints for comparison in _parsed(text, self.space)]
 
     @cached_property
     def outcome_limits(self) -> dict[str, tuple[float, float]]:
         """(low, high) by metric."""
         found: dict[str, tuple[float, float]] = {}
-        for comparison in (each for text in self.outcome_constraints for each in constraints.parse(text)):
-            metric, low, high = constraints.limit(comparison)
+        for comparison in (each for text in self.outcome_constraints for each in _parsed(text)):
+            metric, low, high = comparison.as_limit()
             earlier = found.get(metric, (low, high))
             found[metric] = low, high = max(low, earlier[0]), min(high, earlier[1])
             if low >= high:
-                raise InvalidArgument(
-                    f"outcome constraint {shown(comparison.text)}: leaves no room for {shown(metric)}"
-                )
+                raise InvalidArgument(f"outcome constraint {shown(comparison.text)}: leaves no room for its metric")
         return found
 
     def budget_left(self, spent: int) -> float:
@@ -104,14 +105,20 @@ class Definition:
         """The factor that turns the metric into a loss."""
         return -1.0 if metric in self.maximize else 1.0
 
-    def chosen(self, metric: str, among: tuple[str, ...]) -> str:
-        """The metric that a question is about. It may be left out if the study has one target."""
-        if not among:
+    def metric(self, name: str) -> str:
+        """The one that a question is about. It may be left blank if the study has one target."""
+        if not name and len(self.targets) > 1:
+            raise InvalidArgument(
+                f"there are several objectives; choose with metric=, from {shown(list(self.targets))}"
+            )
+        require_known([name := name or self.targets[0]], self.metrics, "metric")
+        return name
+
+    def objective(self, name: str) -> str:
+        if not self.objectives:
             raise InvalidArgument("this study explores a metric, so nothing is best; use predict")
-        if not metric and len(self.targets) > 1:
-            raise InvalidArgument(f"there are several objectives; choose with metric=, from {shown(list(among))}")
-        require_known([metric := metric or self.targets[0]], among, "metric")
-        return metric
+        require_known([name := self.metric(name)], self.objectives, "objective")
+        return name
 
     def contains(self, params: Params) -> bool:
         return self.space.contains(params) and all(
@@ -119,25 +126,25 @@ class Definition:
             for each in self.comparisons
         )
 
-    def _is_mixture(self, comparison: Comparison) -> bool:
+    def _is_mixture(self, comparison: "Comparison") -> bool:
         """Only what is weighed out may be a little off: a total, or a balance between real amounts."""
-        is_total = not all(
-            any(isinstance(step, str) for step in side) for side in (comparison.smaller, comparison.larger)
-        )
-        return is_total or all(isinstance(self.space[name], Float) for name in comparison.names)
+        return comparison.has_constant_side or all(isinstance(self.space[name], Float) for name in comparison.names)
 
     def keeps_limits(self, metrics: Mapping[str, float]) -> bool:
         """A metric that was not measured is not known to keep its limit."""
         return all(low <= metrics.get(name, math.nan) <= high for name, (low, high) in self.outcome_limits.items())
 
-    def judged(self, trial: Trial) -> Trial:
-        """With its flags set by this definition."""
+    def judged(self, trial: Trial, **times: Any) -> Trial:
+        """With its flags set by this definition, and any new times."""
         outside = not self.contains(trial.params)
-        feasible = (
-            trial.state is State.COMPLETED and not (outside or trial.excluded) and self.keeps_limits(trial.metrics)
-        )
+        counts = trial.state is State.COMPLETED and not trial.excluded
+        feasible = counts and not outside and self.keeps_limits(trial.metrics)
         is_current = (outside, feasible) == (trial.outside, trial.feasible)
-        return trial if is_current else replace(trial, outside=outside, feasible=feasible)
+        return trial if is_current and not times else replace(trial, outside=outside, feasible=feasible, **times)
+
+    def is_same_problem(self, other: "Definition") -> bool:
+        """Budget and lease aside, which change neither a trial nor a model."""
+        return replace(self, budget=other.budget, lease=other.lease) == other
 
     def differences(self, wanted: "Definition") -> Iterator[str]:
         """How this definition differs from a wanted one. Budget and lease never count, nor a seed left open."""
@@ -157,13 +164,14 @@ class Definition:
             yield f"{shown(untracked)} is tracked here and not there"
 
 
+def _parsed(text: str, known: Space | None = None) -> list["Comparison"]:
+    from bayesopt.space.constraints import parse  # it needs NumPy, which would slow the start of every command
+
+    return parse(text, known)
+
+
 def _unspaced(texts: list[str]) -> set[str]:
     return {"".join(text.split()) for text in texts}
-
-
-def _at_most(count: int, limit: int, what: str) -> None:
-    if count > limit:
-        raise InvalidArgument(f"{count} {what} is over the limit of {limit}")
 
 
 def _as_lease(value: object) -> float:

@@ -5,13 +5,11 @@ from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import NamedTuple
 
-import numpy as np
-
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space import Params
 
 # Beliefs may be skewed, so they travel as quantiles at these normal scores and any interval is read off them.
-SCORES = np.linspace(-4, 4, 33)
+SCORES = tuple(quarters / 4 for quarters in range(-16, 17))
 
 
 class Estimate(NamedTuple):
@@ -77,5 +75,9 @@ def _central(quantiles: Sequence[float], level: float) -> tuple[float, float]:
     if not 0 < level <= 0.9999:
         raise InvalidArgument(f"level must be a probability above 0 and at most 0.9999, got {shown(level)}")
     score = NormalDist().inv_cdf((1 + level) / 2)
-    low, high = np.interp([-score, score], SCORES, quantiles).tolist()
-    return low, high
+    return _at(quantiles, -score), _at(quantiles, score)
+
+
+def _at(quantiles: Sequence[float], score: float) -> float:
+    below, share = divmod((score - SCORES[0]) / (SCORES[1] - SCORES[0]), 1)
+    return (1 - share) * quantiles[int(below)] + share * quantiles[int(below) + 1]

@@ -37,10 +37,8 @@ class Result:
         for metric in definition.steering:
             if metric not in values:
                 raise InvalidArgument(f"metric {shown(metric)} is missing; give None if it was not measured")
-        metrics = _finite(
-            {name: v for name in definition.metrics if (v := values.get(name)) is not None and math.isfinite(v)},
-            "metric",
-        )
+        given = {name: number for name in definition.metrics if (number := values.get(name)) is not None}
+        metrics = _finite({name: value for name, value in given.items() if math.isfinite(value)}, "metric")
         if not metrics:
             raise InvalidArgument(f"no value for {shown(definition.metrics[0])}; fail or cancel a trial with no result")
         if metrics.get(definition.cost or "", 1) <= 0:
@@ -51,7 +49,7 @@ class Result:
 def _finite(values: Mapping[str, object], what: str) -> dict[str, float]:
     checked = {}
     for name, value in values.items():
-        with about(f"{what} {shown(name)}"):
+        with about(what, name):
             checked[name] = as_finite(value)
     return checked
 

@@ -10,6 +10,8 @@ from bayesopt.study.prediction import Estimate
 from bayesopt.study.result import Result
 from bayesopt.study.word import Word
 
+Curves = dict[int, list[tuple[float, float]]]  # by trial number: its (step, value) reports, in order
+
 
 class State(Word):
     QUEUED = auto()
@@ -78,10 +80,8 @@ class Trial:
     def corrected(self, result: Result, params: Params, reason: str) -> "Trial":
         self._require_finished()
         # Only tracked metrics may be left out of a result, and a correction that leaves one out means to keep it.
-        kept = {
-            metric: value for metric, value in self.metrics.items() if metric not in result.mentioned and result.metrics
-        }
-        result = replace(result, metrics=kept | result.metrics)
+        kept = {metric: value for metric, value in self.metrics.items() if metric not in result.mentioned}
+        result = replace(result, metrics=result.metrics and kept | result.metrics)
         stderr = {metric: error for metric, error in self.stderr.items() if metric in result.metrics} | result.stderr
         gradient = result.gradient or (self.gradient if result.metrics else {})
         new = self._with(replace(result, stderr=stderr, gradient=gradient), params)
@@ -114,9 +114,7 @@ class Trial:
             return self
         if new.state not in NEXT_STATES.get(self.state, ()):
             result = f" with {shown(self.metrics)}" if self.metrics else ""
-            remedy = (
-                "" if self.state in NEXT_STATES else "; use correct to change its result, or exclude to set it aside"
-            )
+            remedy = "; use correct to change its result, or exclude to set it aside" * (self.state not in NEXT_STATES)
             raise Conflict(f"trial {self.number} is already {self.state}{result}{remedy}")
         return new
 

@@ -41,7 +41,7 @@ class History:
         self._stderr: dict[str, dict[int, float]] = {metric: {} for metric in definition.metrics}
         self._gradients: dict[int, Array] = {}
         self._older = {metric: self._taught(lessons, metric) for metric in definition.metrics}
-        self.fitted: dict[str, Any] = {}  # what others derive from it and keep until it changes
+        self.fitted: dict[object, Any] = {}  # what others derive from it and keep until it changes
         self._is_noisy: bool | None = False
 
     def __len__(self) -> int:

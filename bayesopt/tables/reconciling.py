@@ -167,7 +167,7 @@ def _state(entry: Entry) -> State:
 
 def _result(definition: Definition, metrics: dict[str, float], stderr: dict[str, float]) -> Result:
     for metric, value in metrics.items():
-        with about(f"metric {shown(metric)}"):
+        with about("metric", metric):
             as_finite(value)
     return Result.of(definition, dict.fromkeys(definition.steering) | metrics, stderr, {})
 

@@ -57,15 +57,12 @@ class Table:
 
 
 def read(content: bytes, names: Collection[str], sheet: str, encoding: str) -> Table:
-    if len(content) > limits.FILE_BYTES:
-        raise InvalidArgument(f"the file is over the limit of {limits.FILE_BYTES >> 20} MB; import it in parts")
+    limits.require_bytes(len(content), limits.FILE_BYTES, "the file")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InvalidArgument("this is an old .xls or an encrypted workbook; save it as .xlsx or CSV")
-    return (
-        _from_workbook(content, names, sheet)
-        if content.startswith(b"PK\x03\x04")
-        else _from_text(content, names, encoding)
-    )
+    if content.startswith(b"PK\x03\x04"):
+        return _from_workbook(content, names, sheet)
+    return _from_text(content, names, encoding)
 
 
 def _from_text(content: bytes, names: Collection[str], encoding: str) -> Table:
@@ -100,8 +97,8 @@ def _from_workbook(content: bytes, names: Collection[str], wanted: str) -> Table
     import openpyxl
 
     try:
-        if sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist()) > _UNPACKED_BYTES:
-            raise InvalidArgument(f"the workbook unpacks to over {_UNPACKED_BYTES >> 20} MB; import it in parts")
+        size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
+        limits.require_bytes(size, _UNPACKED_BYTES, "unpacked, the workbook")
         with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it skips
             sheets = {each.title: each for each in openpyxl.load_workbook(io.BytesIO(content), True, data_only=True)}
             titles = [title for title in sheets if not wanted or plain(title) == plain(wanted)]
@@ -111,9 +108,7 @@ def _from_workbook(content: bytes, names: Collection[str], wanted: str) -> Table
             most = max(header.matches for header in headers.values())
             best, *rivals = (title for title in titles if headers[title].matches == most)
             if rivals and most:
-                raise InvalidArgument(
-                    f"the worksheets {shown([best, *rivals])} all have the columns; choose with --sheet"
-                )
+                raise InvalidArgument(f"worksheets {shown([best, *rivals])} all have the columns; choose with --sheet")
             has_formulas = _has_unworked_formulas(content)
             formulas = openpyxl.load_workbook(io.BytesIO(content), True)[best] if has_formulas else None
             return _table(_cells(sheets[best], formulas), headers[best], names)

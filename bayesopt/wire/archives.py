@@ -1,15 +1,18 @@
 """A whole study as one message. It may come from anywhere, so reading checks all of it."""
 
-import json
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
+import orjson
 from google.protobuf import json_format
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about
-from bayesopt.space.values import as_finite, as_integer, as_label, as_mapping, as_text
+from bayesopt.space.values import as_finite, as_integer, as_label, as_mapping, as_text, as_value
 from bayesopt.study import Definition, Event, Result, State, Trial
+from bayesopt.study.trial import Curves
 from bayesopt.v1 import study_pb2 as pb
 from bayesopt.wire import study as wire
 from bayesopt.wire.space import read_params, write_params
@@ -25,7 +28,7 @@ class Archive:
     note: str = ""
     trials: list[Trial] = field(default_factory=list)
     events: list[Event] = field(default_factory=list)
-    curves: dict[int, list[tuple[float, float]]] = field(default_factory=dict)
+    curves: Curves = field(default_factory=dict)
     lessons: list[Any] = field(default_factory=list)  # for each older study, (params, metrics) pairs
 
 
@@ -50,29 +53,31 @@ def archive_message(archive: Archive) -> pb.Archive:
 def read_archive(message: pb.Archive) -> Archive:
     if message.version != VERSION:
         raise InvalidArgument(f"the archive has format {message.version}, and this bayesopt reads {VERSION}")
-    if len(message.lessons) > limits.OLDER_STUDIES or len(message.tags) > limits.TAGS:
-        raise InvalidArgument("the archive has more lessons or tags than a study can")
+    limits.require(len(message.lessons), limits.OLDER_STUDIES, "lessons")
+    limits.require(len(message.tags), limits.TAGS, "tags")
     definition, trials, events = wire.read_definition(message.definition), [], list[Event]()
     for number, trial in enumerate(message.trials, 1):
-        with about(f"trial {number}"):
+        with about("trial", number):
             trials.append(_trial(trial, number, definition))
     for event in message.events:
-        with about(f"event {event.revision}"):
+        with about("event", event.revision):
             as_integer(event.revision, events[-1].revision + 1 if events else 1, 2**53)
             events.append(_event(event))
-    curves: dict[int, dict[float, float]] = {}
     with about("reports"):
-        for report in message.reports:
-            curves.setdefault(as_integer(report.trial, 1, len(trials)), {})[as_finite(report.step)] = as_finite(
-                report.value
-            )
+        curves = _curves(message.reports, len(trials))
     with about("lessons"):
         lessons = [[_pair(each, definition) for each in lesson.trials[:200]] for lesson in message.lessons]
     with about("tags and note"):
         tags, note = tuple(map(as_label, message.tags)), as_text(message.note, limits.NOTE_LENGTH)
-    return Archive(
-        message.name, definition, tags, note, trials, events, {n: sorted(c.items()) for n, c in curves.items()}, lessons
-    )
+    return Archive(message.name, definition, tags, note, trials, events, curves, lessons)
+
+
+def _curves(reports: Iterable[pb.Report], trials: int) -> Curves:
+    by_trial: dict[int, dict[float, float]] = {}
+    for report in reports:
+        by_step = by_trial.setdefault(as_integer(report.trial, 1, trials), {})
+        by_step[as_finite(report.step)] = as_finite(report.value)
+    return {number: sorted(by_step.items()) for number, by_step in by_trial.items()}
 
 
 def _trial(message: pb.Trial, number: int, definition: Definition) -> Trial:
@@ -84,31 +89,22 @@ def _trial(message: pb.Trial, number: int, definition: Definition) -> Trial:
         raise InvalidArgument("lacks a state or an origin, or has a time out of range") from None
     for label in (*trial.tags, *filter(None, [trial.key])):
         as_label(label)
-    for value in (
-        *(trial.planned or {}).values(),
-        *(number for estimate in trial.expected.values() for number in estimate),
-    ):
-        if isinstance(value, float):
-            as_finite(value)
+    for value in chain((trial.planned or {}).values(), trial.gradient.values(), *trial.expected.values()):
+        as_value(value)
     result = Result({})
     if trial.state is State.COMPLETED:
         result = Result.of(definition, dict.fromkeys(definition.steering) | trial.metrics, trial.stderr, {})
     if result.failure:
         raise InvalidArgument(result.failure)
-    gradient = {name: as_finite(value) for name, value in trial.gradient.items()}
-    return replace(
-        trial,
-        params=definition.space.accept(trial.params),
-        metrics=result.metrics,
-        stderr=result.stderr,
-        gradient=gradient,
-    )
+    return replace(trial, params=definition.space.accept(trial.params), metrics=result.metrics, stderr=result.stderr)
 
 
 def _event(message: pb.Event) -> Event:
     try:
         event = wire.read_event(message)
-        json.dumps([as_mapping(event.old, "fields"), as_mapping(event.new, "fields")], allow_nan=False)
+        sides = [as_mapping(event.old, "fields"), as_mapping(event.new, "fields")]
+        if orjson.loads(orjson.dumps(sides)) != sides:  # as with NaN
+            raise ValueError
         if event.kind == "updated":  # create_study reads these
             wire.read_definition(json_format.ParseDict(event.old["definition"], pb.Definition()))
     except (KeyError, ValueError, TypeError, OverflowError, OSError, RecursionError, json_format.ParseError):
@@ -121,9 +117,6 @@ def _event(message: pb.Event) -> Event:
 
 def _pair(message: pb.Trial, definition: Definition) -> tuple[dict[str, Any], dict[str, float]]:
     """A lesson may predate a parameter, and then lacks it."""
-    params = {
-        name: definition.space[name].accept(v)
-        for name, v in read_params(message.params).items()
-        if name in definition.space
-    }
+    space, given = definition.space, read_params(message.params)
+    params = {name: space[name].accept(value) for name, value in given.items() if name in space}
     return params, {metric: as_finite(value) for metric, value in message.metrics.items()}

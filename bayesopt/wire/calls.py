@@ -27,9 +27,7 @@ class Call:
         return re.sub(r"(?<=.)([A-Z])", r"_\1", self.name).lower()
 
 
-CALLS = {
-    GetMessageClass(method.input_type): Call(
-        method.name, GetMessageClass(method.input_type), GetMessageClass(method.output_type)
-    )
-    for method in SERVICE.methods
-}
+_CALLS = [
+    Call(each.name, GetMessageClass(each.input_type), GetMessageClass(each.output_type)) for each in SERVICE.methods
+]
+CALLS = {call.request: call for call in _CALLS}

@@ -6,7 +6,7 @@ from typing import Any
 from google.protobuf.internal.containers import MessageMap
 from google.protobuf.message import Message
 
-from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.errors import InvalidArgument, about
 from bayesopt.space import Categorical, Choice, Float, Int, Ordinal, Parameter, Params, Range, Value
 from bayesopt.v1 import space_pb2 as pb
 
@@ -66,16 +66,14 @@ def read_parameter(message: pb.Parameter) -> Parameter:
     if field in _CHOICES:
         values, known = ([read_value(value) for value in listed] for listed in (body.values, body.known))
         return _CHOICES[field](values, known=known, when=when, guess=read_value(message.guess))
-    given: dict[str, Any] = {"low": None, "high": None} | {
-        descriptor.name: value for descriptor, value in body.ListFields()
-    }
+    given: dict[str, Any] = {"low": None, "high": None, **{each.name: value for each, value in body.ListFields()}}
     return _RANGES[field](**given, when=when, guess=read_value(message.guess))
 
 
 def read_parameters(messages: Iterable[pb.Parameter]) -> dict[str, Parameter]:
     parameters = {}
     for message in messages:
-        with about(f"parameter {shown(message.name)}"):
+        with about("parameter", message.name):
             if message.name in parameters:
                 raise InvalidArgument("is declared twice")
             parameters[message.name] = read_parameter(message)

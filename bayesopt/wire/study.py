@@ -1,7 +1,7 @@
 """Studies, trials and predictions on the wire."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -24,13 +24,16 @@ from bayesopt.study import (
     Token,
     Trial,
 )
+from bayesopt.study.trial import Curves
 from bayesopt.v1 import access_pb2
 from bayesopt.v1 import study_pb2 as pb
 from bayesopt.v1.space_pb2 import Value
-from bayesopt.wire.space import optional, parameter_message, read_parameters, read_params, read_value, write_params
+from bayesopt.wire.space import optional, parameter_message, read_parameters, read_value, write_params
 
 _RULES = {field.name: field for field in pb.Definition.DESCRIPTOR.fields if field.name != "parameters"}
-_PLAIN = ("number", "note", "reason", "key", "excluded", "outside", "feasible")
+STUDY_FIELDS = ("id", "name", "owner", "trial_count", "spent", "revision", "note")  # alike in record and message
+_TRIAL_FIELDS = ("number", "note", "reason", "key", "excluded", "outside", "feasible")
+_TRIAL_MAPS = ("metrics", "stderr", "gradient")
 STATE_NUMBERS = {state: getattr(pb, f"STATE_{state.name}") for state in State}
 STATES = {number: state for state, number in STATE_NUMBERS.items()}
 ROLE_NUMBERS = {role: getattr(access_pb2, f"ROLE_{role.name}") for role in Role}
@@ -59,10 +62,8 @@ def read_summary(message: pb.Study) -> Summary:
         created=read_time(message.create_time),
         updated=read_time(message.update_time),
         tags=tuple(message.tags),
-        **{
-            name: getattr(message, name)
-            for name in ("id", "name", "owner", "trial_count", "spent", "revision", "note", "url")
-        },
+        url=message.url,
+        **{name: getattr(message, name) for name in STUDY_FIELDS},
     )
 
 
@@ -79,50 +80,50 @@ def read_token(message: access_pb2.Token) -> Token:
 
 
 def trial_message(trial: Trial) -> pb.Trial:
+    """Only what is set is written: a long list spends its time here, and most fields are empty."""
     message = pb.Trial(
         state=STATE_NUMBERS[trial.state],
         origin=_ORIGIN_NUMBERS[trial.origin],
-        metrics=trial.metrics,
-        tags=trial.tags,
-        stderr=trial.stderr,
-        gradient=trial.gradient,
-        expected={metric: pb.Estimate(**estimate._asdict()) for metric, estimate in trial.expected.items()},
         create_time=timestamp(trial.created),
         end_time=timestamp(trial.ended),
-        **{name: getattr(trial, name) for name in _PLAIN},
+        **{name: value for name in (*_TRIAL_FIELDS, *_TRIAL_MAPS, "tags") if (value := getattr(trial, name))},
     )
     write_params(message.params, trial.params)
-    write_params(message.planned, trial.planned or {})
+    if trial.planned:
+        write_params(message.planned, trial.planned)
+    for metric, estimate in trial.expected.items():
+        message.expected[metric].CopyFrom(pb.Estimate(**estimate._asdict()))
     return message
 
 
 def read_trial(message: pb.Trial, definition: Definition) -> Trial:
-    metrics = dict(message.metrics)
-    return Trial(
-        state=STATES[message.state],
-        origin=_ORIGINS[message.origin],
-        params=_ordered(message.params, definition.space),
-        planned=_ordered(message.planned, definition.space) if message.planned else None,
-        metrics={metric: metrics[metric] for metric in definition.metrics if metric in metrics} | metrics,
-        tags=tuple(message.tags),
-        stderr=dict(message.stderr) if message.stderr else {},
-        gradient=dict(message.gradient) if message.gradient else {},
-        expected={metric: _estimate(message.expected[metric]) for metric in message.expected},
-        created=read_time(message.create_time),
-        ended=read_time(message.end_time) if message.HasField("end_time") else None,
-        **{name: getattr(message, name) for name in _PLAIN},
-    )
+    fields: dict[str, Any] = {"params": {}}
+    for descriptor, value in message.ListFields():
+        match name := descriptor.name:
+            case "params" | "planned":
+                fields[name] = _ordered(value, definition.space)
+            case "metrics" | "stderr" | "gradient":
+                fields[name] = {key: value[key] for key in _in_order(value, definition.metrics)}
+            case "expected":
+                fields[name] = {metric: _estimate(value[metric]) for metric in value}
+            case "tags":
+                fields[name] = tuple(value)
+            case "create_time" | "end_time":
+                fields["created" if name == "create_time" else "ended"] = read_time(value)
+            case _ if name in _TRIAL_FIELDS:
+                fields[name] = value
+    return Trial(state=STATES[message.state], origin=_ORIGINS[message.origin], **fields)
 
 
 def read_result(message: pb.Result, definition: Definition) -> Result:
+    values: dict[str, float | None] = {**message.metrics}
     for metric in message.unmeasured:
-        if metric in message.metrics:
+        if values.setdefault(metric, None) is not None:
             raise InvalidArgument(f"metric {shown(metric)} is both measured and unmeasured")
-    values = {**dict.fromkeys(message.unmeasured), **message.metrics}
     return Result.of(definition, values, message.stderr or {}, message.gradient or {})
 
 
-def report_messages(curves: Mapping[int, list[tuple[float, float]]]) -> list[pb.Report]:
+def report_messages(curves: Curves) -> list[pb.Report]:
     return [pb.Report(trial=trial, step=step, value=value) for trial, curve in curves.items() for step, value in curve]
 
 
@@ -171,9 +172,14 @@ def read_prediction(message: pb.Prediction, definition: Definition) -> Predictio
 
 
 def _ordered(message: Mapping[str, Value], space: Space) -> Params:
+    return {name: read_value(message[name]) for name in _in_order(message, space)}
+
+
+def _in_order(keys: Iterable[str], declared: Iterable[str]) -> list[str]:
     """A protobuf map has no order; users expect the one they declared."""
-    params = {name: read_value(message[name]) for name in space if name in message}
-    return params if len(params) == len(message) else params | read_params(message)
+    left = set(keys)
+    ordered = [name for name in declared if name in left]
+    return ordered if len(ordered) == len(left) else ordered + sorted(left.difference(ordered))
 
 
 def _estimate(message: pb.Estimate) -> Estimate:

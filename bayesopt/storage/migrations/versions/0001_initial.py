@@ -99,4 +99,5 @@ def upgrade() -> None:
         sa.Column("role", sa.Text),
         sa.Column("created", sa.Double, nullable=False),
         sa.Column("expires", sa.Double),
+        sa.Column("lineage", sa.Text, nullable=False),
     )
