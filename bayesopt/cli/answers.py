@@ -18,9 +18,13 @@ def best(study: bo.Study, metric: str | None) -> Answer:
 
 
 @command("pareto coating")
-def pareto(study: bo.Study) -> Answer:
+@click.option("--csv", "as_csv", is_flag=True, help="Print them as a sheet.")
+def pareto(study: bo.Study, as_csv: bool) -> Answer | None:
     """List the feasible trials that no other beats on every objective."""
-    return output.trials(study.pareto(), study.opened.definition, "No feasible result yet.")
+    if (front := study.pareto()) and as_csv:
+        click.echo(study.to_bytes("csv", front), nl=False)
+        return None
+    return output.trials(front, study.opened.definition, "No feasible result yet.")
 
 
 @command("recommend coating")
@@ -65,9 +69,9 @@ def check(study: bo.Study, metric: str | None) -> Answer:
 
 @command("plot coating coating.png")
 @click.argument("file", type=click.Path(dir_okay=False))
-@_METRIC
+@click.option("--metric", help="Default: the first objective.")
 def plot(study: bo.Study, file: str, metric: str | None) -> Answer:
-    """Draw progress and the model's slices. Needs the plot extra."""
+    """Draw progress, any Pareto front and the model's slices. Needs the plot extra."""
     try:
         study.plot(metric).savefig(file)
     except ValueError as error:  # such as a file ending that matplotlib cannot write

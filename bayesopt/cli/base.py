@@ -12,6 +12,7 @@ from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import Choice, Parameter, Params
 from bayesopt.space.values import require_known
 from bayesopt.tables.cells import Choices
+from bayesopt.tables.numbers import Number
 
 EXIT_CODES = {
     bo.InvalidArgument: 2,
@@ -32,19 +33,14 @@ class _Group(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         name = cmd_name.replace("_", "-")
         command = super().get_command(ctx, _ALIASES.get(name, name))
-        if (
-            command is None
-            and not ctx.resilient_parsing
-            and (close := difflib.get_close_matches(name, self.commands, 1))
-        ):
-            ctx.fail(f"No such command {cmd_name!r}. Did you mean {close[0]!r}?")
+        if command is None and not ctx.resilient_parsing:
+            for close in difflib.get_close_matches(name, self.commands, 1):
+                ctx.fail(f"No such command {cmd_name!r}. Did you mean {close!r}?")
         return command
 
 
 @click.group(cls=_Group, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110})
-@click.option(
-    "--url", metavar="ADDRESS", help="A server or a database file. Default: BAYESOPT_URL, else localhost:50051."
-)
+@click.option("--url", metavar="ADDRESS", help="A server or a file. Default: BAYESOPT_URL, else localhost:50051.")
 @click.version_option(package_name="bayesopt-service")
 def cli(url: str | None) -> None:
     """Ask what to try next, and tell it the result.
@@ -129,7 +125,7 @@ def value(name: str, parameter: Parameter, text: str) -> Any:
             return Choices(parameter).value(text)
         except InvalidArgument:
             if not text.strip("0123456789.e+-"):
-                return Choices(parameter).value(text, number(text))
+                return Choices(parameter).value(text, Number(number(text), tolerance=0))
             raise
 
 

@@ -9,7 +9,7 @@ from click.shell_completion import get_completion_class
 
 from bayesopt.cli import answers, people, running, sheets, studies, trials  # noqa: F401  (they add their commands)
 from bayesopt.cli.base import EXIT_CODES, cli
-from bayesopt.cli.output import safe
+from bayesopt.cli.output import warn
 from bayesopt.errors import Error
 
 _EXTRAS = {"matplotlib": "plot"}  # the others are named after their package
@@ -44,5 +44,5 @@ def main() -> None:
 
 
 def _fail(message: str, code: int) -> None:
-    click.echo("bayesopt: " + "\n".join(map(safe, message.split("\n"))), err=True)
+    warn(message)
     sys.exit(code)

@@ -11,7 +11,7 @@ from typing import Any
 
 import click
 
-from bayesopt.client.display import brief
+from bayesopt.client.display import brief, cells_of
 from bayesopt.study import Definition, Prediction, Trial
 
 
@@ -25,9 +25,19 @@ def show(answer: Answer, as_json: bool) -> None:
     click.echo(json.dumps(answer.data, default=_plain) if as_json else answer.text)
 
 
+def warn(message: str) -> None:
+    click.echo("bayesopt: " + "\n".join(map(safe, message.split("\n"))), err=True)
+
+
+def moment(time: datetime) -> str:
+    return f"{time.astimezone():%Y-%m-%d %H:%M}"
+
+
 def safe(text: object) -> str:
     """Other people's text must not move the cursor or forge a line."""
-    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in str(text))
+    if (text := str(text)).isprintable():
+        return text
+    return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 
 
 def table(rows: Sequence[Sequence[object]], empty: str = "") -> str:
@@ -35,34 +45,27 @@ def table(rows: Sequence[Sequence[object]], empty: str = "") -> str:
         return empty
     cells = [[safe(brief(cell)) for cell in row] for row in rows]
     widths = [max(map(len, column)) for column in zip(*cells, strict=True)]
-    return "\n".join(
-        "  ".join(cell.ljust(width) for cell, width in zip(row, widths, strict=True)).rstrip() for row in cells
-    )
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in cells)
 
 
 def trials(found: Sequence[Trial] | Trial | None, definition: Definition, empty: str = "No trials.") -> Answer:
     listed = [found] if isinstance(found, Trial) else found or []
-    names = [
-        *definition.space,
-        *(metric for metric in definition.metrics if any(metric in each.metrics for each in listed)),
-    ]
-    remarks = [
-        ", ".join(filter(None, ["outside" * t.outside, "excluded" * t.excluded, t.reason, t.note])) for t in listed
-    ]
-    rows: list[list[object]] = [["trial", "state", *names, "remark" * any(remarks)]]
-    for trial, remark in zip(listed, remarks, strict=True):
-        rows.append(
-            [trial.number, trial.state, *((trial.params | trial.metrics).get(name, "") for name in names), remark[:80]]
-        )
-    return Answer(found, table(rows, empty))
+    measured = [metric for metric in definition.metrics if any(metric in trial.metrics for trial in listed)]
+    names, remarks = [*definition.space, *measured], list(map(_remark, listed))
+    rows = [[t.number, t.state, *cells_of(t, names), remark] for t, remark in zip(listed, remarks, strict=True)]
+    return Answer(found, table([["trial", "state", *names, "remark" * any(remarks)], *rows], empty))
+
+
+def _remark(trial: Trial) -> str:
+    parts = "outside" * trial.outside, "excluded" * trial.excluded, trial.reason, trial.note
+    return ", ".join(filter(None, parts))[:80]
 
 
 def prediction(found: Prediction) -> str:
     intervals = found.mean_interval(0.95), found.interval(0.95)
     rows: list[list[object]] = [["metric", "expected", "95% for the true value", "95% for a measurement"]]
-    rows += [
-        [m, mean, *(f"{each[m][0]:.4g} to {each[m][1]:.4g}" for each in intervals)] for m, mean in found.mean.items()
-    ]
+    for metric, mean in found.mean.items():
+        rows.append([metric, mean, *("{:.4g} to {:.4g}".format(*each[metric]) for each in intervals)])
     return f"{settings(found.params)}\n{table(rows)}" + "\nThe data do not reach this point." * found.extrapolating
 
 
@@ -96,13 +99,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat()
     if isinstance(value, Prediction):
-        numbers = {
-            "mean": value.mean,
-            "std": value.std,
-            "mean_interval": value.mean_interval(),
-            "interval": value.interval(),
-        }
-        return {"params": value.params, **numbers, "extrapolating": value.extrapolating}
+        intervals = {"mean_interval": value.mean_interval(), "interval": value.interval()}
+        return {name: getattr(value, name) for name in ("params", "mean", "std", "extrapolating")} | intervals
     if isinstance(value, Definition):
         from bayesopt.cli.spec import as_dict
 

@@ -6,7 +6,7 @@ import click
 
 import bayesopt as bo
 from bayesopt.cli.base import client, command
-from bayesopt.cli.output import Answer, table
+from bayesopt.cli.output import Answer, moment, table
 
 
 @command("share coating bob --role editor")
@@ -65,24 +65,14 @@ def create_token(**options: Any) -> Answer:
 def tokens() -> Answer:
     """List tokens, without their secrets."""
     found = client().tokens()
-    rows = [
-        [
-            t.id,
-            t.user,
-            t.label,
-            t.study,
-            t.role or "",
-            f"{t.expires.astimezone():%Y-%m-%d %H:%M}" if t.expires else "never",
-        ]
-        for t in found
-    ]
+    rows = [[t.id, t.user, t.label, t.study, t.role or "", moment(t.expires) if t.expires else "never"] for t in found]
     return Answer(found, table([["id", "user", "label", "study", "role", "expires"], *rows], "No tokens."))
 
 
 @command("revoke-token 3fa85f64b1c2", on_study=False)
 @click.argument("token_id", metavar="ID")
 def revoke_token(token_id: str) -> Answer:
-    """End a token at once."""
+    """End a token at once, and those that it made."""
     client().revoke_token(token_id)
     return Answer({"revoked": token_id}, "Revoked.")
 

@@ -13,9 +13,7 @@ from bayesopt.cli.studies import described
 from bayesopt.client import files
 
 
-@command(
-    "import coating plate.xlsx\n  bayesopt import blends old.csv --maximize strength --ignore operator", "import", False
-)
+@command("import coating plate.xlsx\n  bayesopt import blends old.csv --maximize strength", "import", on_study=False)
 @click.argument("study")
 @click.argument("file", type=click.Path(dir_okay=False))
 @click.option("--minimize", multiple=True, metavar="COLUMN", help="For a new study: a result to make small.")
@@ -36,38 +34,39 @@ def import_(study: str, file: str, optuna: str | None, dry_run: bool, **options:
     """
     with output.working("Importing"):
         if optuna or file.lower().endswith(".json"):
-            target = bo.connect(":memory:") if dry_run else client()
-            with suppress(bo.NotFound):
-                raise bo.AlreadyExists(f"study {client().study(study).name!r} exists; import under another name")
-            if optuna:
-                from bayesopt.integrations.optuna import import_study
-
-                summary = import_study(target, file, optuna, study).opened
-            else:
-                summary = target.import_study(study, file).opened
-            headline = f"{'Would import' if dry_run else 'Imported'} {summary.trial_count} trials."
-            return Answer(summary, f"{headline}\n{described(summary.definition)}")
+            return _import_whole(study, file, optuna, dry_run)
         done = client().import_table(study, file, dry_run, **options)
     counts = f"{done.added} added, {done.told} told, {done.corrected} corrected, {done.unchanged} unchanged"
     inferred = ["Inferred from the columns:", described(done.study.definition)] * done.created
-    return Answer(
-        done,
-        "\n".join(
-            [*inferred, *map(safe, done.notices), f"{'Dry run, nothing stored' if dry_run else 'Rows'}: {counts}."]
-        ),
-    )
+    verdict = f"{'Dry run, nothing stored' if dry_run else 'Rows'}: {counts}."
+    return Answer(done, "\n".join([*inferred, *map(safe, done.notices), verdict]))
+
+
+def _import_whole(name: str, file: str, optuna: str | None, dry_run: bool) -> Answer:
+    with suppress(bo.NotFound):
+        raise bo.AlreadyExists(f"study {client().study(name).name!r} exists; import under another name")
+    target = bo.connect(":memory:") if dry_run else client()
+    if optuna:
+        from bayesopt.integrations.optuna import import_study
+
+        summary = import_study(target, file, optuna, name).opened
+    else:
+        summary = target.import_study(name, file).opened
+    headline = f"{'Would import' if dry_run else 'Imported'} {summary.trial_count} trials."
+    return Answer(summary, f"{headline}\n{described(summary.definition)}")
 
 
 @command("export coating --csv > coating.csv\n  bayesopt export coating -o coating.xlsx")
-@click.option(
-    "--csv", "as_csv", is_flag=True, help="Print the trials as a sheet: the default. --json is the whole study."
-)
+@click.option("--csv", "as_csv", is_flag=True, help="Print the trials as a sheet, the default.")
 @click.option("-o", "--output", "file", type=click.Path(dir_okay=False), help="Write to a .csv, .xlsx or .json file.")
-def export(study: bo.Study, as_csv: bool, file: str | None) -> None:
+@click.option("--force", is_flag=True, help="Replace that file if it exists.")
+def export(study: bo.Study, as_csv: bool, file: str | None, force: bool) -> None:
     """Write the trials as a sheet, or the whole study with its history as JSON."""
-    file_format = (
-        files.format_of(file, "csv", "xlsx", "json") if file else "json" if wants_json() and not as_csv else "csv"
-    )
+    file_format = "json" if wants_json() and not as_csv else "csv"
+    if file:
+        file_format = files.format_of(file, "csv", "xlsx", "json")
+        if not force:
+            files.require_new(file, "name a new file, or give --force")
     with output.working("Exporting"):
         content = study.to_bytes(file_format)
     if file:

@@ -21,7 +21,7 @@ maximize = "yield"
 # lease = 3600                            # seconds after which a silent worker's trial is offered again
 # seed = 0                                # for repeatable suggestions
 
-[parameters]
+[parameters]  # with no type, low and high make a float, and values a categorical
 rate = { type = "float", low = 1e-5, high = 0.1, log = true }
 ratio = { type = "float", low = 0, high = 1, step = 0.05 }
 layers = { type = "int", low = 1, high = 8, guess = 3 }
@@ -30,39 +30,39 @@ solvent = { type = "categorical", values = ["water", "ethanol"] }
 proof = { type = "float", low = 40, high = 100, when = { solvent = "ethanol" } }
 """
 _KINDS: dict[str, type[Parameter]] = {"float": Float, "int": Int, "ordinal": Ordinal, "categorical": Categorical}
-_OPTIONS = [each.name for each in fields(Definition) if each.name != "space"]
+OPTIONS = [each.name for each in fields(Definition) if each.name != "space"]
 
 
-def read(path: str) -> tuple[dict[str, Parameter], dict[str, Any]]:
-    """The parameters, and the other arguments of `create_study`."""
+def read(path: str, present: dict[str, Any] | None = None) -> tuple[dict[str, Parameter], dict[str, Any]]:
+    """The parameters, and the other arguments of `create_study`. The `present` ones complete any given in part."""
     content = files.read(path, 2**20)
     with about(path):
         try:
             options = tomllib.loads(content.decode("utf-8-sig"))
         except (ValueError, RecursionError) as error:
             raise InvalidArgument(f"is not valid UTF-8 TOML: {error}") from None
-        require_known(options, [*_OPTIONS, "parameters"], "key")
+        require_known(options, [*OPTIONS, "parameters"], "key")
         declared = as_mapping(options.pop("parameters", None), "parameters under [parameters]")
-        return {name: _parameter(name, each) for name, each in declared.items()}, options
+        return {name: _parameter(name, each, (present or {}).get(name, {})) for name, each in declared.items()}, options
 
 
 def as_dict(definition: Definition) -> dict[str, Any]:
-    options = {name: value for name in _OPTIONS if (value := getattr(definition, name)) not in (None, ())}
-    parameters = {
-        name: {
-            "type": type(parameter).__name__.lower(),
-            **{key: getattr(parameter, key) for key in _keys(type(parameter))},
-        }
-        for name, parameter in definition.space.items()
-    }
-    return options | {"parameters": parameters}
+    options = {name: value for name in OPTIONS if (value := getattr(definition, name)) not in (None, ())}
+    return options | {"parameters": {name: _declared(parameter) for name, parameter in definition.space.items()}}
 
 
-def _parameter(name: str, declared: object) -> Parameter:
-    if name in _OPTIONS and not isinstance(declared, dict):
+def _declared(parameter: Parameter) -> dict[str, Any]:
+    kind = type(parameter)
+    return {"type": kind.__name__.lower(), **{key: getattr(parameter, key) for key in _keys(kind)}}
+
+
+def _parameter(name: str, declared: object, present: dict[str, Any]) -> Parameter:
+    if name in OPTIONS and not isinstance(declared, dict):
         raise InvalidArgument(f"{name} must stand above [parameters]")
     with about("parameter", name):
         given = dict(as_mapping(declared, 'its type and values, such as { type = "float", low = 0, high = 1 }'))
+        if "values" not in given and not {"low", "high"} <= given.keys():
+            given = present | given
         kind = str(given.pop("type", "categorical" if "values" in given else "float")).lower()
         require_known([kind], _KINDS, "type")
         require_known(given, _keys(_KINDS[kind]), "key")

@@ -1,5 +1,6 @@
 """Subcommands on whole studies."""
 
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,12 @@ import click
 import bayesopt as bo
 from bayesopt.cli import base, output, spec
 from bayesopt.cli.base import client, command
-from bayesopt.cli.output import Answer, safe, table
+from bayesopt.cli.output import Answer, moment, safe, table
 from bayesopt.client import files
 from bayesopt.client.display import leading
 from bayesopt.study import Definition, Event
+
+_FAILURES_IN_A_ROW = 5
 
 
 @command("init coating.toml", on_study=False)
@@ -42,12 +45,9 @@ def create(study: str, file: str) -> Answer:
 def studies(**filters: Any) -> Answer:
     """List the studies that you can see."""
     found = [study.opened for study in client().studies(**filters)]
-    rows = [
-        [s.name, s.owner, s.trial_count, f"{s.updated.astimezone():%Y-%m-%d %H:%M}", ", ".join(s.tags)] for s in found
-    ]
-    return Answer(
-        found, table([["study", "owner", "trials", "changed", "tags"], *rows], "No studies. Start with: bayesopt init")
-    )
+    rows = [[each.name, each.owner, each.trial_count, moment(each.updated), ", ".join(each.tags)] for each in found]
+    header = ["study", "owner", "trials", "changed", "tags"]
+    return Answer(found, table([header, *rows], "No studies. Start with: bayesopt init"))
 
 
 @command("delete coating --yes", on_study=False)
@@ -63,39 +63,39 @@ def delete(study: str) -> Answer:
 def status(study: bo.Study) -> Answer:
     """Say where a study stands, and what to do next."""
     summary, running, advice = study.opened, study.trials("running"), study.advice()
-    definition = summary.definition
-    best, counts = leading(study, definition), f"{summary.trial_count} trials, {len(running)} of them running"
-    try:
-        suspects = [check.trial for metric in definition.targets for check in study.check(metric) if check.suspect]
-    except bo.Conflict:
-        suspects = []
+    definition, latest = summary.definition, study.trials(order_by="-number", limit=len(running) + _FAILURES_IN_A_ROW)
+    best, suspects = leading(study, definition), _suspects(study)
     step = "ask for more trials"
-    if suspects:
+    if sum(trial.state == "failed" and not trial.excluded for trial in latest) >= _FAILURES_IN_A_ROW:
+        step = "see why the latest trials all failed; if their settings were not at fault, exclude them"
+    elif suspects:
         step = f"look at trials {suspects}, which may be typos; then correct or exclude them"
     elif running:
-        step = f"tell the results of trials {', '.join(str(trial.number) for trial in running[:12])}"
+        step = f"tell the results of trials {', '.join(str(trial.number) for trial in running[:12])}, or cancel them"
     elif advice.stop or not definition.budget_left(summary.spent):
         step = "see `recommend`" + ("" if advice.stop else ", or raise the budget with `update`")
-    lines = [
-        f"{safe(summary.name)}: {counts}"
-        + (f"; {summary.spent} of a budget of {definition.budget}" * bool(definition.budget))
-    ]
-    lines += [
-        described(definition),
-        "",
-        *(["Best so far:", output.trials(best[:10], definition).text, ""] if best else []),
-    ]
+    spent = f"; {summary.spent} of a budget of {definition.budget}" * bool(definition.budget)
+    lines = [f"{safe(summary.name)}: {summary.trial_count} trials, {len(running)} of them running{spent}"]
+    lines += [described(definition), ""]
+    lines += ["Best so far:", output.trials(best[:10], definition).text, ""] if best else []
     data = {"study": summary, "running": running, "best": best, "advice": advice, "suspects": suspects, "next": step}
     return Answer(data, "\n".join([*lines, safe(advice.reason), f"Next: {step}."]))
+
+
+def _suspects(study: bo.Study) -> list[int]:
+    with suppress(bo.Conflict):  # too few results for a model
+        return [
+            each.trial for metric in study.opened.definition.targets for each in study.check(metric) if each.suspect
+        ]
+    return []
 
 
 @command("update coating --budget 100 --constraint 'ratio * layers <= 5'")
 @click.option("--budget", help="A number of trials, or none.")
 @click.option("--lease", help="Seconds, or none.")
-@click.option(
-    "--constraint", "constraints", multiple=True, help="Replaces them all; repeat it for several, or give none."
-)
+@click.option("--constraint", "constraints", multiple=True, help="Replaces them all; repeat it, or give none.")
 @click.option("--outcome-constraint", "outcome_constraints", multiple=True, help="Likewise.")
+@click.option("--track", multiple=True, help="Metrics that are only recorded. Likewise.")
 def update(study: bo.Study, **given: Any) -> Answer:
     """Change a study's rules and keep its data."""
     rules = {
@@ -104,25 +104,26 @@ def update(study: bo.Study, **given: Any) -> Answer:
         if text
     }
     study.update(**rules)
-    return Answer(definition := study.definition, described(definition))
+    return _redefined(study)
 
 
 @command("update-space coating --spec changes.toml --backfill humidity=40")
-@click.option(
-    "--spec", "file", required=True, type=click.Path(dir_okay=False), help="The [parameters] to replace or add."
-)
+@click.option("--spec", "file", required=True, type=click.Path(dir_okay=False), help="The [parameters] to change.")
 @click.option("--backfill", multiple=True, metavar="NAME=VALUE", help="What past trials had for a new parameter.")
 def update_space(study: bo.Study, file: str, backfill: tuple[str, ...]) -> Answer:
-    """Replace or add parameters. A choice that is left out is retired."""
-    changes, options = spec.read(file)
+    """Replace or add parameters.
+
+    A choice that is left out is retired. A parameter given in part, as in { high = 3 }, keeps the rest.
+    """
     present = spec.as_dict(study.opened.definition)
+    changes, options = spec.read(file, present["parameters"])
     for name, value in options.items():
         if present.get(name) not in (value, (value,), tuple(value) if isinstance(value, list) else value):
             raise bo.InvalidArgument(f"{file} also changes {name}; leave that out here, and see `bayesopt update`")
     space = study.opened.definition.space.changed(changes)
     texts = base.assignments(backfill, space, "parameter")
     study.update_space(changes, {name: base.value(name, space[name], text) for name, text in texts.items()})
-    return Answer(definition := study.definition, described(definition))
+    return _redefined(study)
 
 
 @command("annotate coating --trial 7 --tag 'plate 2' --note 'stirrer stuck'")
@@ -150,21 +151,20 @@ def watch(study: bo.Study) -> None:
 
 
 def described(definition: Definition) -> str:
-    rows = [[f"  {name}", repr(parameter)] for name, parameter in definition.space.items()]
-    for name in (
-        "minimize",
-        "maximize",
-        "explore",
-        "cost",
-        "track",
-        "constraints",
-        "outcome_constraints",
-        "budget",
-        "lease",
-    ):
-        if value := getattr(definition, name):
-            rows.append([name, "; ".join(value) if isinstance(value, tuple) else value])
-    return table(rows)
+    return table(list(_declarations(definition).items()))
+
+
+def _declarations(definition: Definition) -> dict[str, object]:
+    rules = {name: value for name in spec.OPTIONS if name != "seed" and (value := getattr(definition, name))}
+    lines: dict[str, object] = {f"  {name}": repr(parameter) for name, parameter in definition.space.items()}
+    return lines | {name: "; ".join(value) if isinstance(value, tuple) else value for name, value in rules.items()}
+
+
+def _redefined(study: bo.Study) -> Answer:
+    """With what each line was before, so that nothing is dropped unseen."""
+    old, new = _declarations(study.opened.definition), _declarations(definition := study.definition)
+    was = {name: f"(was {old.get(name, 'none')})" * (old.get(name) != new.get(name)) for name in new | old}
+    return Answer(definition, table([[name, new.get(name, "none"), change] for name, change in was.items()]))
 
 
 def _event_row(event: Event) -> list[object]:

@@ -14,9 +14,7 @@ _NUMBER = click.argument("number", type=int)
 _RESULT = click.argument("result", nargs=-1, required=True, metavar="METRIC=VALUE...")
 _REASON = click.option("--reason", required=True, help="Why, for the history.")
 _STDERR = click.option("--stderr", multiple=True, metavar="METRIC=VALUE", help="A standard error.")
-_ACTUAL = click.option(
-    "--param", "actual", multiple=True, metavar="NAME=VALUE", help="What was really run, if it differs."
-)
+_ACTUAL = click.option("--param", "actual", multiple=True, metavar="NAME=VALUE", help="What was really run.")
 
 
 def _shown(study: bo.Study, found: list[bo.Trial] | bo.Trial) -> Answer:
@@ -34,9 +32,7 @@ def _result(study: bo.Study, texts: tuple[str, ...]) -> Any:
 @click.option("--same", multiple=True, metavar="NAME", help="A parameter that the batch must share.")
 @click.option("--key", help="A job's id: asking again with it gives the same running trial.")
 @click.option("--csv", "as_csv", is_flag=True, help="Print a sheet to fill in and import.")
-@click.option(
-    "-o", "--output", "file", type=click.Path(dir_okay=False), help="Write that sheet to a new .csv or .xlsx file."
-)
+@click.option("-o", "--output", "file", type=click.Path(dir_okay=False), help="Write it to a new .csv or .xlsx file.")
 def ask(
     study: bo.Study,
     count: int | None,
@@ -51,7 +47,7 @@ def ask(
         raise bo.InvalidArgument("--key names one trial, so leave -n and --same out")
     if file:
         files.format_of(file, "csv", "xlsx")
-        files.require_new(file)  # before any trial is handed out; and it may hold results not yet imported
+        files.require_new(file, "name a new file")  # before any trial is handed out
     pins = params(study, fixed)
     trials = [study.ask(pins, key)] if key else study.ask_many(1 if count is None else count, pins, same)
     if file:
@@ -72,13 +68,9 @@ def ask(
 def tell(study: bo.Study, number: int, result: tuple[str, ...], note: str | None, **extras: tuple[str, ...]) -> Answer:
     """Record a trial's result. METRIC= with no value means not measured."""
     definition = study.opened.definition
-    stderr, gradient = (
-        measurements(extras["stderr"], definition.metrics),
-        measurements(extras["gradient"], definition.space, "parameter"),
-    )
-    return _shown(
-        study, study.tell(number, _result(study, result), stderr, params(study, extras["actual"]), note, gradient)
-    )
+    stderr, actual = measurements(extras["stderr"], definition.metrics), params(study, extras["actual"])
+    gradient = measurements(extras["gradient"], definition.space, "parameter")
+    return _shown(study, study.tell(number, _result(study, result), stderr, actual, note, gradient))
 
 
 @command("fail coating 7 --reason 'boiled over'")
@@ -129,9 +121,8 @@ def add(study: bo.Study, pairs: tuple[str, ...], stderr: tuple[str, ...]) -> Ans
     """Record a result from elsewhere: its parameters and its metrics."""
     definition = study.opened.definition
     given = base.assignments(pairs, [*definition.space, *definition.metrics], "name")
-    settings, result = (
-        [f"{k}={v}" for k, v in given.items() if k in known] for known in (definition.space, definition.metrics)
-    )
+    settings = [f"{name}={text}" for name, text in given.items() if name in definition.space]
+    result = [f"{name}={text}" for name, text in given.items() if name in definition.metrics]
     errors = measurements(stderr, definition.metrics)
     return _shown(study, study.add(params(study, settings), measurements(result, definition.metrics), errors))
 
@@ -150,7 +141,7 @@ def enqueue(study: bo.Study, pairs: tuple[str, ...]) -> Answer:
 @_STDERR
 @_ACTUAL
 def correct(study: bo.Study, number: int, result: tuple[str, ...], reason: str, **extras: tuple[str, ...]) -> Answer:
-    """Replace a finished trial's result."""
+    """Replace metrics of a finished trial."""
     stderr = measurements(extras["stderr"], study.opened.definition.metrics)
     return _shown(study, study.correct(number, _result(study, result), reason, stderr, params(study, extras["actual"])))
 

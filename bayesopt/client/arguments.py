@@ -1,5 +1,6 @@
 """Users' Python values as message fields. The service judges their meaning; here they only have to fit."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -26,13 +27,15 @@ def text(field: str, value: object) -> str:
         return "" if value is None else as_text(value, limits.NOTE_LENGTH)
 
 
-def role(value: str | None) -> access_pb2.Role | None:
-    if value is not None and value not in list(Role):
-        raise InvalidArgument(f"role: {shown(value)} is not one of {', '.join(Role)}")
+def role(value: str | None, allowed: tuple[Role, ...]) -> access_pb2.Role | None:
+    if value is not None and value not in allowed:
+        raise InvalidArgument(f"role: expected {' or '.join(allowed)}, got {shown(value)}")
     return None if value is None else ROLE_NUMBERS[Role(value)]
 
 
 def items(field: str, value: Any) -> Iterable[Any]:
+    if hasattr(value, "columns"):  # a data frame would give its columns' names
+        value = value.to_dict("records")
     if isinstance(value, str | Mapping) or not isinstance(value, Iterable):
         raise InvalidArgument(f"{field}: expected a list, got {shown(value)}")
     return value
@@ -44,17 +47,21 @@ def names(field: str, value: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(text(field, name) for name in ([value] if isinstance(value, str) else items(field, value)))
 
 
+def point(params: object) -> Mapping[Any, Any]:
+    """Without NaN, which is what a data frame holds for an inactive parameter."""
+    given = _as_dict(params, "parameters")
+    return {name: value for name, value in given.items() if not (isinstance(value, float) and math.isnan(value))}
+
+
 def put_params(message: MessageMap[str, space_pb2.Value], params: object) -> None:
-    for name, value in as_mapping(params, "parameters").items():
-        try:
+    for name, value in _as_dict(params, "parameters").items():
+        with about("parameter", name):
             write_value(message[as_text(name, limits.NAME_LENGTH)], as_value(value))
-        except InvalidArgument as error:
-            raise InvalidArgument(f"parameter {shown(name)}: {error}") from None
 
 
 def params_of(params: object) -> dict[str, space_pb2.Value]:
-    put_params((point := study_pb2.Point()).params, {} if params is None else params)
-    return dict(point.params)
+    put_params(message := study_pb2.Point().params, {} if params is None else params)
+    return dict(message)
 
 
 def result(
@@ -65,13 +72,18 @@ def result(
         metrics=_known(metrics),
         unmeasured=[metric for metric, measured in metrics.items() if measured is None],
         stderr=None if stderr is None else _known(_numbers("stderr of", _by_metric(definition, stderr))),
-        gradient=None if gradient is None else _known(_numbers("gradient by", as_mapping(gradient, "derivatives"))),
+        gradient=None if gradient is None else _known(_numbers("gradient by", _as_dict(gradient, "derivatives"))),
     )
 
 
+def _as_dict(value: Any, what: str) -> Mapping[Any, Any]:
+    """A row of a data frame will do."""
+    return as_mapping(value.to_dict() if hasattr(value, "to_dict") else value, what)
+
+
 def _by_metric(definition: Definition, value: Result) -> Mapping[str, object]:
-    if isinstance(value, Mapping):
-        return value
+    if hasattr(value, "keys"):
+        return _as_dict(value, "metrics")
     if len(definition.targets) > 1:
         raise InvalidArgument(f"expected a dict with {shown(list(definition.steering))}, got {shown(value)}")
     return {definition.targets[0]: value}

@@ -87,12 +87,9 @@ class Client:
         lists = {"minimize": minimize, "maximize": maximize, "learn_from": learn_from, "track": track}
         lists |= {"constraints": constraints, "outcome_constraints": outcome_constraints}
         options: dict[str, Any] = {field: arguments.names(field, value) for field, value in lists.items()}
-        definition = Definition(
-            Space(space), budget=budget, seed=seed, lease=lease, cost=cost, explore=explore, **options
-        )
-        request = pb.CreateStudyRequest(
-            name=arguments.text("study name", name), definition=definition_message(definition)
-        )
+        options |= {"budget": budget, "seed": seed, "lease": lease, "cost": cost, "explore": explore}
+        definition = definition_message(Definition(Space(space), **options))
+        request = pb.CreateStudyRequest(name=arguments.text("study name", name), definition=definition)
         study = self._study(self._connection.call(request).study)
         if study.opened.role in (Role.EDITOR, Role.VIEWER) and "/" not in name:
             log.warning("joined the study %r that %s shared with you; they can see its results", name, study.owner)
@@ -121,9 +118,8 @@ class Client:
     def import_study(self, name: str, archive: FilePath | study_pb2.Archive) -> Study:
         """Make a study from the file that `Study.export` wrote."""
         message = archive if isinstance(archive, study_pb2.Archive) else files.read_archive(archive)
-        return self._study(
-            self._connection.call(pb.ImportStudyRequest(name=arguments.text("name", name), archive=message)).study
-        )
+        request = pb.ImportStudyRequest(name=arguments.text("name", name), archive=message)
+        return self._study(self._connection.call(request).study)
 
     def create_user(self, name: str) -> str:
         """For the administrator: add a user if there is none of this name, and return a new token for them."""
@@ -147,7 +143,7 @@ class Client:
         """
         request = pb.CreateTokenRequest(
             only_study=arguments.text("study", study),
-            role=arguments.role(role),
+            role=arguments.role(role, (Role.WORKER, Role.VIEWER)),
             label=arguments.text("label", label),
             user=arguments.text("user", user),
         )
@@ -159,9 +155,7 @@ class Client:
     def sign_in_link(self) -> str:
         """A link that signs a browser in to the server's dashboard as you, for a week."""
         if not self._connection.is_server:
-            raise InvalidArgument(
-                f"a file has no dashboard; serve it with: bayesopt-server --db {self._connection.address}"
-            )
+            raise InvalidArgument("only a server has a dashboard; start one with: bayesopt-server --db PATH_OR_URL")
         return str(self._connection.call(sign_in_request()).link)
 
     def tokens(self) -> list[Token]:
@@ -169,10 +163,9 @@ class Client:
         return [read_token(message) for message in self._connection.call(pb.ListTokensRequest()).tokens]
 
     def revoke_token(self, token: Token | str) -> None:
-        """End a token, given its id, at once."""
-        self._connection.call(
-            pb.RevokeTokenRequest(id=token.id if isinstance(token, Token) else arguments.text("id", token))
-        )
+        """End a token, given its id, and those that it made. The one that makes this call is spared, for rotation."""
+        token_id = token.id if isinstance(token, Token) else arguments.text("id", token)
+        self._connection.call(pb.RevokeTokenRequest(id=token_id))
 
     def close(self) -> None:
         """Release the channel or the database file. Studies in memory are lost."""

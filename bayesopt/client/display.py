@@ -16,6 +16,11 @@ def brief(value: object) -> str:
     return f"{value:.5g}" if isinstance(value, float) else str(value)
 
 
+def cells_of(trial: Trial, names: list[str]) -> list[object]:
+    values = trial.params | trial.metrics
+    return [values.get(name, "") for name in names]
+
+
 def leading(study: "Study", definition: Definition) -> list[Trial]:
     """The best trial, or the Pareto front."""
     if len(definition.objectives) != 1:
@@ -42,10 +47,7 @@ def html(study: "Study") -> str:
     goals = [f"{goal} {name}" for goal in ("minimize", "maximize") for name in getattr(definition, goal)]
     budget = f", {summary.spent} of a budget of {definition.budget}" if definition.budget else ""
     facts = f"{', '.join(goals) or f'explore {definition.explore}'}; {summary.trial_count} trials{budget}"
-    rows = [
-        ["best trial", *names],
-        *([t.number, *((t.metrics | t.params).get(name, "") for name in names)] for t in best),
-    ]
+    rows = [["best trial", *names], *([trial.number, *cells_of(trial, names)] for trial in best)]
     cells = "".join("<tr>" + "".join(f"<td>{escape(brief(cell))}</td>" for cell in row) + "</tr>" for row in rows)
     link = f' <a href="{escape(summary.url)}">dashboard</a>' if summary.url.startswith("http") else ""
     return f"<p><b>{escape(study.name)}</b>: {escape(facts)}{link}</p>" + (f"<table>{cells}</table>" if best else "")

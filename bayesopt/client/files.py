@@ -37,10 +37,14 @@ class Imported:
 def import_table(connection: Connection, name: str, path: FilePath, dry_run: bool, options: dict[str, Any]) -> Imported:
     require_known(options, _LISTS + _TEXTS, "option")
     fields: dict[str, Any] = {k: (arguments.names if k in _LISTS else arguments.text)(k, v) for k, v in options.items()}
-    content = read(path, limits.FILE_BYTES)
+    content = _as_csv(path) if hasattr(path, "to_csv") else read(path, limits.FILE_BYTES)
     done = connection.call(pb.ImportTableRequest(name=name, content=content, dry_run=dry_run, **fields))
     counts = done.added, done.told, done.corrected, done.unchanged
     return Imported(*counts, tuple(done.notices), done.created, read_summary(done.study))
+
+
+def _as_csv(frame: Any) -> bytes:
+    return str(frame.to_csv(index=False)).encode()
 
 
 def read_archive(path: FilePath) -> study_pb2.Archive:
@@ -60,7 +64,7 @@ def archive_json(archive: study_pb2.Archive) -> bytes:
 
 def read(path: FilePath, most_bytes: int) -> bytes:
     try:
-        with open(path, "rb") as file:
+        with _as_path(path).open("rb") as file:
             limits.require_bytes(os.fstat(file.fileno()).st_size, most_bytes, str(path))
             content = file.read(most_bytes + 1)  # a pipe states no size
     except OSError as error:
@@ -71,18 +75,26 @@ def read(path: FilePath, most_bytes: int) -> bytes:
 
 def format_of(path: FilePath, *allowed: str) -> str:
     """Only these endings, so that a slip cannot overwrite a database or a script."""
-    if (ending := Path(path).suffix.lower()[1:]) not in allowed:
+    if (ending := _as_path(path).suffix.lower()[1:]) not in allowed:
         raise InvalidArgument(f"{path} must end in {' or '.join(f'.{each}' for each in allowed)}")
     return ending
 
 
-def require_new(path: FilePath) -> None:
-    if Path(path).exists() or not os.access(Path(path).parent, os.W_OK):
-        raise InvalidArgument(f"{path} exists or cannot be written; name a new file")
+def require_new(path: FilePath, remedy: str) -> None:
+    if Path(path).exists():
+        raise InvalidArgument(f"{path} exists, and may hold results that are not imported yet; {remedy}")
+    if not os.access(Path(path).parent, os.W_OK):
+        raise InvalidArgument(f"cannot write {path}: its folder is missing or read-only")
 
 
 def write(path: FilePath, content: bytes) -> None:
     try:
-        Path(path).write_bytes(content)
+        _as_path(path).write_bytes(content)
     except OSError as error:
         raise InvalidArgument(f"cannot write {path}: {error.strerror}") from None
+
+
+def _as_path(path: object) -> Path:
+    if not isinstance(path, str | os.PathLike):
+        raise InvalidArgument(f"expected a file's path, got {shown(path)}")
+    return Path(path).expanduser()

@@ -42,6 +42,5 @@ def waited_for_others(study: "Study", own: set[int]) -> bool:
     if any(trial.number not in own for trial in study.trials("running")):
         time.sleep(min(lease / 4, 1))
         return True
-    return summary.definition.budget_left(study.summary().spent) > 0 and bool(
-        study.trials("queued")
-    )  # one expired a moment ago
+    has_just_expired = bool(study.trials("queued"))
+    return has_just_expired and summary.definition.budget_left(study.summary().spent) > 0

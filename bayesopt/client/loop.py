@@ -2,7 +2,9 @@
 
 import inspect
 import logging
+import math
 import os
+from collections import Counter
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
 from contextlib import contextmanager, suppress
@@ -16,7 +18,7 @@ from bayesopt.client.display import brief
 from bayesopt.client.leases import keeping_alive, waited_for_others
 from bayesopt.errors import Conflict, Error, Exhausted, InvalidArgument, about, shown
 from bayesopt.space.values import as_integer
-from bayesopt.study import Trial
+from bayesopt.study import State, Trial
 
 if TYPE_CHECKING:
     from bayesopt.client.study import Study
@@ -45,30 +47,30 @@ def evaluator(study: "Study", f: Objective) -> Evaluator:
     return partial(_plainly, f)
 
 
-def run(study: "Study", evaluate: Evaluator, n: int, executor: Executor | None, workers: int | None) -> None:
+def run(
+    study: "Study", evaluate: Evaluator, n: int | None, executor: Executor | None, workers: int | None
+) -> Counter[State]:
+    """Make `n` starts or, with None, use up the budget. Returns how the trials ended."""
     from tqdm.auto import tqdm  # slow to import, and most workers never loop
 
-    with about("n"):
-        n = as_integer(n, low=0)
-    executor = executor or _Inline()
+    executor, summary = executor or _Inline(), study.summary()
     with about("workers"):
         default = getattr(executor, "_max_workers", os.cpu_count() or 1)
         workers = as_integer(default if workers is None else workers, low=1)
-    loop, has_best = _Loop(study, evaluate, executor), len(study.definition.objectives) == 1
+    loop, left = _Loop(study, evaluate, executor), math.inf if n is None else n
+    total = min(left, summary.definition.budget_left(summary.spent))
     try:
-        with keeping_alive(study, loop.unsettled), tqdm(total=n, desc=study.name, unit="trial") as bar:
+        with keeping_alive(study, loop.unsettled), tqdm(total=total, desc=study.name, unit="trial") as bar:
             while True:
-                n -= loop.start(min(n, workers - len(loop.running), limits.BATCH))
+                left -= loop.start(int(min(left, workers - len(loop.running), limits.BATCH)))
                 if loop.running:
                     bar.update(loop.finish_some())
-                    if has_best and (best := study.best()):
-                        bar.set_postfix(
-                            {f"best {name}": brief(value) for name, value in best.metrics.items()}, refresh=False
-                        )
+                    if len(summary.definition.objectives) == 1 and (best := study.best()):
+                        bar.set_postfix({f"best {name}": brief(v) for name, v in best.metrics.items()}, refresh=False)
                     continue
                 loop.record_failures()
-                if not (n and waited_for_others(study, loop.unsettled)):
-                    break
+                if not (left and waited_for_others(study, loop.unsettled)):
+                    return loop.ended
     finally:
         loop.abandon()
 
@@ -78,6 +80,7 @@ class _Loop:
         self._study, self._evaluate, self._executor = study, evaluate, executor
         self.running: dict[Future[Any], Trial] = {}
         self.unsettled: set[int] = set()
+        self.ended: Counter[State] = Counter()
         self._failures: dict[int, Exception] = {}  # held back while the function is on probation
         self._first: list[int] = []
         self._is_on_probation = True
@@ -102,6 +105,7 @@ class _Loop:
         elif len(self._first) == _PROBATION and self._failures.keys() >= set(self._first):
             error = self._failures[self._first[-1]]
             error.add_note(f"The first {_PROBATION} trials all failed, so they were cancelled and the loop stopped.")
+            error.add_note("If only those settings fail, optimize this study again: it will start elsewhere.")
             raise error
         return len(done)
 
@@ -112,6 +116,7 @@ class _Loop:
             log.warning("trial %d failed: %s", number, reason)
             with _unless_settled_by_others(reason):
                 self._study.fail(number, reason[: limits.NOTE_LENGTH].encode(errors="replace").decode())
+                self.ended[State.FAILED] += 1
             self.unsettled.remove(number)
 
     def abandon(self) -> None:
@@ -138,12 +143,13 @@ class _Loop:
             return
         with _unless_settled_by_others(outcome):
             if outcome is Ending.STOPPED:
-                self._study.stop(trial)
+                trial = self._study.stop(trial)
             elif isinstance(outcome, Ending):
-                self._study.cancel(trial, retry=outcome is Ending.WORTH_RETRYING)
+                trial = self._study.cancel(trial, retry=outcome is Ending.WORTH_RETRYING)
             else:
                 with about("the function's result for trial", trial.number):
-                    self._study.tell(trial, outcome)
+                    trial = self._study.tell(trial, outcome)
+            self.ended[trial.state] += 1
         self.unsettled.remove(trial.number)
         self._is_on_probation = False
 

@@ -10,7 +10,7 @@ from bayesopt.wire.calls import CALLS
 from bayesopt.wire.grpc import CLIENT_OPTIONS
 from bayesopt.wire.status import ERRORS
 
-# A server that is stopping cancels calls, and one that is overloaded sheds them.
+# A server that is stopping cancels calls, and a proxy that is overloaded sheds them.
 _ERRORS = ERRORS | {"CANCELLED": Unavailable, "RESOURCE_EXHAUSTED": Unavailable}
 
 
@@ -28,10 +28,9 @@ class GrpcChannel:
         }
 
     def send(self, request: Message, token: str | None) -> Message:
+        metadata = (("authorization", f"Bearer {token}"),) if token else ()
         try:
-            return self._methods[type(request)](
-                request, metadata=(("authorization", f"Bearer {token}"),) if token else ()
-            )
+            return self._methods[type(request)](request, metadata=metadata)
         except grpc.RpcError as error:
             raise _ERRORS.get(error.code().name, Error)(error.details()) from None
 

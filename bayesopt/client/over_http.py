@@ -21,11 +21,9 @@ class HttpChannel:
     def send(self, request: Message, token: str | None) -> Message:
         call = CALLS[type(request)]
         headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
-        body = json_format.MessageToJson(request, indent=None)
+        url, body = f"{self._url}/v1/{call.name}", json_format.MessageToJson(request, indent=None)
         try:
-            reply = self._pool.request(
-                "POST", f"{self._url}/v1/{call.name}", body=body, headers=headers, redirect=False
-            )
+            reply = self._pool.request("POST", url, body=body, headers=headers, redirect=False)
         except urllib3.exceptions.HTTPError as error:
             raise Unavailable(str(error)) from None
         try:

@@ -24,6 +24,10 @@ def is_loopback(host: str) -> bool:
         return host == "localhost"
 
 
+def joined(host: str, port: int) -> str:
+    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"
+
+
 def state_folder() -> Path:
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "bayesopt"
 

@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from google.protobuf.message import Message
 
 from bayesopt.client.connection import Options
-from bayesopt.client.own_server import OwnServer, is_loopback
+from bayesopt.client.own_server import OwnServer, is_loopback, joined
 from bayesopt.errors import InvalidArgument, Unavailable, shown
 
 _FIRST_CONTACT_SECONDS = 10  # an address that has never answered is more likely mistyped than restarting
@@ -96,9 +96,7 @@ class _Endpoint:
 
     def _channel(self, host: str) -> Channel:
         if host not in self._channels:
-            self._channels.setdefault(
-                host, self._open(f"[{host}]:{self._port}" if ":" in host else f"{host}:{self._port}")
-            )
+            self._channels.setdefault(host, self._open(joined(host, self._port)))
         return self._channels[host]
 
     def _open(self, target: str) -> Channel:

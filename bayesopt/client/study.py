@@ -17,6 +17,7 @@ from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import Parameter, Value
 from bayesopt.space.values import as_float, as_integer, require_known
 from bayesopt.study import Advice, Check, Definition, Event, Prediction, Role, State, Summary, Trial
+from bayesopt.study.definition import UPDATABLE
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.space import parameter_message
@@ -60,11 +61,9 @@ class Study:
         return read_summary(self._connection.call(pb.GetStudyRequest(study=self._id)).study)
 
     def update(self, **rules: Any) -> None:
-        """Change any of budget, lease, constraints and outcome_constraints, and keep the data. None lifts a rule."""
-        require_known(rules, ("budget", "lease", "constraints", "outcome_constraints"), "rule")
-        rules = {
-            name: arguments.names(name, value) if "constraints" in name else value for name, value in rules.items()
-        }
+        """Replace any of budget, lease, constraints, outcome_constraints and track. None lifts one."""
+        require_known(rules, UPDATABLE, "rule")
+        rules |= {name: arguments.names(name, rules[name]) for name in rules.keys() - {"budget", "lease"}}
         wanted = definition_message(replace(self.definition, **rules))
         request = pb.UpdateStudyRequest(study=self._id, definition=wanted, update_mask={"paths": rules})
         self._definition = read_summary(self._connection.call(request).study).definition
@@ -83,9 +82,9 @@ class Study:
 
     def watch(self, after: int | None = None) -> Iterator[Event]:
         """Events as they happen, from now or from after a revision. It rides through a server's restart."""
-        request = pb.ListEventsRequest(
-            study=self._id, after=self.summary().revision if after is None else after, wait=20
-        )
+        with about("after"):
+            start = self.summary().revision if after is None else as_integer(after, low=0)
+        request = pb.ListEventsRequest(study=self._id, after=start, wait=20)
 
         def events() -> Iterator[Event]:
             while True:
@@ -110,9 +109,8 @@ class Study:
 
     def share(self, user: str, role: str | None = "viewer") -> None:
         """Let a user in as "viewer" or "editor"; None takes that back."""
-        self._connection.call(
-            pb.ShareRequest(study=self._id, user=arguments.text("user", user), role=arguments.role(role))
-        )
+        number = arguments.role(role, (Role.VIEWER, Role.EDITOR))
+        self._connection.call(pb.ShareRequest(study=self._id, user=arguments.text("user", user), role=number))
 
     def leave(self) -> None:
         """Give up your share in someone else's study."""
@@ -184,11 +182,10 @@ class Study:
         params: Mapping[str, Value] | None = None,
         gradient: Mapping[str, float] | None = None,
     ) -> Trial:
-        """Replace the result of a finished trial, a failed one too. The old one stays in the history."""
+        """Replace metrics of a finished trial, a failed one too. The old values stay in the history."""
         measured, run = arguments.result(self._definition, result, stderr, gradient), arguments.params_of(params)
-        return self._about(
-            pb.CorrectRequest, trial, result=measured, params=run, reason=arguments.text("reason", reason)
-        )
+        why = arguments.text("reason", reason)
+        return self._about(pb.CorrectRequest, trial, result=measured, params=run, reason=why)
 
     def exclude(self, trial: Trial | int, reason: str) -> Trial:
         """Set a finished trial aside: it teaches the model nothing and is never best."""
@@ -200,24 +197,27 @@ class Study:
 
     def add(self, params: Mapping[str, Value], result: Result, stderr: Result | None = None) -> Trial:
         """Record a result from elsewhere. It uses no budget."""
-        row = {"params": arguments.params_of(params), "result": arguments.result(self._definition, result, stderr)}
+        point = arguments.params_of(arguments.point(params))
+        row = {"params": point, "result": arguments.result(self._definition, result, stderr)}
         return self.trial(self._connection.call(pb.AddTrialsRequest(study=self._id, rows=[row])).first_number)
 
     def add_many(self, pairs: Iterable[tuple[Mapping[str, Value], Result]]) -> list[Trial]:
         """Record (params, result) pairs from elsewhere, all or none."""
         request = pb.AddTrialsRequest(study=self._id)
+        if hasattr(pairs, "to_csv"):
+            raise InvalidArgument("pairs: expected (params, result) pairs; import_table takes a data frame")
         for position, pair in enumerate(arguments.items("pairs", pairs), 1):
             with about("row", position):
                 if not isinstance(pair, tuple | list) or len(pair) != 2:
                     raise InvalidArgument(f"expected a pair (params, result), got {shown(pair)}")
                 row = request.rows.add(result=arguments.result(self._definition, pair[1]))
-                arguments.put_params(row.params, pair[0])
+                arguments.put_params(row.params, arguments.point(pair[0]))
         count, first = len(request.rows), self._connection.call(request).first_number
         return self._trials(count, after=first - 1)
 
     def enqueue(self, params: Mapping[str, Value]) -> Trial:
         """Queue a point for a coming ask to hand out."""
-        request = pb.EnqueueRequest(study=self._id, params=arguments.params_of(params))
+        request = pb.EnqueueRequest(study=self._id, params=arguments.params_of(arguments.point(params)))
         return self._trial(self._connection.call(request).trial)
 
     def trial(self, number: Trial | int) -> Trial:
@@ -269,11 +269,11 @@ class Study:
         request = pb.PredictRequest(study=self._id)
         for position, params in enumerate(arguments.items("points", points), 1):
             with about("point", position):
-                arguments.put_params(request.points.add().params, params)
+                arguments.put_params(request.points.add().params, arguments.point(params))
         return [read_prediction(message, self._definition) for message in self._connection.call(request).predictions]
 
     def import_table(self, path: FilePath, dry_run: bool = False, **options: Any) -> Imported:
-        """Take in a CSV or xlsx file, all or nothing: numbered rows are told, the others added.
+        """Take in a CSV or xlsx file or a data frame, all or nothing: numbered rows are told, the others added.
 
         The options are ignore, sheet, decimal, percent, encoding and correct, as for `bayesopt import`.
         """
@@ -291,21 +291,22 @@ class Study:
         """The content of a "csv", "xlsx" or "json" export."""
         if file_format == "json":
             return files.archive_json(self._connection.call(pb.ExportStudyRequest(study=self._id)).archive)
-        numbers = [arguments.number(trial) for trial in trials or ()]
-        return bytes(
-            self._connection.call(pb.ExportTableRequest(study=self._id, format=file_format, trials=numbers)).content
-        )
+        request = pb.ExportTableRequest(study=self._id, format=file_format)
+        if trials is not None:
+            request.trials.extend(map(arguments.number, arguments.items("trials", trials)))
+            if not request.trials:
+                raise InvalidArgument("trials: the list is empty; leave it out to export them all")
+        return bytes(self._connection.call(request).content)
 
     def to_dataframe(self) -> "pandas.DataFrame":
         """A row for each trial. Needs the `pandas` extra."""
         return display.dataframe(self)
 
     def plot(self, metric: str | None = None) -> "Figure":
-        """Progress, and the model's slice through the best settings along each parameter. Needs the `plot` extra."""
+        """Progress, any Pareto front, and the model's slices through the best settings. Needs the `plot` extra."""
         from bayesopt.client.plots import overview
 
-        summary = self.summary()
-        return overview(self._connection, summary, arguments.text("metric", metric) or summary.definition.targets[0])
+        return overview(self, self._connection, arguments.text("metric", metric))
 
     def _repr_html_(self) -> str:
         return display.html(self)
@@ -317,14 +318,15 @@ class Study:
         fails its trial. If the first three calls all raise, they are cancelled and the last exception is raised.
         If `f` has a parameter named `report`, calling `report(step, value)` ends it early when that is advised.
         """
-        loop.run(self, loop.evaluator(self, f), n, executor, workers)
+        with about("n"):
+            count = as_integer(n, low=0)
+        loop.run(self, loop.evaluator(self, f), count, executor, workers)
         return self
 
     def _about(self, request: Callable[..., Message], trial: Trial | int, **fields: Any) -> Trial:
         """A call on one trial that answers with the trial."""
-        return self._trial(
-            self._connection.call(request(study=self._id, trial=arguments.number(trial), **fields)).trial
-        )
+        response = self._connection.call(request(study=self._id, trial=arguments.number(trial), **fields))
+        return self._trial(response.trial)
 
     def _trial(self, message: study_pb2.Trial) -> Trial:
         return read_trial(message, self._definition)

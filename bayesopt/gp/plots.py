@@ -12,7 +12,7 @@ from bayesopt.gp.local import LocalPosterior
 from bayesopt.gp.posterior import Posterior
 from bayesopt.gp.process import Process
 
-_BLUE, _ORANGE = "#0072B2", "#D55E00"
+BLUE, ORANGE = "#0072B2", "#D55E00"
 
 
 def samples(process: Process, x: ArrayLike, n: int = 3, seed: int | None = None, axes: Axes | None = None) -> Axes:
@@ -27,10 +27,9 @@ def band(process: Process, x: ArrayLike, sigmas: float = 1, axes: Axes | None = 
     """The mean, so many standard deviations on each side, and any observed values."""
     grid, axes = _grid(x), axes or plt.subplots()[1]
     mean, std = process.predict(grid)
-    axes.fill_between(
-        grid, mean - sigmas * std, mean + sigmas * std, color=_BLUE, alpha=0.25, lw=0, label=f"±{sigmas:g} sd"
-    )
-    axes.plot(grid, mean, color=_BLUE, label="mean")
+    reach = sigmas * std
+    axes.fill_between(grid, mean - reach, mean + reach, color=BLUE, alpha=0.25, lw=0, label=f"±{sigmas:g} sd")
+    axes.plot(grid, mean, color=BLUE, label="mean")
     if isinstance(process, Posterior | LocalPosterior):
         values = process.data.values[process.data.noise_share > 0]  # derivatives have no place on this axis
         axes.plot(process.data.points[: len(values), 0], values, "ko", markersize=4, zorder=3, label="observed")
@@ -53,10 +52,10 @@ def acquisition(process: Process, x: ArrayLike, best: float, maximize: bool = Fa
     figure, (above, below) = plt.subplots(2, sharex=True, height_ratios=[2, 1], layout="constrained")
     band(process, grid, axes=above).set_xlabel("")
     improvement = process.expected_improvement(grid, best, maximize)
-    below.fill_between(grid, improvement, color=_ORANGE, alpha=0.6, lw=0)
+    below.fill_between(grid, improvement, color=ORANGE, alpha=0.6, lw=0)
     below.set(xlabel="x", ylabel="expected improvement")
     for axes in (above, below):
-        axes.axvline(grid[improvement.argmax()], color=_ORANGE, linestyle="--")
+        axes.axvline(grid[improvement.argmax()], color=ORANGE, linestyle="--")
     return figure
 
 

@@ -31,10 +31,8 @@ def take_one(batch: Batch, origin: Origin, reason: str = "") -> bool:
     earlier = np.vstack([tried, batch.pending])[-_NEIGHBOURS:]
     for candidates in _candidates(batch, len(earlier)):
         untried = batch.untried(candidates)[:_CANDIDATES]
-        if any(
-            batch.take(unit, origin, reason)
-            for unit in untried[_crowding(untried, earlier, batch).argsort(kind="stable")]
-        ):
+        ranked = untried[_crowding(untried, earlier, batch).argsort(kind="stable")]
+        if any(batch.take(unit, origin, reason) for unit in ranked):
             return True
     return False
 
@@ -42,7 +40,8 @@ def take_one(batch: Batch, origin: Origin, reason: str = "") -> bool:
 def _candidates(batch: Batch, earlier: int) -> Iterator[Array]:
     """Pools to try in turn: the usual one, then ever more thorough ones for a region that is nearly used up."""
     history, encoding, random = batch.history, batch.encoding, batch.random()
-    if earlier < start(history) and history.definition.objectives:
+    has_failed_to_start = len(history.rows(State.CANCELLED, State.FAILED)) > 2 and not history.feasible.any()
+    if earlier < start(history) and history.definition.objectives and not has_failed_to_start:
         hint = _hint(history, earlier)
         is_hinted, draws = ~np.isnan(hint), random.random((_CANDIDATES, encoding.dimensions))
         centre, width = np.where(is_hinted, hint, 0.5), np.where(is_hinted, _GUESS_WIDTH, _START_WIDTH)

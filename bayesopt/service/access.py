@@ -100,7 +100,7 @@ def reach(transaction: Transaction, caller: Caller, reference: str, need: Need) 
         raise NotFound(f"there is no study named {shown(reference)} that you can see")
     study, role = found
     if role not in need.value:
-        raise PermissionDenied(f"a {role} of study {shown(study.name)} may not do this; ask its owner, {study.owner}")
+        raise PermissionDenied(f"as {role} of study {shown(study.name)} you may not do this; ask {study.owner}")
     return found
 
 

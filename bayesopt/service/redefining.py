@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from difflib import get_close_matches
 
 from bayesopt.errors import Conflict, InvalidArgument, about, shown
 from bayesopt.service.context import InStudy
@@ -9,6 +10,7 @@ from bayesopt.space import Params
 from bayesopt.space.values import require_known
 from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.study import Definition, Origin, State
+from bayesopt.study.definition import UPDATABLE
 from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.region import Region
 from bayesopt.v1 import service_pb2 as pb
@@ -16,14 +18,15 @@ from bayesopt.v1 import study_pb2
 from bayesopt.wire.space import read_parameters, read_params
 from bayesopt.wire.study import read_rule
 
-_UPDATABLE = ("budget", "lease", "constraints", "outcome_constraints")
-
 
 def update_study(context: InStudy, request: pb.UpdateStudyRequest) -> pb.UpdateStudyResponse:
-    require_known(request.update_mask.paths, _UPDATABLE, "field in update_mask")
+    require_known(request.update_mask.paths, UPDATABLE, "field in update_mask")
 
     def updated(old: Definition) -> Definition:
         new = replace(old, **{name: read_rule(request.definition, name) for name in request.update_mask.paths})
+        _require_no_misspelling(old, new)
+        if "track" in request.update_mask.paths:
+            return new
         # Workers go on reporting a metric whose constraint was dropped.
         return replace(new, track=new.track + tuple(metric for metric in old.metrics if metric not in new.metrics))
 
@@ -51,6 +54,14 @@ def require_same_definition(study: StoredStudy, seen: StoredStudy) -> None:
     """For a write that was prepared outside its transaction."""
     if study.defined_at != seen.defined_at:
         raise Conflict(f"study {shown(study.name)} was changed by another call meanwhile; try again")
+
+
+def _require_no_misspelling(old: Definition, new: Definition) -> None:
+    """A limit on a metric that nobody reports would make every result infeasible."""
+    for metric in new.outcome_limits.keys() - {*old.metrics, *new.track}:
+        for close in get_close_matches(metric, old.metrics, n=1, cutoff=0.8):
+            remedy = f"did you mean {shown(close)}? If it is a new one, track it too"
+            raise InvalidArgument(f"unknown metric {shown(metric)}; {remedy}")
 
 
 def _redefine(
@@ -84,8 +95,10 @@ def _revisions(transaction: Transaction, study: StoredStudy, backfill: Params) -
         try:
             params = definition.space.accept({}, defaults=backfill | trial.params)
         except InvalidArgument as error:
-            hint = "; give backfill= the value that past trials had" if str(error).endswith("is missing") else ""
+            hint = "; backfill it with the value that past trials had" if str(error).endswith("is missing") else ""
             raise InvalidArgument(f"trial {trial.number} does not fit the new space: {error}{hint}") from None
+        for metric in trial.metrics.keys() - definition.metrics:
+            raise Conflict(f"trial {trial.number} has a value for {shown(metric)}, so it must stay tracked")
         is_recast = repr(params) != repr(trial.params)  # 2 may have become 2.0
         revised = definition.judged(replace(trial, params=params) if is_recast else trial)
         if revised.outside and (trial.state, trial.origin) == (State.QUEUED, Origin.RETRY):

@@ -56,12 +56,13 @@ def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportT
         if known:
             require_same_definition(study, known)
         trials = list(transaction.every_trial(study))
-        changes = reconciling.changes(definition, read, trials, transaction.corrections(study), reason)
+        changes, remarks = reconciling.changes(definition, read, trials, transaction.corrections(study), reason)
         counts = Counter("added" if old is None else "corrected" if kind else "told" for old, _, kind, _ in changes)
+        counts["unchanged"] = rows - len(changes)
         if changes:
             late = [old for old, *_ in changes if old and old.state is State.EXPIRED]
             transaction.save(study, changes + leases.needless_retries(transaction, study, late, changes))
-        return {"id": study.id, "created": known is None, "unchanged": rows - len(changes), **counts}
+        return {"id": study.id, "created": known is None, **counts, "notices": notices + remarks}
 
     context.store.open(create=known is None)
     with suppress(_RollBack), context.store.write(context.caller.who, alone=known is None) as transaction:
@@ -71,7 +72,7 @@ def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportT
             raise _RollBack
     if not request.dry_run:
         context.scheduler.refit_soon(study)
-    return pb.ImportTableResponse(study=context.message(study, role), notices=notices, **outcome)
+    return pb.ImportTableResponse(study=context.message(study, role), **outcome)
 
 
 def export_table(context: InStudy, request: pb.ExportTableRequest) -> pb.ExportTableResponse:

@@ -53,7 +53,8 @@ def correct(context: InStudy, request: pb.CorrectRequest) -> pb.CorrectResponse:
     reason = _remark("reason", request.reason, is_required=True)
 
     def corrected(definition: Definition, trial: Trial) -> Trial:
-        return trial.corrected(read_result(request.result, definition), _really_run(definition, trial, request), reason)
+        result = read_result(request.result, definition, trial.metrics)
+        return trial.corrected(result, _really_run(definition, trial, request), reason)
 
     return pb.CorrectResponse(trial=_change(context, request, corrected, "corrected"))
 

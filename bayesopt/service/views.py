@@ -61,6 +61,5 @@ def get_map(context: InStudy, request: pb.GetMapRequest) -> pb.GetMapResponse:
     if request.x == request.y:
         raise InvalidArgument("x and y must be two different parameters")
     found = context.analysis(landscape.surface, definition.metric(request.metric), request.x, request.y)
-    return pb.GetMapResponse(
-        x=value_messages(found.x), y=value_messages(found.y), median=found.median.tolist(), doubt=found.doubt.tolist()
-    )
+    x, y = value_messages(found.x), value_messages(found.y)
+    return pb.GetMapResponse(x=x, y=y, median=found.median.tolist(), doubt=found.doubt.tolist())

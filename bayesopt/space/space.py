@@ -79,10 +79,8 @@ class Space(Mapping[str, Parameter]):
             elif name not in given:
                 raise InvalidArgument(f"parameter {shown(name)} is missing")
             else:
-                try:  # not `about`, which would take most of a large import's time
+                with about("parameter", name):
                     point[name] = parameter.accept(given[name])
-                except InvalidArgument as error:
-                    raise InvalidArgument(f"parameter {shown(name)}: {error}") from None
         return self.active(point) if self.is_conditional else point
 
     def accept_pins(self, params: Mapping[str, object]) -> Params:

@@ -75,6 +75,8 @@ class Directory:
         self._execute(delete(shares).filter_by(study=study.key, user=user))
         if role:
             self._execute(insert(shares), {"study": study.key, "user": user, "role": role.value})
+        else:  # or they would come back to life if it were shared again
+            self._execute(delete(tokens).filter_by(study=study.key, user=user))
 
     def users(self) -> list[str]:
         return list(self._execute(select(users.c.name)).scalars())

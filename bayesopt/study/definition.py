@@ -15,6 +15,7 @@ from bayesopt.study.trial import State, Trial
 if TYPE_CHECKING:
     from bayesopt.space.constraints import Comparison
 
+UPDATABLE = ("budget", "lease", "constraints", "outcome_constraints", "track")
 _WEIGHING_SLACK = 0.005  # a mixture made by hand never totals exactly
 
 
@@ -109,7 +110,7 @@ class Definition:
         """The one that a question is about. It may be left blank if the study has one target."""
         if not name and len(self.targets) > 1:
             raise InvalidArgument(
-                f"there are several objectives; choose with metric=, from {shown(list(self.targets))}"
+                f"there are several objectives; name the metric that you mean, one of {shown(list(self.targets))}"
             )
         require_known([name := name or self.targets[0]], self.metrics, "metric")
         return name

@@ -18,7 +18,6 @@ class Result:
     metrics: dict[str, float]
     stderr: dict[str, float] = field(default_factory=dict)
     gradient: dict[str, float] = field(default_factory=dict)
-    mentioned: frozenset[str] = frozenset()  # measured or not
     failure: str = ""  # set if an objective was NaN or infinite
 
     @classmethod
@@ -36,14 +35,15 @@ class Result:
                 return cls({}, failure=f"{metric} was {value}")
         for metric in definition.steering:
             if metric not in values:
-                raise InvalidArgument(f"metric {shown(metric)} is missing; give None if it was not measured")
+                remedy = "give None, or NAME= in a command, if it was not measured"
+                raise InvalidArgument(f"metric {shown(metric)} is missing; {remedy}")
         given = {name: number for name in definition.metrics if (number := values.get(name)) is not None}
         metrics = _finite({name: value for name, value in given.items() if math.isfinite(value)}, "metric")
         if not metrics:
             raise InvalidArgument(f"no value for {shown(definition.metrics[0])}; fail or cancel a trial with no result")
         if metrics.get(definition.cost or "", 1) <= 0:
             raise InvalidArgument(f"metric {shown(definition.cost)} is a cost, and must be above 0")
-        return cls(metrics, _as_stderr(stderr, metrics), _as_gradient(gradient, definition), frozenset(values))
+        return cls(metrics, _as_stderr(stderr, metrics), _as_gradient(gradient, definition))
 
 
 def _finite(values: Mapping[str, object], what: str) -> dict[str, float]:

@@ -79,9 +79,6 @@ class Trial:
 
     def corrected(self, result: Result, params: Params, reason: str) -> "Trial":
         self._require_finished()
-        # Only tracked metrics may be left out of a result, and a correction that leaves one out means to keep it.
-        kept = {metric: value for metric, value in self.metrics.items() if metric not in result.mentioned}
-        result = replace(result, metrics=result.metrics and kept | result.metrics)
         stderr = {metric: error for metric, error in self.stderr.items() if metric in result.metrics} | result.stderr
         gradient = result.gradient or (self.gradient if result.metrics else {})
         new = self._with(replace(result, stderr=stderr, gradient=gradient), params)

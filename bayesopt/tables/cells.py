@@ -9,6 +9,7 @@ from contextlib import suppress
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space import Choice, Value
 from bayesopt.space.values import is_number
+from bayesopt.tables.numbers import Number
 
 _BLANKS = {"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
 _LIKE_A_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
@@ -51,20 +52,20 @@ class Choices:
     def text(self, value: Value) -> str:
         return json.dumps(value) if isinstance(value, str) and value in self._others else str(value)
 
-    def value(self, text: str, number: float | None = None, tolerance: float = 0) -> Value:
+    def value(self, text: str, number: Number | None = None) -> Value:
         """`number` is the text as a number, which a spreadsheet may have rounded to three digits or more."""
         if text in self._exact:
             return self._exact[text]
         known = self._parameter.known
         found = [value for value in known if plain(text) in _spellings(value)]
         if not found and number is not None:
-            gaps = [(abs(other - number), value) for value in known if (other := _as_number(value)) is not None]
-            found = [value for gap, value in gaps if gap == 0] or [
-                value for gap, value in gaps if gap <= min(tolerance, abs(number) / 200)
-            ]
+            numeric = [(value, other) for value in known if (other := _as_number(value)) is not None]
+            close = number._replace(tolerance=min(number.tolerance, abs(number.value) / 200))
+            found = [value for value, other in numeric if other == number.value]
+            found = found or [value for value, other in numeric if close.could_be(other)]
         if len(found) > 1:
             raise InvalidArgument(f"{shown(text)} could be any of {shown(found)}; spell it exactly")
-        return found[0] if found else self._parameter.accept(text.strip() if number is None else number)
+        return found[0] if found else self._parameter.accept(text.strip() if number is None else number.value)
 
 
 def _spellings(value: Value) -> Iterable[str]:

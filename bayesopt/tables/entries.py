@@ -1,5 +1,6 @@
 """A sheet's rows in a study's terms."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -20,6 +21,8 @@ _SYNONYMS = {
     "canceled": "cancelled",
 }
 _STATES = {state.value: state.value for state in State} | _OPEN | _SYNONYMS | {EXCLUDED: EXCLUDED}
+_ENDED_EARLY = (State.FAILED, State.CANCELLED, State.STOPPED)
+_STATES_TO_TYPE = "completed, failed, cancelled, stopped, excluded or a blank (if it is a setting, rename the column)"
 
 
 @dataclass(slots=True)
@@ -47,60 +50,47 @@ def names(definition: Definition) -> list[str]:
 
 
 def read(sheet: Sheet, definition: Definition) -> Entries:
-    table, space, declared = sheet.table, definition.space, [*definition.space, *definition.metrics]
-    ours = {name: free_name(name, declared) for name in ("trial", "state", "note")}
+    space, declared = definition.space, [*definition.space, *definition.metrics]
+    trial, state, note = (free_name(name, declared) for name in ("trial", "state", "note"))
     errors = {metric: free_name(f"{metric} stderr", declared) for metric in definition.metrics}
-    found = {name: table.find(name, declared) for name in (*declared, *ours.values(), *errors.values())}
+    found = {name: sheet.table.find(name, declared) for name in (*declared, trial, state, note, *errors.values())}
     columns = {name: column for name, column in found.items() if column is not None}
-    for name in [
-        *definition.steering,
-        *(name for name in space if ours["trial"] not in columns and not space[name].when),
-    ]:
+    settings = [] if trial in columns else [name for name in space if not space[name].when]
+    for name in (*definition.steering, *settings):
         sheet.require(name, declared)
-    numeric = [
-        name
-        for name in columns
-        if name not in (ours["state"], ours["note"]) and not isinstance(space.get(name), Choice)
-    ]
+    choices = {name: each for name, each in space.items() if name in columns and isinstance(each, Choice)}
+    numeric = [name for name in columns if name not in (state, note, *choices)]
     if not sheet.is_new:  # inference has settled it already
         sheet.settle([columns[name] for name in numeric])
-        if extra := [
-            title for column, title in enumerate(table.header) if title.strip() and column not in columns.values()
-        ]:
-            sheet.notices.append(f"The study has no use for the columns {shown(extra)}.")
+        sheet.notice_others(columns.values())
 
     numbers = {name: sheet.numbers(columns[name]) for name in numeric}
     cells: dict[str, list[Any]] = {name: [each.value if each else ... for each in numbers[name]] for name in numeric}
-    cells |= {
-        name: _choices(sheet, columns[name], each)
-        for name, each in space.items()
-        if name in columns and isinstance(each, Choice)
-    }
-    states, notes = _states(sheet, columns.get(ours["state"])), columns.get(ours["note"])
-    params = [(name, cells[name]) for name in space if name in cells]
-    metrics = [(name, cells[name]) for name in definition.metrics if name in cells]
-    stderr = [(metric, cells[name]) for metric, name in errors.items() if name in cells]
-    entries = []
-    for row, texts in enumerate(table.rows):
-        trial = cells[ours["trial"]][row] if ours["trial"] in cells else ...
-        if trial is not ... and not (0 <= trial < 2**53 and trial == int(trial)):
-            raise InvalidArgument(f"{sheet.place(row, columns[ours['trial']])}: expected a trial's number, got {trial}")
-        filled = [
-            {name: column[row] for name, column in group if column[row] is not ...}
-            for group in (params, metrics, stderr)
-        ]
-        has_failed = len(filled[1]) < len(metrics) and any(
-            says_failed(texts[columns[name]]) for name in definition.targets
-        )
-        state, note = State.FAILED if has_failed else states[row], "" if notes is None else texts[notes]
-        entries.append(
-            Entry(table.lines[row], None if trial is ... else int(trial), filled[0], filled[1], filled[2], state, note)
-        )
-    if partial := [
-        entry.line for entry in entries if entry.metrics and entry.state in ("failed", "cancelled", "stopped")
-    ]:
+    cells |= {name: _choices(sheet, columns[name], parameter) for name, parameter in choices.items()}
+    count, targets = len(sheet.table.rows), [columns[name] for name in definition.targets]
+
+    def by_row(names: Mapping[str, str]) -> list[dict[str, Any]]:
+        filled = [(key, cells[name]) for key, name in names.items() if name in cells]
+        return [{key: column[row] for key, column in filled if column[row] is not ...} for row in range(count)]
+
+    params, metrics = (by_row({name: name for name in names}) for names in (space, definition.metrics))
+    trials = _trials(sheet, columns[trial]) if trial in columns else [None] * count
+    states = _states(sheet, columns[state]) if state in columns else [""] * count
+    notes = sheet.table.column(columns[note]) if note in columns else [""] * count
+    entries = list(map(Entry, sheet.table.lines, trials, params, metrics, by_row(errors), states, notes))
+    for entry, texts in zip(entries, sheet.table.rows, strict=True):
+        if len(entry.metrics) < len(definition.metrics) and any(says_failed(texts[column]) for column in targets):
+            entry.state = State.FAILED
+    if partial := [entry.line for entry in entries if entry.metrics and entry.state in _ENDED_EARLY]:
         sheet.notices.append(f"Rows {shown(partial)} did not complete, so their values are not kept as results.")
     return Entries(entries, numbers)
+
+
+def _trials(sheet: Sheet, column: int) -> list[int | None]:
+    for row, cell in enumerate(cells := sheet.numbers(column)):
+        if cell and not (0 <= cell.value < 2**53 and cell.value == int(cell.value)):
+            raise InvalidArgument(f"{sheet.place(row, column)}: expected a trial's number, got {cell.value}")
+    return [int(cell.value) if cell else None for cell in cells]
 
 
 def _choices(sheet: Sheet, column: int, parameter: Choice) -> list[Any]:
@@ -110,7 +100,7 @@ def _choices(sheet: Sheet, column: int, parameter: Choice) -> list[Any]:
         if text not in known:
             try:
                 number = sheet.number(text) if text not in parameter.known and looks_numeric(text) else None
-                known[text] = choices.value(text, *number[:2]) if number else choices.value(text)
+                known[text] = choices.value(text, number)
             except InvalidArgument as error:
                 if not is_blank(text):
                     raise InvalidArgument(f"{sheet.place(row, column)}: {error}") from None
@@ -118,17 +108,12 @@ def _choices(sheet: Sheet, column: int, parameter: Choice) -> list[Any]:
     return [known[text] for text in texts]
 
 
-def _states(sheet: Sheet, column: int | None) -> list[str]:
-    if column is None:
-        return [""] * len(sheet.table.rows)
+def _states(sheet: Sheet, column: int) -> list[str]:
     texts = sheet.table.column(column)
     states = {text: "" if is_blank(text) else _STATES.get(plain(text)) for text in set(texts)}
     for row, text in enumerate(texts):
         if states[text] is None:
-            expected = (
-                "completed, failed, cancelled, stopped, excluded or a blank (if it is a setting, rename the column)"
-            )
-            raise InvalidArgument(f"{sheet.place(row, column)}: expected {expected}, got {shown(text)}")
+            raise InvalidArgument(f"{sheet.place(row, column)}: expected {_STATES_TO_TYPE}, got {shown(text)}")
     return [states[text] or "" for text in texts]
 
 
@@ -136,9 +121,7 @@ def renumbered(entries: Entries, notices: list[str]) -> Entries:
     """For a new study, every row is added. Unfinished trials keep their place, so that the numbers still fit."""
     numbers = [entry.trial for entry in entries.rows if entry.trial is not None]
     if sorted(numbers) != list(range(1, len(numbers) + 1)):
-        notices.append(
-            "Trials were numbered from 1 in the rows' order. To import this file again, give --ignore trial."
-        )
+        notices.append("Trials were numbered from 1, in order. To import this file again, give --ignore trial.")
         rows = entries.rows
     else:
         rows = sorted(entries.rows, key=lambda entry: entry.trial or len(numbers) + 1)

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, shown
-from bayesopt.space import Categorical, Float, Int, Parameter, Space
+from bayesopt.space import Categorical, Float, Int, Parameter, Range, Space
 from bayesopt.study import Definition
 from bayesopt.tables.cells import is_blank, plain
 from bayesopt.tables.numbers import looks_numeric
@@ -20,9 +20,7 @@ _OURS = ("trial", "state", "note")
 
 def definition(sheet: Sheet) -> Definition:
     table, options = sheet.table, sheet.options
-    named = {
-        role: [sheet.require(name) for name in getattr(options, role)] for role in ("minimize", "maximize", "track")
-    }
+    named = {role: list(map(sheet.require, getattr(options, role))) for role in ("minimize", "maximize", "track")}
     measured = [column for columns in named.values() for column in columns]
     names = {column: " ".join(title.split()) for column, title in enumerate(table.header) if title.strip()}
     skipped = {*_OURS, *(plain(f"{names[column]} stderr") for column in measured)}
@@ -35,11 +33,7 @@ def definition(sheet: Sheet) -> Definition:
     values: dict[str, list[Any]] = {}
     for column in settings:
         sheet.require(names[column])  # refuses a name that stands twice
-        cells = (
-            [each and each.value for each in sheet.numbers(column)]
-            if column in numeric
-            else _labels(table.column(column))
-        )
+        cells = _values(sheet, column) if column in numeric else _labels(table.column(column))
         if why := _why_no_setting(cells):
             sheet.notices.append(f"Column {shown(names[column])} was left out: {why}.")
         else:
@@ -51,9 +45,7 @@ def definition(sheet: Sheet) -> Definition:
             space[name] = replace(_parameter([cell for cell in cells if cell is not None or not when]), when=when)
         else:
             tracked.append(name)
-            sheet.notices.append(
-                f"Column {shown(name)} has blanks, so it is tracked as a measurement and is no setting."
-            )
+            sheet.notices.append(f"Column {shown(name)} has blanks, so it is tracked as a measurement, not a setting.")
     if not space:
         raise InvalidArgument("found no column of settings besides the results")
     minimize, maximize = (tuple(names[column] for column in named[role]) for role in ("minimize", "maximize"))
@@ -65,6 +57,10 @@ def _is_numeric(texts: list[str]) -> bool:
     """Most cells decide, so that one typo is reported instead of turning a quantity into a category."""
     filled = [text for text in texts[:1000] if not is_blank(text)]
     return sum(map(looks_numeric, filled)) > max(len(filled) / 2, 0.8 * len(filled) - 2)
+
+
+def _values(sheet: Sheet, column: int) -> list[Any]:
+    return [number and number.value for number in sheet.numbers(column)]
 
 
 def _labels(texts: list[str]) -> list[Any]:
@@ -109,17 +105,12 @@ def _as_mixture(
     space: dict[str, Parameter], values: dict[str, list[Any]]
 ) -> tuple[dict[str, Parameter], tuple[str, ...]]:
     """If all the amounts, or all those in percent, total 100 or 1 in every row, new points must too."""
-    amounts = {
-        name: each
-        for name, each in space.items()
-        if isinstance(each, Float | Int) and not each.when and "`" not in name
-    }
+    amounts = {name: each for name, each in space.items() if isinstance(each, Range) and not (each.when or "`" in name)}
     for parts in (list(amounts), [name for name in amounts if "%" in name]):
         totals = np.sum([values[name] for name in parts], axis=0, dtype=float)
         for total in (100, 1) if len(parts) > 1 and len(totals) > 2 else ():
             if all(math.isclose(each, total, rel_tol=0.005) for each in totals):
                 linear = {name: Float(amounts[name].low, amounts[name].high) for name in parts}
-                return space | linear, (
-                    " + ".join(name if name.isidentifier() else f"`{name}`" for name in parts) + f" == {total}",
-                )
+                terms = " + ".join(name if name.isidentifier() else f"`{name}`" for name in parts)
+                return space | linear, (f"{terms} == {total}",)
     return space, ()

@@ -23,6 +23,15 @@ class Number(NamedTuple):
     is_percent: bool = False
     is_bound: bool = False  # written as >90 or the like
 
+    def as_fraction(self) -> "Number":
+        if not self.is_percent:
+            return self
+        return self._replace(value=float(f"{self.value / 100:.15g}"), tolerance=self.tolerance / 100)
+
+    def could_be(self, stored: float) -> bool:
+        """Whether rounding could have made this of it. Excel keeps 15 digits, however many it writes."""
+        return abs(self.value - stored) <= self.tolerance + 1e-14 * abs(stored) * isinstance(stored, float)
+
 
 def looks_numeric(text: str) -> bool:
     return bool(_SIMPLE.fullmatch(text) or _match(text))
@@ -46,9 +55,8 @@ def read(text: str, decimal: str | None) -> Number:
     digits = re.sub("[ ']", "", match["digits"])
     mark = _decimal_of(digits) or (decimal if "," in digits or "." in digits else ".")
     if mark is None:
-        raise InvalidArgument(
-            f"{shown(text)} could have a decimal mark or a thousands one; give --decimal . or --decimal ,"
-        )
+        remedy = "give --decimal . or --decimal ,"
+        raise InvalidArgument(f"{shown(text)} could have a decimal mark or a thousands one; {remedy}")
     whole, _, fraction = digits.partition(mark)
     if not (whole.isdigit() or not whole or _GROUPED[_OTHER[mark]].fullmatch(whole)) or not (fraction or "0").isdigit():
         raise InvalidArgument(f"expected a number, got {shown(text)}")

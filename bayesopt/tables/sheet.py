@@ -55,26 +55,26 @@ class Sheet:
         values = [column for column, title in enumerate(table.header) if title.startswith("value")]
         for row in table.rows:
             if any(row[column].lstrip("-") == "inf" for column in values):
-                row[:] = [
-                    "FAIL" if column == state else "" if column in values else cell for column, cell in enumerate(row)
-                ]
+                row[:] = ["" if column in values else cell for column, cell in enumerate(row)]
+                row[state] = "FAIL"
         settings = [column for column, title in enumerate(table.header) if title and column not in values]
         drawn = [tuple(bool(row[column]) for column in settings) for row in table.rows]
         whole = {each for each, row in zip(drawn, table.rows, strict=True) if row[state] == "COMPLETE"}
         if dropped := [line for line, each in zip(table.lines, drawn, strict=True) if each not in whole]:
-            self.notices.append(
-                f"Rows {shown(dropped)} ended before all their parameters were drawn, and were left out."
-            )
+            self.notices.append(f"Rows {shown(dropped)} ended before all parameters were drawn, and were left out.")
             table.rows[:] = [row for row, each in zip(table.rows, drawn, strict=True) if each in whole]
             table.lines[:] = [line for line, each in zip(table.lines, drawn, strict=True) if each in whole]
 
     def require(self, name: str, others: Collection[str] = ()) -> int:
         column = self.table.find(name, others)
         if column is None:
-            raise InvalidArgument(
-                f"there is no column {shown(name)}; there are {shown(list(filter(None, self.table.header)))}"
-            )
+            titles = list(filter(None, self.table.header))
+            raise InvalidArgument(f"there is no column {shown(name)}; there are {shown(titles)}")
         return column
+
+    def notice_others(self, used: Collection[int]) -> None:
+        if others := [title for column, title in enumerate(self.table.header) if title.strip() and column not in used]:
+            self.notices.append(f"The study has no use for the columns {shown(others)}.")
 
     def settle(self, numeric: Collection[int]) -> None:
         """Given the columns that hold numbers: drop a row of units, and find the decimal mark."""
@@ -116,25 +116,15 @@ class Sheet:
         others = [abs(each.value) for each in found if each and not each.is_percent and each.value]
         reading = self.options.percent
         has_unit, is_stored = "%" in self.table.header[column], isinstance(self.table.rows[first][column], Stored)
-        if not reading and (
-            has_unit or max(others, default=0) > 2 or self.is_new
-        ):  # a new study has no scale to disagree with
+        # A new study has no scale to disagree with.
+        if not reading and (has_unit or max(others, default=0) > 2 or self.is_new):
             is_fraction = max(others) <= 2 if others else is_stored and not has_unit
-            reading = "fraction" if is_fraction else "number"
-            self.notices.append(
-                f"From {self.place(first, column)} on, 45% is read as {45 if reading == 'number' else 0.45}."
-            )
+            reading, example = ("fraction", 0.45) if is_fraction else ("number", 45)
+            self.notices.append(f"From {self.place(first, column)} on, 45% is read as {example}.")
         if not reading:
             remedy = "give --percent number or --percent fraction"
             raise InvalidArgument(f"{self.place(first, column)}: 45% could mean 45 or 0.45; {remedy}")
-        if reading == "number":
-            return found
-        return [
-            each._replace(value=float(f"{each.value / 100:.15g}"), tolerance=each.tolerance / 100)
-            if each and each.is_percent
-            else each
-            for each in found
-        ]
+        return found if reading == "number" else [each and each.as_fraction() for each in found]
 
     def _is_units(self, numeric: Collection[int]) -> bool:
         """Words over the numbers, and elsewhere nothing that the rows below also have."""

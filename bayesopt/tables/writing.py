@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,6 +12,7 @@ from bayesopt.study import Definition, State, Trial
 from bayesopt.tables.cells import Choices, free_name, guarded
 from bayesopt.tables.entries import EXCLUDED
 
+_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 Cell = str | float | None
 
 
@@ -50,7 +52,6 @@ def _csv(rows: Iterator[list[Cell]]) -> bytes:
 def _workbook(rows: Iterator[list[Cell]]) -> bytes:
     from openpyxl import Workbook
     from openpyxl.cell import WriteOnlyCell
-    from openpyxl.cell.cell import ILLEGAL_CHARACTERS_RE
     from openpyxl.utils import get_column_letter
 
     def typed(value: Cell) -> Any:
@@ -60,14 +61,14 @@ def _workbook(rows: Iterator[list[Cell]]) -> bytes:
         cell.data_type = "s"  # text, even if it starts with =
         return cell
 
-    header, *body = everything = list(rows)
-    if any(isinstance(cell, str) and ILLEGAL_CHARACTERS_RE.search(cell) for row in everything for cell in row):
+    header, *_ = everything = list(rows)
+    if any(isinstance(cell, str) and _NOT_IN_XML.search(cell) for row in everything for cell in row):
         raise InvalidArgument("some text holds a control character, which xlsx cannot; export CSV")
     sheet = (workbook := Workbook(write_only=True)).create_sheet("trials")
     sheet.freeze_panes = "B2"
     for column, title in enumerate(header, 1):
         sheet.column_dimensions[get_column_letter(column)].width = max(len(str(title)) + 2, 12)
-    for row in (header, *body):
+    for row in everything:
         sheet.append([typed(value) for value in row])
     workbook.save(content := io.BytesIO())
     return content.getvalue()

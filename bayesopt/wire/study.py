@@ -115,11 +115,14 @@ def read_trial(message: pb.Trial, definition: Definition) -> Trial:
     return Trial(state=STATES[message.state], origin=_ORIGINS[message.origin], **fields)
 
 
-def read_result(message: pb.Result, definition: Definition) -> Result:
+def read_result(message: pb.Result, definition: Definition, old: Mapping[str, float] | None = None) -> Result:
+    """Given the `old` metrics that it corrects, it need name only those that change."""
     values: dict[str, float | None] = {**message.metrics}
     for metric in message.unmeasured:
         if values.setdefault(metric, None) is not None:
             raise InvalidArgument(f"metric {shown(metric)} is both measured and unmeasured")
+    if old:
+        values = {**dict.fromkeys(definition.steering), **old, **values}
     return Result.of(definition, values, message.stderr or {}, message.gradient or {})
 
 

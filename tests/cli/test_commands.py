@@ -45,13 +45,8 @@ def states(study):
 def test_a_whole_study_needs_no_python(cli, name):
     cli("init")
     cli("create", name, "--spec", "study.toml")
-    assert [trial["number"] for trial in cli("ask", name, "-n", 5, "--fixed", "solvent=WATER", "--json")] == [
-        1,
-        2,
-        3,
-        4,
-        5,
-    ]
+    asked = cli("ask", name, "-n", 5, "--fixed", "solvent=WATER", "--json")
+    assert [trial["number"] for trial in asked] == [1, 2, 3, 4, 5]
     cli("tell", name, 1, "yield=7", "--param", "layers=2", "--note", "a\x1b[2Jb")
     cli("tell", name, 2, "-1.5")
     cli("fail", name, 3, "boiled")
@@ -103,6 +98,42 @@ def test_run_passes_values_as_they_are_and_reads_the_last_line(cli, study):
     body = "print('loss=9\\nother=x\\n loss =', len(sys.argv) + (sys.argv[1] == '$(r)') / 2)"
     cli("run", study.name, "-n", 6, "-j", 3, *script(body), "{a=b}", "--m={m}")
     assert {(trial.params["a=b"], trial.metrics["loss"]) for trial in study.trials()} == {("p q", 3), ("$(r)", 2.5)}
+
+
+def test_run_drops_an_option_with_its_inactive_value_and_reads_a_line_of_pairs(cli, study):
+    body = "print(f'loss=9\\nepoch=3, loss={len(sys.argv)} (converged)')"
+    cli("run", study.name, "-n", 6, *script(body), "{x}", "-m", "{m}")
+    assert {(trial.params["a=b"], trial.metrics["loss"]) for trial in study.trials()} == {("p q", 4), ("$(r)", 2)}
+
+
+def test_run_fails_what_takes_too_long_and_names_what_the_command_leaves_out(study, cli):
+    command = [PROGRAM, "run", study.name, "-n", "1", "--timeout", "0.2", "--", "sh", "-c", "sleep 100", "{x}"]
+    messages = subprocess.run(command, capture_output=True, text=True, timeout=60).stderr
+    assert "no place for ['a=b', 'm']" in messages
+    assert "Runs: 1 failed." in messages
+    assert study.trial(1).reason == "it ran for over 0.2 s"
+
+
+def test_run_spends_the_whole_budget_despite_a_kill(cli, study):
+    study.update(budget=3)
+    cli("run", study.name, *script("sys.exit(137) if sys.argv[1] == '1' else print('loss=1')"), "{trial}")
+    assert states(study) == ["cancelled", "completed", "completed", "completed"]
+
+
+def test_export_spares_a_sheet_that_may_hold_results(cli, study):
+    Path("plate.csv").write_text("results")
+    assert "--force" in cli("export", study.name, "-o", "plate.csv", code=2)
+    assert Path("plate.csv").read_text() == "results"
+    cli("export", study.name, "-o", "plate.csv", "--force")
+    assert Path("plate.csv").read_text().startswith("trial,")
+
+
+def test_a_parameter_given_in_part_keeps_the_rest(cli, name):
+    cli("init"), cli("create", name, "--spec", "study.toml")
+    Path("wider.toml").write_text("[parameters]\nrate = { high = 3 }\nproof = { low = 20 }")
+    printed = " ".join(cli("update-space", name, "--spec", "wider.toml").split())
+    assert "rate Float(1e-05, 3.0, log=True) (was Float(1e-05, 0.1, log=True))" in printed
+    assert "proof Float(20.0, 100.0, when={'solvent': ('ethanol',)})" in printed
 
 
 def test_run_tells_bad_luck_from_bad_settings(cli, study):

@@ -67,7 +67,7 @@ def test_a_choice_is_added_and_another_retired(client, create):
 def test_a_new_parameter_needs_the_value_that_past_trials_had(create):
     study = create()
     done, running = run(study, bowl, 1)[0], study.ask()
-    with pytest.raises(bo.InvalidArgument, match="'heat' is missing; give backfill="):
+    with pytest.raises(bo.InvalidArgument, match="'heat' is missing; backfill it"):
         study.update_space({"heat": bo.Int(20, 80)})
     with pytest.raises(bo.InvalidArgument, match=r"trial 1 does not fit.*whole number"):
         study.update_space({"x": bo.Int(0, 1)})
@@ -111,3 +111,27 @@ def test_mending_keeps_what_it_does_not_mention(create):
     study.exclude(study.fail(study.ask(), "boiled"), "wrong flask")
     assert study.include(2).reason == "boiled"
     assert [event.reason for event in study.history()][-3:] == ["boiled", "wrong flask", ""]
+
+
+def test_a_correction_names_only_what_is_wrong(create):
+    study = create(minimize=["loss", "time"], track="memory")
+    study.tell(study.ask(), {"loss": 1, "time": 2, "memory": 3})
+    assert study.correct(1, {"time": 20}, "minutes").metrics == {"loss": 1, "time": 20, "memory": 3}
+    assert study.correct(1, {"memory": None}, "never read").metrics == {"loss": 1, "time": 20}
+
+
+def test_a_misspelt_limit_is_refused_and_an_unused_metric_can_be_dropped(create):
+    study = create(track="stiffness")
+    study.tell(study.ask(), {"loss": 1, "stiffness": 60})
+    with pytest.raises(bo.InvalidArgument, match="did you mean 'stiffness'"):
+        study.update(outcome_constraints="stifness >= 50")
+    study.update(outcome_constraints="stiffness2 >= 50", track=["stiffness", "stiffness2"])
+    study.update(outcome_constraints=None, track="stiffness")
+    with pytest.raises(bo.Conflict, match="trial 1 has a value for 'stiffness'"):
+        study.update(track=None)
+    assert study.definition.metrics == ("loss", "stiffness")
+
+
+def test_a_condition_that_can_never_hold_is_refused(create):
+    with pytest.raises(bo.InvalidArgument, match="'width': when: 9 is not a value of Int"):
+        create({"layers": bo.Int(1, 3), "width": bo.Int(1, 9, when={"layers": 9})})

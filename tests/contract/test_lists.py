@@ -46,3 +46,8 @@ def test_watching_yields_events_as_they_happen(create):
     threading.Timer(0.1, lambda: study.tell(study.ask(), 1.0)).start()
     assert [(event.kind, event.trial) for event in islice(events, 2)] == [("running", 2), ("completed", 2)]
     assert next(study.watch(after=0)).kind == "created"
+
+
+def test_a_search_ignores_letter_case_beyond_ascii(client, name):
+    client.create_study(f"Ölbad {name}", {"x": bo.Float(0, 1)}, minimize="y")
+    assert [study.name for study in client.studies(search=f"ölBAD {name}")] == [f"Ölbad {name}"]

@@ -74,3 +74,13 @@ def test_a_lone_failure_is_recorded_as_one(create):
 def test_a_trial_that_someone_else_ends_does_not_stop_the_loop(create):
     study = create()
     assert states(study.optimize(lambda _: study.cancel(1).number, 3)) == ["cancelled", "completed", "completed"]
+
+
+def test_a_function_that_fails_only_in_the_middle_starts_elsewhere_the_second_time(local):
+    def hollow(params):
+        return 1 / 0 if 0.25 < params["x"] < 0.75 else params["x"]
+
+    study = local({"x": bo.Float(0, 1)})
+    with pytest.raises(ZeroDivisionError):
+        study.optimize(hollow, 10)
+    assert study.optimize(hollow, 10).best().params["x"] < 0.05

@@ -72,7 +72,7 @@ def test_exported_text_is_no_formula_and_comes_back_as_it_was(create, tmp_path, 
         assert not [cell for cell in cells if cell.strip()[:1] in ("=", "+", "-", "@") and cell != "-0.5"]
     else:
         assert "f" not in {cell.data_type for row in openpyxl.load_workbook(path).active for cell in row}
-    twin.import_table(path)
+    twin.import_table(path, correct="other settings were run")
     assert [repr((t.params, t.note)) for t in twin.trials()] == [repr((t.params, t.note)) for t in study.trials()]
     assert counts(study.import_table(path)) == (0, 0, 0, len(choices))
 

@@ -164,3 +164,27 @@ def test_a_token_expires_and_so_do_those_that_it_made(team):
         with pytest.raises(bo.Unauthenticated, match="expired"):
             client.studies()
     assert len(ann.tokens()) == 1
+
+
+def test_revoking_a_token_ends_those_that_it_made_except_in_a_rotation(team):
+    ann = team.member("ann")
+    old = team.connect(ann.create_token(label="old"))
+    new, thief = (team.connect(old.create_token(label=label)) for label in ("new", "stolen"))
+    accomplice = team.connect(thief.create_token())
+    new.revoke_token(next(token for token in ann.tokens() if token.label == "old"))
+    assert sorted(token.label for token in new.tokens()) == ["", "new"]
+    with pytest.raises(bo.Unauthenticated):
+        accomplice.studies()
+    team.admin.revoke_token(next(token for token in ann.tokens() if not token.label))
+    with pytest.raises(bo.Unauthenticated):
+        new.studies()
+
+
+def test_sharing_again_brings_no_old_token_back(team):
+    study, bob = team.member("ann").create_study("s", LINE, minimize="y"), team.member("bob")
+    study.share(team.name("bob"), "editor")
+    worker = team.connect(bob.create_token("s"))
+    study.share(team.name("bob"), None)
+    study.share(team.name("bob"), "editor")
+    with pytest.raises(bo.Unauthenticated):
+        worker.study("s")
