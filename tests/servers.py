@@ -69,9 +69,7 @@ class Postgres:
             file.write(self.password)
         if self.user:
             shutil.chown(self.folder, self.user)
-        self._run(
-            "initdb", "-D", "data", "-U", "tester", "--pwfile=password", "--auth=password", "--no-sync", "-E", "UTF8"
-        )
+        self._run("initdb", "-D", "data", "-U", "tester", "--pwfile=password", "--auth=password", "--no-sync")
         self.start()
 
     def start(self):
@@ -81,9 +79,10 @@ class Postgres:
     def crash(self):
         self._run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
 
-    def new_database(self):
+    def new_database(self, encoding="UTF8"):
         name = f"test_{uuid.uuid4().hex}"
-        self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "tester", name)
+        text = "-E", encoding, "-l", "C.UTF-8" if encoding == "UTF8" else "C"
+        self._run("createdb", "-h", "127.0.0.1", "-p", str(self.port), "-U", "tester", "-T", "template0", *text, name)
         return f"postgresql://tester:{self.password}@127.0.0.1:{self.port}/{name}"
 
     def _run(self, program, *arguments):

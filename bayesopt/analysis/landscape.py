@@ -35,56 +35,49 @@ class Map:
 
 
 def slices(history: History, metric: str) -> tuple[Params, list[Slice]]:
-    forecast, encoding, centre = Forecast.of(history, metric), history.encoding, _centre(history, metric)
-    best, shown = forecast.latent(centre[None])[0][0], thinned(forecast.results.measured, _OBSERVED)
-    shown = shown[np.abs(history.units[shown] - 0.5).max(axis=1) <= 0.5]  # within the bounds
-    found = []
-    for name in encoding.decode(centre):
-        axis, column = encoding.axes[name], encoding.columns[name]
-        if len(places := _places(history, name, _ALONG)) > 1:
-            points, is_allowed = _moved(history, centre, [column], places[:, None])
-            mean, std = forecast.latent(points)
-            seen = shown[encoding.active(history.units[shown])[:, column]]
-            seen = seen[
-                np.abs(axis.snap(history.units[seen, column]) - history.units[seen, column]) < 0.5 / len(places)
-            ]
-            found.append(
-                Slice(
-                    name,
-                    [axis.decode(place) for place in places[is_allowed]],
-                    forecast.quantiles(mean, std, np.array([0, -1.96, 1.96]))[is_allowed].T,
-                    np.exp(log_expected_improvement(mean, std**2, best)[0])[is_allowed],
-                    [axis.decode(place) for place in history.units[seen, column]],
-                    forecast.sign * forecast.results.losses[seen],
-                )
-            )
-    return encoding.decode(centre), found
+    forecast, centre = Forecast.of(history, metric), _centre(history, metric)
+    params, best = history.encoding.decode(centre), forecast.latent(centre[None])[0][0]
+    varying = [name for name in params if history.definition.space[name].size != 1]
+    return params, [_slice(history, forecast, centre, best, name) for name in varying]
+
+
+def _slice(history: History, forecast: Forecast, centre: Array, best: float, name: str) -> Slice:
+    encoding, places = history.encoding, _places(history, name, _ALONG)
+    axis, column = encoding.axes[name], encoding.columns[name]
+    points, is_allowed = _moved(history, centre, [column], places[:, None])
+    mean, std = forecast.latent(points)
+    units = history.units[rows := thinned(forecast.results.measured, _OBSERVED)]
+    is_within_bounds = np.abs(units - 0.5).max(axis=1) <= 0.5
+    is_on_grid = np.abs(axis.snap(units[:, column]) - units[:, column]) < 0.5 / len(places)
+    seen = rows[is_within_bounds & is_on_grid & encoding.active(units)[:, column]]
+    return Slice(
+        name,
+        [axis.decode(place) for place in places[is_allowed]],
+        forecast.quantiles(mean, std, np.array([0, -1.96, 1.96]))[is_allowed].T,
+        np.exp(log_expected_improvement(mean, std**2, best)[0])[is_allowed],
+        [axis.decode(place) for place in history.units[seen, column]],
+        forecast.sign * forecast.results.losses[seen],
+    )
 
 
 def surface(history: History, metric: str, x: str, y: str) -> Map:
     forecast, encoding = Forecast.of(history, metric), history.encoding
-    across, up = _places(history, x, _ACROSS), _places(history, y, _ACROSS)
-    grid = np.stack(np.meshgrid(across, up), axis=-1).reshape(-1, 2)
+    places = {name: _places(history, name, _ACROSS) for name in (x, y)}
+    grid = np.stack(np.meshgrid(*places.values()), axis=-1).reshape(-1, 2)
     points, is_allowed = _moved(history, _centre(history, metric), [encoding.columns[x], encoding.columns[y]], grid)
-    median, low, high = np.where(
-        is_allowed, forecast.quantiles(*forecast.latent(points), np.array([0, -1, 1])).T, np.nan
-    )
-    return Map(
-        [encoding.axes[x].decode(each) for each in across],
-        [encoding.axes[y].decode(each) for each in up],
-        median,
-        (high - low) / 2,
-    )
+    quantiles = forecast.quantiles(*forecast.latent(points), np.array([0, -1, 1]))
+    median, low, high = np.where(is_allowed, quantiles.T, np.nan)
+    across, up = ([encoding.axes[name].decode(each) for each in places[name]] for name in (x, y))
+    return Map(across, up, median, (high - low) / 2)
 
 
 def _centre(history: History, metric: str) -> Array:
     """A typo is no place to look from, so this is the best result that the model kept."""
     target = metric if metric in history.definition.targets else history.definition.targets[0]
     losses = Forecast.of(history, metric).results.losses if target == metric else history.losses(target)
-    rows = [number - 1 for number in ranking.best(history, target, 3) if not np.isnan(losses[number - 1])]
-    return np.asarray(
-        history.encoding.snap(history.units[rows or [int(np.nan_to_num(losses, nan=np.inf).argmin())]])[0]
-    )
+    rows = (number - 1 for number in ranking.best(history, target, 3) if not np.isnan(losses[number - 1]))
+    row = next(rows, int(np.nan_to_num(losses, nan=np.inf).argmin()))
+    return np.asarray(history.encoding.snap(history.units[[row]])[0])
 
 
 def _places(history: History, name: str, count: int) -> Array:

@@ -49,9 +49,8 @@ class Observations:
         rows, columns = np.nonzero(~np.isnan(gradients))
         points, mix = differences(self.points[rows], np.diag(steps)[columns])
         extra = np.ones(len(rows))
-        return self.joined(
-            Observations(points, gradients[rows, columns], known_noise * extra, noise_share * extra, mix)
-        )
+        derivatives = Observations(points, gradients[rows, columns], known_noise * extra, noise_share * extra, mix)
+        return self.joined(derivatives)
 
     def joined(self, other: "Observations") -> "Observations":
         both = Observations(

@@ -62,9 +62,7 @@ class Outputs(Kernel):
     def _outputs(self, x: Array) -> Rows:
         outputs = np.clip(x[:, -1], 0, len(self.own) - 1).astype(np.intp)
         if x.shape[1] < 2 or (outputs != x[:, -1]).any():
-            raise InvalidArgument(
-                f"the last column of x must number the output, 0 to {len(self.own) - 1}; see gp.stack"
-            )
+            raise InvalidArgument(f"x's last column must number the output, 0 to {len(self.own) - 1}; see gp.stack")
         return outputs
 
     def __repr__(self) -> str:

@@ -1,5 +1,6 @@
 """A searcher for Ray Tune."""
 
+import math
 import pickle
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from ray.tune.search import Searcher as RaySearcher
 
 import bayesopt as bo
+from bayesopt.study.trial import NEXT_STATES
 
 
 class Searcher(RaySearcher):
@@ -33,11 +35,18 @@ class Searcher(RaySearcher):
             self._study.heartbeat(self._numbers[trial_id])
 
     def on_trial_complete(self, trial_id: str, result: dict[str, Any] | None = None, error: bool = False) -> None:
-        number = self._numbers.pop(trial_id)
-        if error:
+        number, result = self._numbers.pop(trial_id, None), result or {}
+        metrics = {metric: result.get(metric) for metric in self._definition.metrics}
+        has_result = not error and self.metric in result
+        if number is None or self._study.trial(number).state not in NEXT_STATES:
+            # A restored experiment runs trials again without asking for them.
+            if has_result and math.isfinite(result[self.metric]):
+                params = {name: result[key] for name in self._definition.space if (key := f"config/{name}") in result}
+                self._study.add(params, metrics)
+        elif has_result:
+            self._study.tell(number, metrics)
+        elif error:
             self._study.fail(number, "the Ray trial raised an error")
-        elif result and self.metric in result:
-            self._study.tell(number, {metric: result.get(metric) for metric in self._definition.metrics})
         else:
             self._study.cancel(number)
 

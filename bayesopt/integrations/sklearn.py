@@ -36,12 +36,14 @@ class BayesSearchCV(BaseSearchCV):
         refit: Any = True,
         cv: Any = None,
         verbose: int = 0,
+        pre_dispatch: int | str = "2*n_jobs",
         random_state: Any = None,
         error_score: Any = float("nan"),
         return_train_score: bool = False,
     ) -> None:
         common = {"scoring": scoring, "n_jobs": n_jobs, "refit": refit, "cv": cv, "verbose": verbose}
-        super().__init__(estimator, **common, error_score=error_score, return_train_score=return_train_score)
+        common |= {"pre_dispatch": pre_dispatch, "error_score": error_score, "return_train_score": return_train_score}
+        super().__init__(estimator, **common)
         self.space, self.n_iter, self.random_state = space, n_iter, random_state
 
     def __sklearn_tags__(self) -> Any:
@@ -56,9 +58,8 @@ class BayesSearchCV(BaseSearchCV):
 
     def _run_search(self, evaluate_candidates: Callable[..., dict[str, Any]]) -> None:
         seed = check_random_state(self.random_state).randint(2**31 - 1)
-        study = bo.connect(":memory:").create_study(
-            "search", self.space, maximize="mean test score", budget=self.n_iter, seed=seed
-        )
+        client = bo.connect(":memory:")
+        study = client.create_study("search", self.space, maximize="mean test score", budget=self.n_iter, seed=seed)
         folds = _SameFolds(self.cv) if hasattr(self.cv, "split") else None  # counts and lists never shuffle
         # The first batch is larger, since scikit-learn gives up if every fit of one call fails.
         later = max(effective_n_jobs(self.n_jobs) // 5, 1)

@@ -100,14 +100,10 @@ class Standing:
             features = beliefs.encoding.features(np.vstack([pending, lost]))
             gloom = np.repeat([0, 1], [len(pending), len(lost)])
             models = {name: model.expecting(features, gloom * (name in objectives)) for name, model in models.items()}
-            coming = {
-                name: model.posterior.data.values[-len(features) :][: len(pending)] for name, model in models.items()
-            }
-            values = {name: np.append(values[name], coming[name]) for name in models}
-            is_rival = self._region.contains(pending) & (np.abs(self._region.clipped(pending) - pending) < 1e-9).all(
-                axis=1
-            )
-            is_allowed = np.append(is_allowed, is_rival)
+            guesses = {name: model.posterior.data.values[-len(features) :] for name, model in models.items()}
+            values = {name: np.append(values[name], guesses[name][: len(pending)]) for name in models}
+            is_within_bounds = (np.abs(self._region.clipped(pending) - pending) < 1e-9).all(axis=1)
+            is_allowed = np.append(is_allowed, is_within_bounds & self._region.contains(pending))
         found = self._gain(models, values, is_allowed, doubt) + self.odds(models)
         if is_thrifty and (price := models.get(beliefs.definition.price or "")):
             found.append(Term([price], terms.proportional(-_THRIFT * price.warp.unit * price.warp.spread)))
@@ -151,7 +147,6 @@ def _warped(beliefs: Beliefs, metric: str, limits: tuple[float, float]) -> tuple
     losses = np.sort(beliefs.definition.sign(metric) * np.array(limits))
     if metric == beliefs.definition.price:
         losses = np.where(np.isinf(losses), losses, np.log(np.maximum(losses, 1e-300)))
-    low, high = np.where(
-        np.isinf(losses), losses, beliefs.models[metric].warp(np.nan_to_num(losses, posinf=0, neginf=0))
-    )
+    warped = beliefs.models[metric].warp(np.nan_to_num(losses, posinf=0, neginf=0))
+    low, high = np.where(np.isinf(losses), losses, warped)
     return low, high

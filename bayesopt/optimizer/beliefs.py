@@ -28,9 +28,8 @@ class Facts:
             failed = np.union1d(failed, np.flatnonzero(is_failure)) if is_failure.any() else failed
         self.failed, self.stopped = failed[-_FAILURES:], history.rows(State.STOPPED)[-_FAILURES:]
         self.lost = history.units[np.append(self.failed, self.stopped)]
-        self.measured = np.flatnonzero(
-            ~np.logical_and.reduce([np.isnan(each.losses) for each in self.results.values()])
-        )
+        is_blank = np.logical_and.reduce([np.isnan(each.losses) for each in self.results.values()])
+        self.measured = np.flatnonzero(~is_blank)
 
     def can_model(self) -> bool:
         """Results that are all the same say nothing about where to go, unless others failed."""
@@ -82,9 +81,8 @@ class Beliefs:
             fitted, sign = self.models[metric], self.definition.sign(metric)
             mean, variance, _ = fitted.moments(features)
             reach = 1.96 * sign * np.sqrt(variance + fitted.posterior.prior.noise)
-            by_metric[metric] = (
-                sign * fitted.warp.inverse(np.column_stack([mean, mean - reach, mean + reach]))
-            ).tolist()
+            losses = fitted.warp.inverse(np.column_stack([mean, mean - reach, mean + reach]))
+            by_metric[metric] = (sign * losses).tolist()
         return [{metric: Estimate(*rows[i]) for metric, rows in by_metric.items()} for i in range(len(units))]
 
 

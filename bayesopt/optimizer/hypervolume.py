@@ -16,10 +16,8 @@ _FAR_BELOW = -1e3  # stands for minus infinity; the targets have a variance of 1
 
 def is_nondominated(losses: Array) -> Mask:
     """Which rows no other row beats or ties on every column while beating it on one."""
-    waiting, keep = (
-        np.argsort(np.argsort(losses, axis=0).argsort(axis=0).sum(axis=1)),
-        np.zeros(len(losses), dtype=bool),
-    )
+    ranks = np.argsort(losses, axis=0).argsort(axis=0)
+    waiting, keep = np.argsort(ranks.sum(axis=1)), np.zeros(len(losses), dtype=bool)
     while len(waiting):
         first, others = losses[waiting[0]], losses[waiting]
         is_tied, is_covered = (others == first).all(axis=1), (others >= first).all(axis=1)
@@ -33,9 +31,7 @@ class Gain:
     def __init__(self, front: Array, reference: Array) -> None:
         low, high = _open_boxes(front[(front < reference).all(axis=1)], reference)
         # For each objective: the distinct edges, and each box's lower and upper edge among them.
-        self._edges = [
-            np.unique(np.array([lows, highs]), return_inverse=True) for lows, highs in zip(low.T, high.T, strict=True)
-        ]
+        self._edges = [np.unique(edges, return_inverse=True) for edges in np.stack([low.T, high.T], axis=1)]
 
     def __call__(self, means: Array, variances: Array) -> tuple[Array, Array, Array]:
         """(objectives, points) each -> the log of the expected gain, and its derivatives by both."""

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy.optimize import fmin_l_bfgs_b, minimize
 from scipy.spatial.distance import cdist
 
-from bayesopt.gp.arrays import Array
+from bayesopt.gp.arrays import Array, Mask
 from bayesopt.optimizer.acquisition import Acquisition
 from bayesopt.optimizer.beliefs import Beliefs
 from bayesopt.surrogate.region import Region
@@ -60,9 +61,8 @@ class Search:
         return points
 
     def _merged(self, units: Array, points: Array, values: Array) -> tuple[Array, Array]:
-        units = self.wanted(
-            self.region.repaired(np.minimum(np.maximum(units, self.box.low), self.box.high), self.random)
-        )
+        boxed = np.minimum(np.maximum(units, self.box.low), self.box.high)
+        units = self.wanted(self.region.repaired(boxed, self.random))
         if len(units):
             points, values = np.vstack([points, units]), np.append(values, self.acquisition(units))
         order = np.argsort(-values, kind="stable")
@@ -96,26 +96,21 @@ class Search:
             values, gradient = self.acquisition.with_gradient(placed(flat))
             return -values.sum(), -(gradient[:, free] * unit).ravel()
 
-        start = (starts[:, free] / unit).ravel()
-        bounds = list(
-            zip((box.low[free] / unit).ravel().tolist(), (box.high[free] / unit).ravel().tolist(), strict=True)
-        )
+        def constraint(kind: str, rows: Mask) -> Any:
+            scale = unit.mean()
+            return {
+                "type": kind,
+                "fun": lambda flat: region.constraints.slack(placed(flat))[0, rows] / scale,
+                "jac": lambda flat: region.constraints.slopes(placed(flat))[0, rows][:, free] * unit / scale,
+            }
+
+        start, low, high = ((each / unit).ravel() for each in (starts[:, free], box.low[free], box.high[free]))
+        bounds = list(zip(low.tolist(), high.tolist(), strict=True))
         if region.comparisons:
-            constraints = [
-                {
-                    "type": kind,
-                    "fun": lambda flat, rows=rows: region.constraints.slack(placed(flat))[0, rows] / unit.mean(),
-                    "jac": lambda flat, rows=rows: (
-                        region.constraints.slopes(placed(flat))[0, rows][:, free] * unit / unit.mean()
-                    ),
-                }
-                for kind, rows in (("eq", region.constraints.is_equality), ("ineq", ~region.constraints.is_equality))
-                if rows.any()
-            ]
-            options = {"maxiter": _EVALUATIONS, "ftol": 1e-3}
-            found = minimize(
-                descent, start, jac=True, method="SLSQP", bounds=bounds, constraints=constraints, options=options
-            ).x  # type: ignore[call-overload]
+            kinds = {"eq": region.constraints.is_equality, "ineq": ~region.constraints.is_equality}
+            rules = [constraint(kind, rows) for kind, rows in kinds.items() if rows.any()]
+            options: Any = {"maxiter": _EVALUATIONS, "ftol": 1e-3}
+            found = minimize(descent, start, (), "SLSQP", jac=True, bounds=bounds, constraints=rules, options=options).x
         else:
             found = fmin_l_bfgs_b(descent, start, bounds=bounds, maxfun=_EVALUATIONS, factr=1e11)[0]
         polished = placed(np.nan_to_num(found))

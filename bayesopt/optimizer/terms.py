@@ -49,10 +49,8 @@ def within(low: float, high: float, noise: float = 0.0, power: float = 1.0) -> S
         lower, upper = log_ndtr(np.where(z.sum(axis=0) > 0, -z[::-1], z))
         value = upper + np.log(-np.expm1(np.minimum(lower - upper, -1e-12)))
         ratios = np.exp(np.minimum(-0.5 * z * z - value, 17)) / np.sqrt(2 * np.pi)
-        by_mean, by_variance = (
-            (ratios[0] - ratios[1]) / np.sqrt(variance),
-            np.diff(-z * ratios, axis=0) / (2 * variance),
-        )
+        by_mean = (ratios[0] - ratios[1]) / np.sqrt(variance)
+        by_variance = np.diff(-z * ratios, axis=0) / (2 * variance)
         return power * value, power * by_mean[None], power * by_variance
 
     return score

@@ -1,9 +1,9 @@
 """PostgreSQL, which any number of replicas may share."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
-from sqlalchemy import URL, Connection, Engine, create_engine, func, select
+from sqlalchemy import URL, Connection, Engine, create_engine, exc, func, select
 
 from bayesopt.errors import InvalidArgument
 from bayesopt.storage import schema
@@ -12,6 +12,8 @@ from bayesopt.storage.rows import JSON_CODEC
 _LOCKS = 0x6261_7965  # the first half of our advisory locks' keys; the second is a study's key, or 0
 # A replica that freezes or is cut off inside a transaction loses it, and with it any claim on a study.
 _SETTINGS = "-c idle_in_transaction_session_timeout=60s -c synchronous_commit=on"
+# Left to the system, a database that vanishes is noticed after two hours.
+_DEFAULTS = {"connect_timeout": "10", "keepalives_idle": "10", "keepalives_interval": "5", "tcp_user_timeout": "30000"}
 
 
 class Postgres:
@@ -26,6 +28,8 @@ class Postgres:
 
     def prepare(self, create: bool) -> None:
         with self.writing(alone=True) as connection:
+            if (encoding := connection.exec_driver_sql("SHOW server_encoding").scalar()) not in ("UTF8", "SQL_ASCII"):
+                raise InvalidArgument(f"{self.label} is in {encoding}, which cannot hold every name; use one in UTF8")
             if schema.version(connection, self.label) != schema.VERSIONS[-1]:
                 schema.migrate(connection)
 
@@ -43,9 +47,13 @@ class Postgres:
 
     @contextmanager
     def turn(self, key: int) -> Iterator[None]:
-        with self._turns.connect() as connection:
+        connection = self._turns.connect()
+        try:
             connection.execute(select(func.pg_advisory_xact_lock(_LOCKS, key)))
             yield
+        finally:
+            with suppress(exc.DBAPIError):  # the turn ran out, which does not undo what its holder has committed
+                connection.close()
 
     def now(self, connection: Connection) -> float:
         return float(connection.exec_driver_sql("SELECT extract(epoch FROM clock_timestamp())").scalar_one())
@@ -56,7 +64,8 @@ class Postgres:
 
 
 def _engine(url: URL, size: int) -> Engine:
-    options = {"connect_timeout": 10, "options": f"{_SETTINGS} {url.query.get('options', '')}"}
+    options = {name: value for name, value in _DEFAULTS.items() if name not in url.query}
+    options |= {"client_encoding": "utf8", "options": f"{_SETTINGS} {url.query.get('options', '')}"}
     return create_engine(
         url.set(drivername="postgresql+psycopg"),
         pool_size=size,

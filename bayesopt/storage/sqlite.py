@@ -69,6 +69,11 @@ class Sqlite:
     def now(self, connection: Connection) -> float:
         return time.time()
 
+    def settle(self) -> None:
+        """Move the log into the main file, which people copy on its own and take for the whole database."""
+        with self._write_lock, self._transaction("PRAGMA wal_checkpoint(PASSIVE)"):
+            pass
+
     def _lock(self, name: str) -> AbstractContextManager[object]:
         """A lock shared by every process that uses this database. It dies with its holder."""
         return nullcontext() if self._path is None else _FileLock(Path(f"{self._path}-locks") / name)
@@ -87,7 +92,9 @@ class Sqlite:
         target = ":memory:" if self._path is None else f"{self._path.as_uri()}?mode=rw"
         connection = sqlite3.connect(target, uri=True, timeout=60, isolation_level=None, check_same_thread=False)
         connection.execute("PRAGMA synchronous = FULL")
+        connection.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync leaves data in the drive's cache
         connection.execute("PRAGMA foreign_keys = ON")
+        connection.create_function("lower", 1, str.lower, deterministic=True)  # SQLite's knows only ASCII
         return connection
 
     @contextmanager

@@ -39,6 +39,11 @@ class Store:
     def exists(self) -> bool:
         return not self.is_file or Path(self.address).exists()
 
+    def settle(self) -> None:
+        if isinstance(self._database, Sqlite):
+            with self._available():
+                self._database.settle()
+
     def close(self) -> None:
         self._database.close()
 

@@ -67,9 +67,8 @@ class RangeAxis:
 
     def _levels(self, unit: Array, shift: Rows | int = 0) -> Array:
         scaled, cells = self._start + unit * self._width, float(self.cells or 1)
-        levels: Array = (
-            np.rint((np.exp(scaled) - float(self._parameter.low) if self._log else scaled) / self._step) + shift
-        )
+        offset = np.exp(scaled) - float(self._parameter.low) if self._log else scaled
+        levels: Array = np.rint(offset / self._step) + shift
         return levels % cells if self.is_periodic else np.minimum(np.maximum(levels, 0), cells - 1)
 
 

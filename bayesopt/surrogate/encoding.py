@@ -40,10 +40,8 @@ class Encoding:
             for parent, values in space[name].when.items()
         ]
         self.numeric_features = len(self._lines) + 2 * len(self._circles)
-        # The parameter behind each feature.
-        self.owners = np.concatenate(
-            [self._lines, self._circles, self._circles, self._categories.repeat(self._choices)]
-        )
+        indicators = self._categories.repeat(self._choices)
+        self.owners = np.concatenate([self._lines, self._circles, self._circles, indicators])  # of each feature
 
     def encode(self, points: Sequence[Params]) -> Array:
         units = np.full((len(points), self.dimensions), _RESTING)

@@ -120,14 +120,15 @@ class History:
                 by_row[row] = trial.stderr[metric]
         self._gradients.pop(row, None)
         if trial.gradient:
-            self._gradients[row] = self.definition.sign(self.definition.targets[0]) * np.array(
-                [
-                    trial.gradient.get(name, np.nan) * axis.rate(trial.params[name])
-                    if isinstance(axis, RangeAxis) and name in trial.params
-                    else np.nan
-                    for name, axis in self.encoding.axes.items()
-                ]
-            )
+            self._gradients[row] = self._loss_gradient(trial)
+
+    def _loss_gradient(self, trial: Trial) -> Array:
+        """Along the unit axes; NaN where unknown."""
+        gradient = np.full(self.encoding.dimensions, np.nan)
+        for name in trial.gradient.keys() & trial.params.keys():
+            if isinstance(axis := self.encoding.axes.get(name), RangeAxis):
+                gradient[self.encoding.columns[name]] = trial.gradient[name] * axis.rate(trial.params[name])
+        return np.asarray(self.definition.sign(self.definition.targets[0]) * gradient)
 
     def _taught(self, lessons: Sequence[Lesson], metric: str) -> tuple[Results, ...]:
         taught = []

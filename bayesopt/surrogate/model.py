@@ -50,9 +50,8 @@ class Model:
     def expecting(self, features: Array, gloom: Array | float = 0.0) -> "Model":
         """As if trials at these points had come back as predicted, or worse by so many standard deviations."""
         mean, variance, _ = self.moments(features)
-        guesses = Observations.of(
-            self.inputs(features), mean + gloom * np.sqrt(variance), _PENDING_NOISE, noise_share=0
-        )
+        values = mean + gloom * np.sqrt(variance)
+        guesses = Observations.of(self.inputs(features), values, _PENDING_NOISE, noise_share=0)
         return replace(self, posterior=gp.Posterior.of(self.posterior.prior, self.posterior.data.joined(guesses)))
 
 
@@ -68,9 +67,8 @@ def fit(encoding: Encoding, results: Results, memory: Memory | None, steps: int,
             warp, current = likeliest, Fit(start.prior, [evidence.under(likeliest)], start.belief, current.theta)
         current = current.improved(steps, _TOLERANCE)
     memory = {"theta": current.theta.tolist(), "warp": warp}
-    return Model(
-        encoding, evidence.warps[warp], current.posteriors[0], np.exp(current.theta[start.lengthscales]), memory
-    )
+    lengthscales = np.exp(current.theta[start.lengthscales])
+    return Model(encoding, evidence.warps[warp], current.posteriors[0], lengthscales, memory)
 
 
 def known_noise(results: Results, warp: Warp) -> Array:
@@ -115,9 +113,8 @@ class Evidence:
     def likeliest_warp(self, posterior: gp.Posterior) -> int:
         """The one under which the losses are most probable, given this covariance at its best scale."""
         whitened = linalg.whiten(posterior.L, self._targets)
-        return int(
-            np.argmax(self._log_jacobians - len(posterior.L) / 2 * np.log(np.vecdot(whitened, whitened) + 1e-300))
-        )
+        log_scales = np.log(np.vecdot(whitened, whitened) + 1e-300) / 2
+        return int(np.argmax(self._log_jacobians - len(posterior.L) * log_scales))
 
     def _inputs(self, units: Array, output: int) -> Array:
         features = self._encoding.features(units)

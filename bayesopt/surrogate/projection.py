@@ -31,9 +31,7 @@ class Constraints:
         """(points, comparisons): how far each is from being broken, relative to its terms. NaN counts as broken."""
         numbers = self._numbers(units)
         with np.errstate(all="ignore"):
-            relative = (
-                np.column_stack([-comparison.excess(numbers)[0] for comparison in self._comparisons]) / self._scales
-            )
+            relative = np.column_stack([-each.excess(numbers)[0] for each in self._comparisons]) / self._scales
         return np.asarray(np.clip(np.nan_to_num(relative, nan=-1e3), -1e12, 1e12))
 
     def slopes(self, units: Array) -> Array:
@@ -65,9 +63,8 @@ class Projection:
         """Gauss-Newton steps onto the broken constraints, as if there were no grid. Once broken, one is held."""
         constraints, is_equality, movable = self.constraints, self.constraints.is_equality, self.movable.copy()
         points, held, ends = units.copy(), np.tile(is_equality, (len(units), 1)), np.array([[0.0], [1.0]])
-        low, high = np.hstack(
-            [ends if axis.is_periodic else axis.snap(ends) for axis in constraints.encoding.axes.values()]
-        )
+        axes = constraints.encoding.axes.values()
+        low, high = np.hstack([ends if axis.is_periodic else axis.snap(ends) for axis in axes])
         for attempt in range(_PROJECTIONS):
             slack = constraints.slack(points)
             is_broken = np.where(is_equality, np.abs(slack) > 1e-15, slack < _MARGIN / 2)
@@ -89,9 +86,7 @@ class Projection:
     def after_rounding(self, snapped: Array, random: np.random.Generator) -> Array:
         """Rounding can break a constraint again. The continuous parameters make up for it, or else levels change."""
         constraints, encoding = self.constraints, self.constraints.encoding
-        grids = [
-            (encoding.axes[name], column) for name, column in constraints.columns.items() if encoding.axes[name].cells
-        ]
+        grids = [(axis, column) for name, column in constraints.columns.items() if (axis := encoding.axes[name]).cells]
         if not grids:
             return snapped
         points = Projection(constraints, self.movable & np.isinf(encoding.levels)).onto(snapped)
@@ -105,14 +100,9 @@ class Projection:
                 shifted = axis.snap(moves[:, move, column], 1 if move < len(grids) else -1)
                 moves[:, move, column] = np.where(self.movable[rows, column], shifted, moves[:, move, column])
             slack = constraints.slack(moves.reshape(-1, points.shape[1]))
-            harm = (
-                np.where(constraints.is_equality, np.abs(slack), np.maximum(-slack, 0))
-                .sum(axis=1)
-                .reshape(len(rows), -1)
-            )
-            points[rows] = encoding.snap(
-                moves[np.arange(len(rows)), (harm + 1e-12 * random.random(harm.shape)).argmin(axis=1)]
-            )
+            harm = np.where(constraints.is_equality, np.abs(slack), np.maximum(-slack, 0)).sum(axis=1)
+            best = (harm + 1e-12 * random.random(len(harm))).reshape(len(rows), -1).argmin(axis=1)
+            points[rows] = encoding.snap(moves[np.arange(len(rows)), best])
             rows = rows[~constraints.hold(points[rows])]
         return points
 

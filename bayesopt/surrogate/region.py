@@ -48,9 +48,8 @@ class Region:
     def contains(self, snapped: Array) -> Mask:
         inside = np.ones(len(snapped), dtype=bool)
         if self.required:
-            inside &= self.encoding.active(snapped)[:, [self.encoding.columns[name] for name in self.required]].all(
-                axis=1
-            )
+            columns = [self.encoding.columns[name] for name in self.required]
+            inside &= self.encoding.active(snapped)[:, columns].all(axis=1)
         return inside & self.constraints.hold(snapped) if self.comparisons else inside
 
     def repaired(self, units: Array, random: np.random.Generator, overshoot: float = 0.0) -> Array:
@@ -97,9 +96,8 @@ class Region:
             count = next(n for n in range(len(self.comparisons) + 1) if not self._first(n)._has_points())
             if count == 0:
                 raise InvalidArgument(f"fixed: {shown(list(self.required))} cannot all be active with these values")
-            others = " together with the constraints before it" * (count > 1) + " and the fixed values" * bool(
-                self.pins
-            )
+            others = " together with the constraints before it" * (count > 1)
+            others += " and the fixed values" * bool(self.pins)
             text = shown(self.comparisons[count - 1].text)
             raise InvalidArgument(f"constraint {text}: found no point within the bounds that meets it{others}")
 

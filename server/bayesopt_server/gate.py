@@ -66,9 +66,8 @@ class Gate:
             raise Error("internal error; the server's log has the cause") from None
         finally:
             self._seconds.labels(call.name, status).observe(seconds := time.perf_counter() - start)
-            is_notable = status in ("UNAVAILABLE", "PERMISSION_DENIED") or (
-                seconds > _SLOW_SECONDS and call.name != "ListEvents"
-            )
+            is_slow = seconds > _SLOW_SECONDS and call.name != "ListEvents"
+            is_notable = is_slow or status in ("UNAVAILABLE", "PERMISSION_DENIED")
             facts = {"call": call.name, "user": caller.user, "status": status, "seconds": round(seconds, 4)}
             log.log(logging.WARNING if is_notable else logging.INFO, "call", extra=facts)
 

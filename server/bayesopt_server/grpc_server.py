@@ -11,7 +11,7 @@ from grpc_reflection.v1alpha import reflection
 
 from bayesopt.errors import Error, InvalidArgument
 from bayesopt.wire.calls import CALLS, SERVICE, Call
-from bayesopt.wire.grpc import SERVER_OPTIONS
+from bayesopt.wire.grpc import SERVER_OPTIONS, STATUS_BYTES
 from bayesopt.wire.status import STATUSES
 from bayesopt_server.gate import THREADS, Gate
 from bayesopt_server.listening import DRAIN_SECONDS, Listening
@@ -54,7 +54,8 @@ def _handler(gate: Gate, call: Call) -> Callable[[bytes, grpc.ServicerContext], 
             caller = gate.admit(str(dict(context.invocation_metadata()).get("authorization", "")))
             return gate.answer(call, caller, lambda: _parse(call, body)).SerializeToString()
         except Error as error:
-            context.abort(grpc.StatusCode[STATUSES[type(error)].name], str(error))
+            message = str(error).encode()[:STATUS_BYTES].decode(errors="ignore")
+            context.abort(grpc.StatusCode[STATUSES[type(error)].name], message)
 
     return handle
 

@@ -1,13 +1,14 @@
 """The service over HTTP and JSON, with health, readiness, metrics and the dashboard. It only translates."""
 
-import json
 import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import anyio.to_thread
+import orjson
 import prometheus_client as prometheus
 import uvicorn
 from google.protobuf import json_format
@@ -38,6 +39,9 @@ _HEADERS = [
     ("Referrer-Policy", "no-referrer"),
     ("Cache-Control", "no-cache"),
 ]
+_as_fields = partial(
+    json_format.MessageToDict, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
+)
 
 
 class HttpServer:
@@ -47,7 +51,9 @@ class HttpServer:
         self._tls, family = listening.tls, socket.AF_INET6 if ":" in listening.host else socket.AF_INET
         for attempt in (DEFAULT_PORT, 0) if port is None else (port,):
             try:
-                self._socket = socket.create_server((listening.host, attempt), family=family, backlog=1024)
+                self._socket = socket.create_server(
+                    (listening.host, attempt), family=family, backlog=1024, dualstack_ipv6=listening.host == "::"
+                )
                 break
             except OSError:
                 continue
@@ -109,22 +115,19 @@ def _application(gate: Gate, is_ready: Callable[[], bool]) -> Starlette:
         Mount("/plotly", StaticFiles(packages=[("plotly", "package_data")])),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("dashboard"), html=True)),
     ]
-    return Starlette(
-        routes=routes, exception_handlers={Error: _refusal, ClientDisconnect: lambda *_: Response(status_code=400)}
-    )
+    return Starlette(routes=routes, exception_handlers={Error: _refusal, ClientDisconnect: _ignored})
 
 
 async def _body(request: Request) -> bytes:
-    body, announced = bytearray(), int(request.headers.get("content-length", 0))
-    chunks = request.stream()
-    while max(announced, len(body)) <= limits.MESSAGE_BYTES:
-        if (chunk := await anext(chunks, None)) is None:
-            return bytes(body)
+    limits.require_bytes(int(request.headers.get("content-length", 0)), limits.MESSAGE_BYTES, "the request")
+    body = bytearray()
+    async for chunk in request.stream():
         body += chunk
-    raise InvalidArgument(f"the request is over the limit of {limits.MESSAGE_BYTES >> 20} MB; send it in parts")
+        limits.require_bytes(len(body), limits.MESSAGE_BYTES, "the request")
+    return bytes(body)
 
 
-def _answer(gate: Gate, call: Call, caller: Caller, body: bytes) -> str:
+def _answer(gate: Gate, call: Call, caller: Caller, body: bytes) -> bytes:
     def parse() -> Message:
         try:
             if not (body or b"{}").lstrip().startswith(b"{"):
@@ -133,17 +136,15 @@ def _answer(gate: Gate, call: Call, caller: Caller, body: bytes) -> str:
         except (json_format.ParseError, ValueError, RecursionError) as error:
             raise InvalidArgument(" ".join(ascii(str(error))[1:-1][:500].split("\\n"))) from None
 
-    reply = gate.answer(call, caller, parse)
-    fields = json_format.MessageToDict(
-        reply, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
-    )
-    return json.dumps(fields, separators=(",", ":"))
+    return orjson.dumps(_as_fields(gate.answer(call, caller, parse)))
 
 
 def _refusal(_: Request, error: Exception) -> Response:
     assert isinstance(error, Error)
-    status, headers = (
-        STATUSES[type(error)],
-        {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthenticated) else {},
-    )
+    status = STATUSES[type(error)]
+    headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthenticated) else {}
     return JSONResponse({"code": status.name, "message": str(error)}, status.http, headers)
+
+
+def _ignored(*_: object) -> Response:
+    return Response(status_code=400)

@@ -5,7 +5,7 @@ import ssl
 from dataclasses import dataclass
 from pathlib import Path
 
-from bayesopt.client.own_server import is_loopback
+from bayesopt.client.own_server import is_loopback, joined
 from bayesopt.errors import InvalidArgument, Unavailable
 
 DRAIN_SECONDS = 5
@@ -46,16 +46,12 @@ class Listening:
         return "127.0.0.1" if self.is_everywhere else self.host
 
     def at(self, port: int) -> str:
-        return _joined(self.host, port)
+        return joined(self.host, port)
 
     def url(self, protocol: str, port: int) -> str:
         host = socket.getfqdn() if self.is_everywhere and self.tls else self.local_host
-        return f"{protocol}{'s' if self.tls else ''}://{_joined(host, port)}".removeprefix("grpc://")
+        return f"{protocol}{'s' if self.tls else ''}://{joined(host, port)}".removeprefix("grpc://")
 
     def refusal(self, port: int, option: str) -> Unavailable:
         problem = "the port is busy or the host is not this machine"
         return Unavailable(f"cannot listen on {self.at(port)}: {problem}; try another {option} or --host")
-
-
-def _joined(host: str, port: int) -> str:
-    return f"[{host}]:{port}" if ":" in host else f"{host}:{port}"

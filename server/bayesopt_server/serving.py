@@ -58,12 +58,13 @@ def serve(database: str, listening: Listening, port: int, http_port: int | None,
             print(f"The administrator's token {source}.")
             print(_invitation(service, token, address), flush=True)
             if demo:
-                command, env = (
-                    [sys.executable, "-m", "bayesopt_server.demo", address],
-                    os.environ | {"BAYESOPT_TOKEN": token},
-                )
-                stack.callback(stack.enter_context(subprocess.Popen(command, env=env)).terminate)
-            stopping.wait()
+                command = [sys.executable, "-m", "bayesopt_server.demo", address]
+                client = stack.enter_context(subprocess.Popen(command, env=os.environ | {"BAYESOPT_TOKEN": token}))
+                stack.callback(client.terminate)
+            # In short waits, since a signal that reaches another thread is handled only once this one wakes.
+            while not stopping.wait(1):
+                with suppress(Unavailable):
+                    store.settle()
 
 
 def _invitation(service: Service, token: str, address: str) -> str:

@@ -47,3 +47,22 @@ def test_a_storage_is_imported_with_its_states_and_conditions(tmp_path):
     assert (study.best().metrics, study.ask().origin) == ({"value": theirs.best_value}, "model")
     with pytest.raises(bo.NotFound, match="it has \\['old'\\]"):
         import_study(bo.connect(":memory:"), str(tmp_path / "o.db"), "odl")
+
+
+def test_constraints_steer_the_sampler_and_come_along_in_an_import(tmp_path):
+    def objective(trial):
+        trial.set_constraint("floor", 0.6 - (x := trial.suggest_float("x", 0, 1)))
+        return x
+
+    theirs = optuna.create_study(study_name="c", storage=f"sqlite:///{tmp_path}/o.db", sampler=Sampler(seed=0))
+    theirs.optimize(objective, 15)
+    assert 0.6 <= theirs.best_value < 0.61
+    assert import_study(bo.connect(":memory:"), str(tmp_path / "o.db"), "c").best().params == theirs.best_params
+
+
+def test_a_sampler_serves_a_new_study_of_the_same_name_and_parameters_past_our_limits():
+    sampler = Sampler(seed=0)
+    for direction, end in (("minimize", 0), ("maximize", 1)):
+        study = optuna.create_study(study_name="same", direction=direction, sampler=sampler)
+        study.optimize(lambda t: t.suggest_float("x", 0, 1) + 0 * t.suggest_categorical("many", range(1001)), 10)
+        assert study.best_value == pytest.approx(end, abs=0.01)

@@ -65,6 +65,24 @@ def test_ray_tune_runs_a_study(tmp_path):
     assert results.get_best_result("loss", "min").config == study.best().params
 
 
+def test_a_trial_that_ray_runs_again_after_a_restore_is_kept(local):
+    pytest.importorskip("ray", reason="needs the `large` extra")
+    from bayesopt.integrations.ray import Searcher
+
+    searcher = Searcher(study := local({"x": bo.Float(0, 1)}))
+    config = searcher.suggest("a")
+    searcher.on_trial_complete("a", error=True)
+    searcher.on_trial_complete("a", {"loss": 2.0, "config/x": config["x"]})
+    assert [(trial.params, trial.metrics) for trial in study.trials()] == [(config, {}), (config, {"loss": 2})]
+
+
+def test_a_figure_of_two_objectives_shows_the_front(local):
+    matplotlib.use("agg")
+    study = local(minimize=["a", "b"]).optimize(lambda p: {"a": p["x"], "b": 1 - p["x"] + p["z"]}, 8)
+    (front,) = study.plot().axes[1].lines
+    assert front.get_xydata().tolist() == [[trial.metrics["b"], trial.metrics["a"]] for trial in study.pareto()]
+
+
 def test_optimize_runs_on_dask(local):
     distributed = pytest.importorskip("distributed", reason="needs the `large` extra")
     with distributed.Client(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as dask:

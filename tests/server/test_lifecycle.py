@@ -1,9 +1,11 @@
+import shutil
+import signal
 import sqlite3
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, suppress
 
 import psutil
 import pytest
@@ -110,3 +112,21 @@ def test_watching_resumes_after_a_restart(server):
         server.start()
         study.ask()
         assert waiting.result().kind == "running"
+
+
+def test_a_server_that_was_paused_still_ends_on_a_signal(server):
+    create(server.connect())
+    for number in (signal.SIGSTOP, signal.SIGTERM, signal.SIGCONT):
+        server.process.send_signal(number)
+        time.sleep(0.1)
+    assert server.process.wait(timeout=30) == 0
+
+
+def test_the_main_file_alone_soon_holds_everything(server, tmp_path):
+    run(create(server.connect()), bowl, 3)
+    found, deadline = [], time.monotonic() + 30
+    while found != [(3,)] and time.monotonic() < deadline:
+        time.sleep(0.2)
+        with suppress(sqlite3.Error), closing(sqlite3.connect(shutil.copy(server.database, tmp_path / "copy"))) as copy:
+            found = copy.execute("SELECT count(*) FROM trials WHERE state = 'completed'").fetchall()
+    assert found == [(3,)]

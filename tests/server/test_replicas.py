@@ -1,12 +1,14 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import pytest
 import urllib3
 from scipy.spatial.distance import pdist
 
 import bayesopt as bo
+from bayesopt.storage import Store
 from tests.functions import bowl, run
 from tests.servers import Server
 
@@ -80,3 +82,19 @@ def test_a_wrong_password_is_not_echoed(postgres):
     with pytest.raises(bo.Unavailable, match="authentication failed") as refusal:
         bo.connect(postgres.new_database().replace(postgres.password, "hunter2")).studies()
     assert "hunter2" not in str(refusal.value)
+
+
+def test_a_database_must_be_able_to_hold_every_name(postgres):
+    with pytest.raises(bo.InvalidArgument, match="is in LATIN1"):
+        bo.connect(postgres.new_database("LATIN1")).studies()
+    assert bo.connect(postgres.new_database("SQL_ASCII")).create_study("温", SPACE, minimize="度").name == "温"
+
+
+def test_losing_the_turn_does_not_fail_the_ask_that_held_it(postgres):
+    database = postgres.new_database() + "?options=-c%20idle_in_transaction_session_timeout%3D300"
+    study = bo.connect(database).create_study("a", SPACE, minimize="y")
+    with closing(Store(database)) as store:
+        with store.read() as transaction:
+            stored = transaction.study(study.opened.id)
+        with store.turn(stored):
+            assert study.ask().number == 1  # which waits until the turn has run out
