@@ -4,13 +4,19 @@ EXTRAS ?= dev
 BIN := $(VENV)/bin
 GENERATED ?= .
 
-.PHONY: run test lint proto
+.PHONY: run test test-oldest lint proto
 
 run: $(VENV)/.runs
 	$(BIN)/bayesopt-server --demo $(ARGS)
 
 test: $(VENV)/.$(EXTRAS)
 	$(BIN)/pytest -n 2 $(ARGS)
+
+test-oldest: $(VENV)/.$(EXTRAS)
+	$(BIN)/uv venv --quiet --clear --python $(PYTHON) build/oldest
+	$(BIN)/uv pip install --quiet --python build/oldest --resolution lowest-direct --editable ".[optuna,pandas,plot,postgres,sklearn]"
+	$(BIN)/uv pip install --quiet --python build/oldest hypothesis pytest-xdist trustme
+	build/oldest/bin/pytest -n 2 $(ARGS)
 
 lint: $(VENV)/.$(EXTRAS)
 	$(BIN)/ruff check
