@@ -5,17 +5,24 @@ const { promisify } = require("node:util");
 const grpc = require("@grpc/grpc-js");
 const loader = require("@grpc/proto-loader");
 
-const contract = loader.loadSync("bayesopt/v1/service.proto", { includeDirs: [join(__dirname, "../../proto")], longs: Number });
+const contract = loader.loadSync("bayesopt/v1/service.proto", {
+  includeDirs: [join(__dirname, "../../proto")],
+  longs: Number,
+});
 const { StudyService } = grpc.loadPackageDefinition(contract).bayesopt.v1;
 const service = new StudyService(process.env.BAYESOPT_URL ?? "localhost:50051", grpc.credentials.createInsecure());
 const metadata = new grpc.Metadata();
 metadata.set("authorization", `Bearer ${process.env.BAYESOPT_TOKEN}`);
 
-const call = (name, request) => promisify(service[name]).call(service, { requestId: randomUUID(), ...request }, metadata);
+const call = (name, request) =>
+  promisify(service[name]).call(service, { requestId: randomUUID(), ...request }, metadata);
 
 async function main() {
   const parameters = ["x", "y"].map((name) => ({ name, floatRange: { low: -5, high: 5 } }));
-  const { study } = await call("CreateStudy", { name: "from-node", definition: { parameters, minimize: ["loss"], seed: 0 } });
+  const { study } = await call("CreateStudy", {
+    name: "from-node",
+    definition: { parameters, minimize: ["loss"], seed: 0 },
+  });
   for (let round = 0; round < 25; round++) {
     const [{ number, params }] = (await call("Ask", { study: study.id })).trials;
     const loss = (params.x.real - 1) ** 2 + (params.y.real + 2) ** 2;

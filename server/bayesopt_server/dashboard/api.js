@@ -20,8 +20,13 @@ export function signIn(secret) {
 
 export async function call(name, request = {}, signal) {
   const headers = { Authorization: `Bearer ${token()}`, "Content-Type": "application/json" };
-  const unreachable = () => ({ code: "UNAVAILABLE", message: "The server does not answer. Check that it is running, and try again." });
-  const reply = await fetch(`v1/${name}`, { method: "POST", headers, body: JSON.stringify(request), signal }).catch(() => null);
+  const unreachable = () => ({
+    code: "UNAVAILABLE",
+    message: "The server does not answer. Check that it is running, and try again.",
+  });
+  const reply = await fetch(`v1/${name}`, { method: "POST", headers, body: JSON.stringify(request), signal }).catch(
+    () => null,
+  );
   const body = (await reply?.json().catch(unreachable)) ?? unreachable();
   if (reply?.ok && !body.code) return body;
   if (body.code === "UNAUTHENTICATED") dispatchEvent(new Event("signedout"));

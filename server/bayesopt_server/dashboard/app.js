@@ -18,13 +18,17 @@ async function route() {
     begin();
     route();
   };
-  fill(document.getElementById("account"), isGuest() ? quiet("Read-only link") : element("button", { onclick: leave }, "Sign out"));
+  fill(
+    document.getElementById("account"),
+    isGuest() ? quiet("Read-only link") : element("button", { onclick: leave }, "Sign out"),
+  );
   try {
     if (id) visit.showTab = await studyPage(page, id, tab, visit.leaving.signal);
     else if (!isGuest()) await studiesPage(page, visit.leaving.signal);
     else location.replace(`#/${(await call("ListStudies")).studies[0]?.id ?? "id/gone"}`);
   } catch (error) {
-    if (visit === open) fill(page, card("This page cannot be shown", problem(error), element("a", { href: "#/" }, "All studies")));
+    if (visit === open)
+      fill(page, card("This page cannot be shown", problem(error), element("a", { href: "#/" }, "All studies")));
   }
 }
 
@@ -40,9 +44,17 @@ function askForToken(why) {
     signIn(secret.value.trim());
     return route();
   };
-  const help = element("p", "Run ", element("code", "bayesopt dashboard"), " for a link that signs you in, or paste your token.");
+  const help = element(
+    "p",
+    "Run ",
+    element("code", "bayesopt dashboard"),
+    " for a link that signs you in, or paste your token.",
+  );
   fill(document.getElementById("account"));
-  fill(page, card("Sign in", why && problem({ message: why }), help, form(labelled("Token", secret), "Sign in", submit)));
+  fill(
+    page,
+    card("Sign in", why && problem({ message: why }), help, form(labelled("Token", secret), "Sign in", submit)),
+  );
 }
 
 addEventListener("signedout", () => {

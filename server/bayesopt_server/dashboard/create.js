@@ -7,22 +7,43 @@ const RANGES = { number: "float_range", "number, log scale": "float_range", "who
 const LISTS = { "ordered choices": "ordinal", choices: "categorical" };
 
 export function createStudy() {
-  const [name, budget, rules] = [element("input", { required: true }), numberInput(), element("input", { size: 40, placeholder: "a + b <= 1; c >= 2 * a" })];
+  const [name, budget, rules] = [
+    element("input", { required: true }),
+    numberInput(),
+    element("input", { size: 40, placeholder: "a + b <= 1; c >= 2 * a" }),
+  ];
   const limits = element("input", { placeholder: "haze <= 2.5" });
   const [goals, goalRows] = repeated(goalRow, "Add an objective");
   const [parameters, parameterRows] = repeated(parameterRow, "Add a parameter");
-  const listed = (box) => box.value.split(";").map((each) => each.trim()).filter(Boolean);
+  const listed = (box) =>
+    box.value
+      .split(";")
+      .map((each) => each.trim())
+      .filter(Boolean);
 
   async function create() {
-    const wanted = (verb) => goals().filter((each) => each.verb === verb).map((each) => each.metric);
+    const wanted = (verb) =>
+      goals()
+        .filter((each) => each.verb === verb)
+        .map((each) => each.metric);
     const definition = { parameters: parameters(), minimize: wanted("minimize"), maximize: wanted("maximize") };
     Object.assign(definition, { constraints: listed(rules), outcome_constraints: listed(limits) });
     if (budget.value.trim()) definition.budget = number(budget.value, "Budget");
     location.hash = `#/${(await write("CreateStudy", { name: name.value.trim(), definition })).study.id}/trials`;
   }
 
-  const rest = [labelled("Budget (optional)", budget), labelled("Constraints on parameters", rules), labelled("Limits on results", limits)];
-  const above = [element("div.row", labelled("Study name", name)), goalRows, parameterRows, element("div.row", rest), quiet("Rows with no name are left out.")];
+  const rest = [
+    labelled("Budget (optional)", budget),
+    labelled("Constraints on parameters", rules),
+    labelled("Limits on results", limits),
+  ];
+  const above = [
+    element("div.row", labelled("Study name", name)),
+    goalRows,
+    parameterRows,
+    element("div.row", rest),
+    quiet("Rows with no name are left out."),
+  ];
   dialog("New study", above, [], "Create", create, "dialog.wide");
 }
 
@@ -41,23 +62,39 @@ function repeated(makeRow, verb) {
 }
 
 function goalRow() {
-  const [verb, metric] = [element("select", options(["maximize", "minimize"])), element("input", { placeholder: "yield" })];
-  return [[labelled("Result", metric), labelled("Goal", verb)], () => metric.value.trim() && { verb: verb.value, metric: metric.value.trim() }];
+  const [verb, metric] = [
+    element("select", options(["maximize", "minimize"])),
+    element("input", { placeholder: "yield" }),
+  ];
+  return [
+    [labelled("Result", metric), labelled("Goal", verb)],
+    () => metric.value.trim() && { verb: verb.value, metric: metric.value.trim() },
+  ];
 }
 
 function parameterRow() {
-  const [name, low, high, step] = [element("input", { placeholder: "temperature" }), numberInput(), numberInput(), numberInput()];
+  const [name, low, high, step] = [
+    element("input", { placeholder: "temperature" }),
+    numberInput(),
+    numberInput(),
+    numberInput(),
+  ];
   const values = element("input", { size: 34, placeholder: "water; ethanol" });
   const bounds = [labelled("From", low), labelled("To", high), labelled("Step (optional)", step)];
   const list = Object.assign(labelled("Choices, with semicolons between", values), { hidden: true });
-  const onchange = () => [...bounds, list].forEach((field) => (field.hidden = (field === list) !== kind.value in LISTS));
+  const onchange = () =>
+    [...bounds, list].forEach((field) => (field.hidden = (field === list) !== kind.value in LISTS));
   const kind = element("select", { onchange }, options(Object.keys({ ...RANGES, ...LISTS })));
 
   function read() {
     const title = name.value.trim();
     if (!title) return null;
     if (kind.value in LISTS) return { name: title, [LISTS[kind.value]]: { values: choicesOf(values.value) } };
-    const range = { low: number(low.value, `${title}, from`), high: number(high.value, `${title}, to`), log: kind.value.includes("log") };
+    const range = {
+      low: number(low.value, `${title}, from`),
+      high: number(high.value, `${title}, to`),
+      log: kind.value.includes("log"),
+    };
     if (step.value.trim()) range.step = number(step.value, `${title}, step`);
     return { name: title, [RANGES[kind.value]]: range };
   }
@@ -65,7 +102,10 @@ function parameterRow() {
 }
 
 function choicesOf(typed) {
-  const texts = typed.split(";").map((each) => each.trim()).filter(Boolean);
+  const texts = typed
+    .split(";")
+    .map((each) => each.trim())
+    .filter(Boolean);
   if (!texts.every((each) => String(Number(each)) === each)) return texts.map((text) => ({ text }));
   return texts.map((each) => (/^-?\d+$/.test(each) ? { integer: each } : { real: Number(each) }));
 }

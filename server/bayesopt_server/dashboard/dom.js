@@ -17,13 +17,28 @@ export const card = (title, ...contents) => element("section.card", element("h2"
 export const quiet = (text) => element("p.quiet", text);
 export const problem = (error) => element("p.problem", { role: "alert" }, error.message);
 export const labelled = (text, control) => element("label", element("span", text), control);
-export const numberInput = (properties) => element("input", { inputMode: "decimal", autocomplete: "off", ...properties });
+export const numberInput = (properties) =>
+  element("input", { inputMode: "decimal", autocomplete: "off", ...properties });
 export const options = (texts, values = texts) => texts.map((text, i) => new Option(text, values[i]));
-export const pairs = (entries) => element("dl", entries.map(([name, value]) => [element("dt", name), element("dd", value)]));
-export const row = (cells) => element("tr", cells.map((cell) => (cell?.tagName === "TD" ? cell : element("td", cell))));
+export const pairs = (entries) =>
+  element(
+    "dl",
+    entries.map(([name, value]) => [element("dt", name), element("dd", value)]),
+  );
+export const row = (cells) =>
+  element(
+    "tr",
+    cells.map((cell) => (cell?.tagName === "TD" ? cell : element("td", cell))),
+  );
 
 export function table(titles, body) {
-  const head = element("thead", element("tr", titles.map((title) => element("th", title))));
+  const head = element(
+    "thead",
+    element(
+      "tr",
+      titles.map((title) => element("th", title)),
+    ),
+  );
   return element("div.scroll", element("table", head, Array.isArray(body) ? element("tbody", body.map(row)) : body));
 }
 
@@ -68,7 +83,13 @@ export function form(fields, verb, action, ...others) {
 export function dialog(title, above, fields, verb, action, spec = "dialog") {
   const close = element("button", { type: "button", onclick: () => box.close() }, "Close");
   const act = () => action().then(() => box.close());
-  const box = element(spec, { ariaLabel: title, onclose: () => box.remove() }, element("h2", title), above, form(fields, verb, act, close));
+  const box = element(
+    spec,
+    { ariaLabel: title, onclose: () => box.remove() },
+    element("h2", title),
+    above,
+    form(fields, verb, act, close),
+  );
   document.body.append(box);
   box.showModal();
 }

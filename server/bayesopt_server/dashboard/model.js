@@ -4,30 +4,62 @@ import { card, element, fill, form, labelled, options, quiet, show, table } from
 import { digits, interval, pointFields, text } from "./values.js";
 
 export function modelTab(view) {
-  const [caption, slices, mean, doubt, shares, checks, whatIf] = ["p.quiet", "div.slices", "div", "div", "div", "div", "div"].map((spec) => element(spec));
+  const [caption, slices, mean, doubt, shares, checks, whatIf] = [
+    "p.quiet",
+    "div.slices",
+    "div",
+    "div",
+    "div",
+    "div",
+    "div",
+  ].map((spec) => element(spec));
   const [across, up] = [0, 1].map(() => element("select", { onchange: drawMap }));
   const parameter = (name) => view.definition.parameters.find((each) => each.name === name);
-  const maps = card("Map", element("div.row", labelled("Across", across), labelled("Up", up)), element("div.columns", mean, doubt));
+  const maps = card(
+    "Map",
+    element("div.row", labelled("Across", across), labelled("Up", up)),
+    element("div.columns", mean, doubt),
+  );
   const fit = element("div.columns", card("What matters", shares), card("How well it predicts", checks));
-  const whole = element("div.stack", card("One parameter at a time", caption, slices), fit, maps, card("What if", whatIf));
+  const whole = element(
+    "div.stack",
+    card("One parameter at a time", caption, slices),
+    fit,
+    maps,
+    card("What if", whatIf),
+  );
   const waiting = element("section.card", quiet("Fitting the model…"));
   whole.hidden = true;
   let formFor;
 
   async function drawSlices(found, order) {
-    const shown = order.map((name) => found.slices.find((each) => each.parameter === name)).filter(Boolean).slice(0, 12);
+    const shown = order
+      .map((name) => found.slices.find((each) => each.parameter === name))
+      .filter(Boolean)
+      .slice(0, 12);
     const centre = view.definition.parameters.filter(({ name }) => Object.hasOwn(found.centre, name)).slice(0, 12);
     const through = centre.map(({ name }) => `${name} ${text(found.centre[name])}`).join(", ");
-    fill(caption, `Through ${through}. Blue is the model with its 95% band, grey every result, orange the expected improvement.`);
-    if (slices.children.length !== shown.length) fill(slices, shown.map(() => element("div")));
-    for (const [i, each] of shown.entries()) await charts.slice(slices.children[i], view.metric, parameter(each.parameter), each, shown);
+    fill(
+      caption,
+      `Through ${through}. Blue is the model with its 95% band, grey every result, orange the expected improvement.`,
+    );
+    if (slices.children.length !== shown.length)
+      fill(
+        slices,
+        shown.map(() => element("div")),
+      );
+    for (const [i, each] of shown.entries())
+      await charts.slice(slices.children[i], view.metric, parameter(each.parameter), each, shown);
   }
 
   function drawMap() {
     return show(mean, async () => {
       doubt.hidden = across.value === up.value;
       if (doubt.hidden) return quiet("Choose two different parameters.");
-      const [found, pair] = [await view.call("GetMap", { metric: view.metric, x: across.value, y: up.value }), [across.value, up.value].map(parameter)];
+      const [found, pair] = [
+        await view.call("GetMap", { metric: view.metric, x: across.value, y: up.value }),
+        [across.value, up.value].map(parameter),
+      ];
       await charts.map(mean, `expected ${view.metric}`, pair, found, found.median, "Viridis");
       return charts.map(doubt, "uncertainty (±)", pair, found, found.doubt, "Cividis");
     });
@@ -37,7 +69,12 @@ export function modelTab(view) {
     const [fields, read] = pointFields(view.definition, centre);
     return form(fields, "Predict", async (answer) => {
       const [{ metrics, extrapolating }] = (await view.call("Predict", { points: [{ params: read() }] })).predictions;
-      const rows = Object.entries(metrics).map(([name, each]) => [name, digits(each.mean), interval(each.true_quantiles), interval(each.measured_quantiles)]);
+      const rows = Object.entries(metrics).map(([name, each]) => [
+        name,
+        digits(each.mean),
+        interval(each.true_quantiles),
+        interval(each.measured_quantiles),
+      ]);
       const caution = extrapolating && element("p.problem", "The data do not reach these settings.");
       fill(answer, table(["Result", "Expected", "95% for the true value", "95% for a new measurement"], rows), caution);
     });
@@ -50,7 +87,10 @@ export function modelTab(view) {
       whole.hidden = feasible.trials.length + infeasible.trials.length < 2;
       waiting.hidden = false;
       if (whole.hidden) return quiet(`The model needs at least two results for ${metric}. Add them under Trials.`);
-      const [found, importances] = await Promise.all([view.call("GetSlices", { metric }), view.call("GetImportances", { metric })]);
+      const [found, importances] = await Promise.all([
+        view.call("GetSlices", { metric }),
+        view.call("GetImportances", { metric }),
+      ]);
       const order = Object.keys(importances.shares).toSorted((a, b) => importances.shares[b] - importances.shares[a]);
       if (formFor !== (formFor = JSON.stringify(view.definition.parameters))) {
         fill(whatIf, whatIfForm(found.centre));
@@ -60,7 +100,11 @@ export function modelTab(view) {
       await drawSlices(found, order);
       waiting.hidden = true;
       const checked = async () => charts.check(checks, metric, (await view.call("CheckModel", { metric })).checks);
-      await Promise.all([show(shares, () => charts.importances(shares, importances.shares)), show(checks, checked), maps.hidden || drawMap()]);
+      await Promise.all([
+        show(shares, () => charts.importances(shares, importances.shares)),
+        show(checks, checked),
+        maps.hidden || drawMap(),
+      ]);
       return undefined;
     });
 

@@ -8,7 +8,10 @@ export function overviewTab(view) {
   const [recommended, best, counts, advice, course, front, typos] = Array.from({ length: 7 }, () => element("div"));
   const goals = objectives(view.definition);
   const warning = element("section.card.alert", { hidden: true }, typos);
-  const answers = [goals.length > 0 && [card("Recommended settings", recommended), card("Best observed", best)], card("Should we go on?", advice, counts)];
+  const answers = [
+    goals.length > 0 && [card("Recommended settings", recommended), card("Best observed", best)],
+    card("Should we go on?", advice, counts),
+  ];
   const pictures = element("div.columns", card("Progress", course), goals.length > 1 && card("Trade-off", front));
   const figure = (value, name) => element("p.big", digits(value), " ", element("small", name));
 
@@ -16,7 +19,9 @@ export function overviewTab(view) {
     const { prediction } = await view.call("Recommend", { metric });
     if (!prediction) return quiet("Nothing to recommend yet. It takes at least two results, and a feasible one.");
     const { mean, true_quantiles } = prediction.metrics[metric];
-    const doubt = quiet(`95% sure that it lies from ${interval(true_quantiles)}${prediction.extrapolating ? ", though few trials are near" : ""}`);
+    const doubt = quiet(
+      `95% sure that it lies from ${interval(true_quantiles)}${prediction.extrapolating ? ", though few trials are near" : ""}`,
+    );
     return [figure(mean, `${metric}, expected`), doubt, settings(view.definition, prediction.params)];
   }
 
@@ -24,7 +29,9 @@ export function overviewTab(view) {
     const { trial } = await view.call("GetBest", { metric });
     if (!trial) return quiet("No feasible result yet.");
     const others = Object.entries(trial.metrics).filter(([name]) => name !== metric);
-    const where = quiet([`Trial ${trial.number}`, ...others.map(([name, value]) => `${name} ${digits(value)}`)].join(", "));
+    const where = quiet(
+      [`Trial ${trial.number}`, ...others.map(([name, value]) => `${name} ${digits(value)}`)].join(", "),
+    );
     return [figure(trial.metrics[metric], `${metric}, measured`), where, settings(view.definition, trial.params)];
   }
 
@@ -34,16 +41,29 @@ export function overviewTab(view) {
   }
 
   async function tradeOff(metric) {
-    const [best, recent] = await Promise.all([view.call("ListPareto"), view.call("ListTrials", { state: "STATE_COMPLETED", order_by: "-number", page_size: 300 })]);
+    const [best, recent] = await Promise.all([
+      view.call("ListPareto"),
+      view.call("ListTrials", { state: "STATE_COMPLETED", order_by: "-number", page_size: 300 }),
+    ]);
     if (!best.trials.length) return quiet("The trials that no other beats on every objective will appear here.");
-    return charts.front(front, [goals.find((other) => other !== metric), metric], best.trials, recent.trials.filter((trial) => trial.feasible));
+    return charts.front(
+      front,
+      [goals.find((other) => other !== metric), metric],
+      best.trials,
+      recent.trials.filter((trial) => trial.feasible),
+    );
   }
 
   async function suspects(count) {
-    const found = count < 2 ? [] : (await view.call("CheckModel", { metric: view.metric })).checks.filter((check) => check.suspect);
+    const found =
+      count < 2 ? [] : (await view.call("CheckModel", { metric: view.metric })).checks.filter((check) => check.suspect);
     warning.hidden = !found.length;
     return found.slice(0, 5).map(({ trial, measured, predicted }) => {
-      const doubt = element("p", element("strong", "Possible typo. "), `Trial ${trial} has ${digits(measured)}, where the others suggest ${digits(predicted.value, 3)}.`);
+      const doubt = element(
+        "p",
+        element("strong", "Possible typo. "),
+        `Trial ${trial} has ${digits(measured)}, where the others suggest ${digits(predicted.value, 3)}.`,
+      );
       const status = element("div");
       return element("div.row", doubt, view.canEdit && mendingButtons(view, trial, false, status), status);
     });
@@ -54,12 +74,24 @@ export function overviewTab(view) {
     const cheap = [view.call("GetProgress", { metric: view.metric }), metric && show(best, () => bestTrial(metric))];
     [recommended, advice].forEach((place) => place.hasChildNodes() || fill(place, quiet("Fitting the model…")));
     const [progress] = await Promise.all(cheap);
-    const [{ budget }, measured] = [view.definition, progress.feasible.trials.length + progress.infeasible.trials.length];
-    const states = ["completed", "running", "queued", "failed", "stopped"].filter((state) => Number(progress.counts[state]));
+    const [{ budget }, measured] = [
+      view.definition,
+      progress.feasible.trials.length + progress.infeasible.trials.length,
+    ];
+    const states = ["completed", "running", "queued", "failed", "stopped"].filter((state) =>
+      Number(progress.counts[state]),
+    );
     const tally = states.map((state) => `${Number(progress.counts[state]).toLocaleString("en")} ${state}`).join(", ");
-    const bar = budget && [element("progress", { max: budget, value: view.study.spent, ariaLabel: "Budget used" }), quiet(`${view.study.spent} of a budget of ${plural(budget, "trial")}`)];
+    const bar = budget && [
+      element("progress", { max: budget, value: view.study.spent, ariaLabel: "Budget used" }),
+      quiet(`${view.study.spent} of a budget of ${plural(budget, "trial")}`),
+    ];
     fill(counts, element("p", tally || "No trials yet"), bar);
-    const start = element("p", "No results yet. ", view.canEdit && element("a", { href: `#/${view.study.id}/trials` }, "Ask for the first trials."));
+    const start = element(
+      "p",
+      "No results yet. ",
+      view.canEdit && element("a", { href: `#/${view.study.id}/trials` }, "Ask for the first trials."),
+    );
     await Promise.all([
       metric && show(recommended, () => recommendation(metric)),
       show(advice, verdict),

@@ -6,7 +6,8 @@ let loading;
 export function plotly() {
   return (loading ??= new Promise((resolve, reject) => {
     // It adds a style sheet for street maps unless an element with that sheet's hash as its id exists.
-    document.getElementById = (id) => (/^[0-9a-f]{64}$/.test(id) ? document.head : Document.prototype.getElementById.call(document, id));
+    document.getElementById = (id) =>
+      /^[0-9a-f]{64}$/.test(id) ? document.head : Document.prototype.getElementById.call(document, id);
     const onload = () => {
       delete document.getElementById;
       resolve(window.Plotly);

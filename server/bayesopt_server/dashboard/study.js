@@ -18,7 +18,12 @@ export async function studyPage(page, id, firstTab, leaving) {
   if (leaving.aborted) return undefined;
   view.canEdit = view.study.role !== "ROLE_VIEWER";
   const names = Object.keys(TABS).filter((name) => name !== "sharing" || view.study.role === "ROLE_OWNER");
-  const [facts, status, body, built] = [element("p.quiet"), element("p.problem", { role: "status" }), element("div"), new Map()];
+  const [facts, status, body, built] = [
+    element("p.quiet"),
+    element("p.problem", { role: "status" }),
+    element("div"),
+    new Map(),
+  ];
   const links = names.map((name) => element("a", { href: `#/${id}/${name}` }, name[0].toUpperCase() + name.slice(1)));
   const metric = element("select", { onchange: () => refresh() }, options(view.metrics));
   Object.defineProperty(view, "metric", { get: () => metric.value });
@@ -39,7 +44,12 @@ export async function studyPage(page, id, firstTab, leaving) {
     if (!isLoaded) await load();
     const rules = [...view.definition.constraints, ...view.definition.outcome_constraints];
     const role = view.study.role === "ROLE_OWNER" ? "" : `, shared with you as ${word(view.study.role)}`;
-    fill(facts, [goal(view.definition), ...rules, `owned by ${view.study.owner}${role}`, view.study.note].filter(Boolean).join(" · "));
+    fill(
+      facts,
+      [goal(view.definition), ...rules, `owned by ${view.study.owner}${role}`, view.study.note]
+        .filter(Boolean)
+        .join(" · "),
+    );
     await current.refresh();
   }
 
@@ -58,7 +68,11 @@ export async function studyPage(page, id, firstTab, leaving) {
     while (!leaving.aborted) {
       let rest = 1000;
       try {
-        const { events } = await call("ListEvents", { study: id, after: view.study.revision, wait: 8, page_size: 1 }, leaving);
+        const { events } = await call(
+          "ListEvents",
+          { study: id, after: view.study.revision, wait: 8, page_size: 1 },
+          leaving,
+        );
         const [start, hadFailed] = [performance.now(), status.hasChildNodes()];
         fill(status);
         if (!document.hidden) await (events.length || hadFailed ? refresh() : current.tick?.());

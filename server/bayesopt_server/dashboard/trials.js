@@ -9,68 +9,125 @@ export function trialsTab(view) {
   const [running, status, curves, past] = Array.from({ length: 4 }, () => element("div"));
   const learning = Object.assign(card("Learning curves", curves), { hidden: true });
   const names = () => view.definition.parameters.map(({ name }) => name);
-  const ranked = view.metrics.flatMap((metric) => [[`Highest ${metric}`, `-${metric}`], [`Lowest ${metric}`, metric]]);
+  const ranked = view.metrics.flatMap((metric) => [
+    [`Highest ${metric}`, `-${metric}`],
+    [`Lowest ${metric}`, metric],
+  ]);
   const orders = [["Newest", "-number"], ["Oldest", "number"], ...ranked];
-  const order = element("select", { onchange: () => turnTo([""]) }, options(orders.map(([title]) => title), orders.map(([, value]) => value)));
+  const order = element(
+    "select",
+    { onchange: () => turnTo([""]) },
+    options(
+      orders.map(([title]) => title),
+      orders.map(([, value]) => value),
+    ),
+  );
   let [tokens, columns, suspects, checkedAt] = [[""], "", new Set(), -Infinity];
   const [body, open] = [element("tbody"), new Map()];
 
   const expectation = ({ expected }) => {
     const estimate = own(expected, view.targets[0]);
-    return estimate ? element("span.quiet.unbroken", `${digits(estimate.value, 3)} (${range(estimate.low, estimate.high)})`) : "";
+    return estimate
+      ? element("span.quiet.unbroken", `${digits(estimate.value, 3)} (${range(estimate.low, estimate.high)})`)
+      : "";
   };
 
   function askForm() {
-    const [count, same] = [numberInput({ value: 1 }), element("select", options(["nothing", ...names()], ["", ...names()]))];
-    const ask = () => view.change("Ask", { count: number(count.value, "How many"), same: same.value ? [same.value] : [] });
+    const [count, same] = [
+      numberInput({ value: 1 }),
+      element("select", options(["nothing", ...names()], ["", ...names()])),
+    ];
+    const ask = () =>
+      view.change("Ask", { count: number(count.value, "How many"), same: same.value ? [same.value] : [] });
     return form([labelled("How many", count), labelled("The batch shares", same)], "Ask for trials", ask);
   }
 
   function runningRow(trial) {
-    const boxes = view.metrics.map((metric) => [metric, numberInput({ ariaLabel: `${metric} of trial ${trial.number}` })]);
+    const boxes = view.metrics.map((metric) => [
+      metric,
+      numberInput({ ariaLabel: `${metric} of trial ${trial.number}` }),
+    ]);
     const save = button("Save", status, () => view.change("Tell", { trial: trial.number, result: result(boxes) }));
     boxes.forEach(([, box]) => (box.onkeydown = ({ key }) => key === "Enter" && save.click()));
-    const fail = button("Failed", status, () => withReason(view, `Trial ${trial.number}: these settings do not work`, "Mark as failed", "Fail", () => ({ trial: trial.number })));
+    const fail = button("Failed", status, () =>
+      withReason(view, `Trial ${trial.number}: these settings do not work`, "Mark as failed", "Fail", () => ({
+        trial: trial.number,
+      })),
+    );
     const cancel = button("Not run", status, () => view.change("Cancel", { trial: trial.number }));
     const editing = view.canEdit ? [...boxes.map(([, box]) => box), element("td.actions", save, fail, cancel)] : [];
-    const cells = names().map((name) => own(trial.params, name)).map((value) => element("td", { title: value ? exact(value) : "" }, text(value)));
+    const cells = names()
+      .map((name) => own(trial.params, name))
+      .map((value) => element("td", { title: value ? exact(value) : "" }, text(value)));
     return { boxes, row: row([trial.number, ...cells, expectation(trial), ...editing]) };
   }
 
   // Rows are only added and removed, and one that is being typed into stays even if its trial ends elsewhere.
   async function showRunning() {
-    const lists = await Promise.all(["STATE_RUNNING", "STATE_EXPIRED"].map((state) => view.call("ListTrials", { state, order_by: "-number", page_size: 100 })));
+    const lists = await Promise.all(
+      ["STATE_RUNNING", "STATE_EXPIRED"].map((state) =>
+        view.call("ListTrials", { state, order_by: "-number", page_size: 100 }),
+      ),
+    );
     const trials = [...lists[0].trials.toReversed(), ...lists[1].trials.slice(0, 8)];
     if (columns !== (columns = JSON.stringify([names(), view.metrics]))) {
       open.clear();
       fill(body);
     }
     for (const [id, each] of open) {
-      const isTypedInto = each.row.contains(document.activeElement) && each.boxes.some(([, box]) => box.value) && !each.row.querySelector(":disabled");
+      const isTypedInto =
+        each.row.contains(document.activeElement) &&
+        each.boxes.some(([, box]) => box.value) &&
+        !each.row.querySelector(":disabled");
       if (isTypedInto || trials.some((trial) => trial.number === id)) continue;
       open.delete(id);
       each.row.remove();
     }
-    for (const trial of trials) if (!open.has(trial.number)) body.append(open.set(trial.number, runningRow(trial)).get(trial.number).row);
-    if (!open.size) return quiet(view.canEdit ? "Nothing is running. Ask for trials to get settings to try." : "Nothing is running.");
+    for (const trial of trials)
+      if (!open.has(trial.number)) body.append(open.set(trial.number, runningRow(trial)).get(trial.number).row);
+    if (!open.size)
+      return quiet(view.canEdit ? "Nothing is running. Ask for trials to get settings to try." : "Nothing is running.");
     const titles = ["Trial", ...names(), `Expected ${view.targets[0]}`, ...(view.canEdit ? [...view.metrics, ""] : [])];
-    return running.contains(body) && running.querySelectorAll("th").length === titles.length ? undefined : table(titles, body);
+    return running.contains(body) && running.querySelectorAll("th").length === titles.length
+      ? undefined
+      : table(titles, body);
   }
 
   async function tick() {
-    const { reports } = open.size ? await view.call("ListReports", { trials: [...open.keys()].slice(-12) }) : { reports: [] };
+    const { reports } = open.size
+      ? await view.call("ListReports", { trials: [...open.keys()].slice(-12) })
+      : { reports: [] };
     learning.hidden = !reports.length;
     if (reports.length) await show(curves, () => charts.curves(curves, view.targets[0], reports));
   }
 
   function pastCells(trial) {
     const isInfeasible = trial.state === "STATE_COMPLETED" && !trial.feasible && !trial.excluded;
-    const flags = [trial.excluded && "excluded", isInfeasible && (trial.outside ? "outside the space" : "not feasible"), trial.reason, trial.note];
-    const remarks = [suspects.has(trial.number) && element("strong.problem", "possible typo "), flags.filter(Boolean).join("; ")];
-    const measured = view.metrics.map((metric) => (own(trial.metrics, metric) === undefined ? "" : element("strong", digits(trial.metrics[metric]))));
-    const cells = [trial.number, word(trial.state), ...names().map((name) => text(own(trial.params, name))), ...measured, expectation(trial), remarks];
+    const flags = [
+      trial.excluded && "excluded",
+      isInfeasible && (trial.outside ? "outside the space" : "not feasible"),
+      trial.reason,
+      trial.note,
+    ];
+    const remarks = [
+      suspects.has(trial.number) && element("strong.problem", "possible typo "),
+      flags.filter(Boolean).join("; "),
+    ];
+    const measured = view.metrics.map((metric) =>
+      own(trial.metrics, metric) === undefined ? "" : element("strong", digits(trial.metrics[metric])),
+    );
+    const cells = [
+      trial.number,
+      word(trial.state),
+      ...names().map((name) => text(own(trial.params, name))),
+      ...measured,
+      expectation(trial),
+      remarks,
+    ];
     const isOpen = ["running", "queued", "expired"].includes(word(trial.state));
-    return view.canEdit ? [...cells, element("td.actions", !isOpen && mendingButtons(view, trial.number, trial.excluded, status))] : cells;
+    return view.canEdit
+      ? [...cells, element("td.actions", !isOpen && mendingButtons(view, trial.number, trial.excluded, status))]
+      : cells;
   }
 
   async function showPast() {
@@ -78,7 +135,15 @@ export function trialsTab(view) {
     if (!page.trials.length) return quiet("No trials yet.");
     const back = tokens.length > 1 && button("Previous", status, () => turnTo(tokens.slice(0, -1)));
     const on = page.next_page_token && button("Next", status, () => turnTo([...tokens, page.next_page_token]));
-    const titles = ["Trial", "State", ...names(), ...view.metrics, `Expected ${view.targets[0]}`, "Remarks", ...(view.canEdit ? [""] : [])];
+    const titles = [
+      "Trial",
+      "State",
+      ...names(),
+      ...view.metrics,
+      `Expected ${view.targets[0]}`,
+      "Remarks",
+      ...(view.canEdit ? [""] : []),
+    ];
     return [table(titles, page.trials.map(pastCells)), element("div.row", back, on)];
   }
 
@@ -89,7 +154,9 @@ export function trialsTab(view) {
 
   async function modelChecks(metric) {
     const { feasible, infeasible } = await view.call("GetProgress", { metric });
-    return feasible.trials.length + infeasible.trials.length < 2 ? [] : (await view.call("CheckModel", { metric })).checks;
+    return feasible.trials.length + infeasible.trials.length < 2
+      ? []
+      : (await view.call("CheckModel", { metric })).checks;
   }
 
   // It fits models, so on a long study it is done seldom.
@@ -107,5 +174,14 @@ export function trialsTab(view) {
   }
 
   const all = card("All trials", element("div.row.spread", labelled("Order", order), sheetControls(view)), past);
-  return { content: element("div.stack", card("To run", view.canEdit && askForm(), element("div.row"), running, status), learning, all), refresh, tick };
+  return {
+    content: element(
+      "div.stack",
+      card("To run", view.canEdit && askForm(), element("div.row"), running, status),
+      learning,
+      all,
+    ),
+    refresh,
+    tick,
+  };
 }

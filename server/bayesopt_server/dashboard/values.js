@@ -42,7 +42,8 @@ export function settings(definition, params) {
 export function number(typed, name) {
   // 1,234 could be either kind of mark; any other comma is a decimal one.
   const plain = /^-?[1-9]\d{0,2},\d{3}$/.test(typed.trim()) ? "" : typed.trim().replace(",", ".");
-  if (!/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain)) throw new Error(`${name}: type a number such as 71.2, not "${typed}".`);
+  if (!/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain))
+    throw new Error(`${name}: type a number such as 71.2, not "${typed}".`);
   return Number(plain);
 }
 
@@ -55,13 +56,18 @@ export function result(boxes) {
 
 // Fields for a point, and a function that reads its active parameters.
 export function pointFields(definition, start) {
-  const fields = new Map(definition.parameters.map((parameter) => [parameter.name, field(parameter, own(start, parameter.name))]));
+  const fields = new Map(
+    definition.parameters.map((parameter) => [parameter.name, field(parameter, own(start, parameter.name))]),
+  );
   const isActive = ({ when }) =>
     Object.entries(when).every(([name, { values }]) => {
       const parent = fields.get(name);
       return isActive(parent.parameter) && values.map(exact).includes(exact(parent.read()));
     });
-  const read = () => Object.fromEntries([...fields].filter(([, each]) => isActive(each.parameter)).map(([name, each]) => [name, each.read()]));
+  const read = () =>
+    Object.fromEntries(
+      [...fields].filter(([, each]) => isActive(each.parameter)).map(([name, each]) => [name, each.read()]),
+    );
   return [[...fields].map(([name, { control }]) => labelled(name, control)), read];
 }
 
@@ -69,10 +75,16 @@ function field(parameter, start) {
   const values = choices(parameter);
   if (values) {
     const control = element("select", options(values.map(exact)));
-    control.selectedIndex = Math.max(values.findIndex((value) => JSON.stringify(value) === JSON.stringify(start)), 0);
+    control.selectedIndex = Math.max(
+      values.findIndex((value) => JSON.stringify(value) === JSON.stringify(start)),
+      0,
+    );
     return { parameter, control, read: () => values[control.selectedIndex] };
   }
   const control = numberInput({ value: start ? text(start) : (parameter.float_range ?? parameter.int_range).low });
-  const read = () => (parameter.int_range && /^-?\d+$/.test(control.value) ? { integer: control.value } : { real: number(control.value, parameter.name) });
+  const read = () =>
+    parameter.int_range && /^-?\d+$/.test(control.value)
+      ? { integer: control.value }
+      : { real: number(control.value, parameter.name) };
   return { parameter, control, read };
 }
