@@ -25,6 +25,7 @@ STUDIES = {
     "10,000 x 6, 3 objectives": (10_000, floats(6), {"minimize": ["f", "g", "h"]}),
     "100,000 x 6": (100_000, floats(6), {"minimize": "f"}),
 }
+COMMANDS = ("ask", "best --metric f", "recommend --metric f", "status", "trials", "history", "export")
 
 
 def results(definition, count):
@@ -77,15 +78,13 @@ def command_calls(server, name):
             [PROGRAM, arguments[0], name, *arguments[1:]], env=env, check=True, capture_output=True
         )
 
-    return {
-        command.split()[0]: run(*command.split())
-        for command in ("ask", "best --metric f", "status", "trials", "export")
-    }
+    return {command.split()[0]: run(*command.split()) for command in COMMANDS}
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--interfaces", nargs="+", default=["in-process", "grpc", "http", "command-line"])
+    parser.add_argument("--most", type=int, default=100_000, help="leave out studies with more trials")
     options, times = parser.parse_args(), {}
     with tempfile.TemporaryDirectory() as folder, Server(f"{folder}/served.db") as server:
         addresses = {
@@ -95,7 +94,7 @@ def main():
             "command-line": server.address,
         }
         for label, (count, space, rules) in STUDIES.items():
-            for interface in options.interfaces:
+            for interface in options.interfaces if count <= options.most else ():
                 client = bo.connect(addresses[interface], server.token)
                 study = client.create_study(label, space, seed=0, **rules)
                 calls = python_calls(client, study, results(study.definition, count), folder)

@@ -4,6 +4,8 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 import bayesopt as bo
+from bayesopt.client.over_http import HttpChannel
+from bayesopt.wire.bodies import JSON
 from tests.servers import Postgres, Server
 
 settings.register_profile(
@@ -41,7 +43,7 @@ def replicas(postgres):
 
 
 @pytest.fixture(params=["memory", "grpc", "http", "postgres"])
-def client(request):
+def client(request, monkeypatch):
     """Every test that takes this runs on each kind of address: together they are the contract suite."""
     if request.param == "memory":
         client = bo.connect(":memory:")
@@ -49,6 +51,7 @@ def client(request):
         client = bo.connect(",".join(each.address for each in request.getfixturevalue("replicas")), Server.token)
     else:
         server = request.getfixturevalue("shared_server")
+        monkeypatch.setattr(HttpChannel, "form", JSON)  # as other languages speak it; tests/server has the binary form
         client = bo.connect(server.address if request.param == "grpc" else server.url, server.token)
     with client:
         yield client

@@ -3,10 +3,10 @@
 import json
 
 import urllib3
-from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from bayesopt.errors import Error, Unavailable
+from bayesopt.wire.bodies import BINARY
 from bayesopt.wire.calls import CALLS
 from bayesopt.wire.status import ERRORS
 
@@ -14,24 +14,26 @@ _FROM_A_PROXY = {429, 502, 503, 504}
 
 
 class HttpChannel:
+    form = BINARY  # several times faster than JSON on long lists
+
     def __init__(self, url: str, ca: str | None) -> None:
         timeout = urllib3.Timeout(connect=10, read=600)
         self._url, self._pool = url, urllib3.PoolManager(maxsize=64, ca_certs=ca, retries=False, timeout=timeout)
 
     def send(self, request: Message, token: str | None) -> Message:
         call = CALLS[type(request)]
-        headers = {"Content-Type": "application/json"} | ({"Authorization": f"Bearer {token}"} if token else {})
-        url, body = f"{self._url}/v1/{call.name}", json_format.MessageToJson(request, indent=None)
+        url = f"{self._url}/v1/{call.name}"
+        headers = {"Content-Type": self.form.media_type} | ({"Authorization": f"Bearer {token}"} if token else {})
         try:
-            reply = self._pool.request("POST", url, body=body, headers=headers, redirect=False)
+            reply = self._pool.request("POST", url, body=self.form.write(request), headers=headers, redirect=False)
         except urllib3.exceptions.HTTPError as error:
             raise Unavailable(str(error)) from None
+        if reply.status == 200 and reply.headers.get("Content-Type") == self.form.media_type:
+            return self.form.read(call.response, reply.data)
         try:
-            if reply.status == 200:
-                return json_format.Parse(reply.data, call.response(), ignore_unknown_fields=True)
             problem = json.loads(reply.data)
             error_type, message = ERRORS[problem["code"]], problem["message"]
-        except (ValueError, KeyError, TypeError, json_format.ParseError):
+        except (ValueError, KeyError, TypeError):
             error_type = Unavailable if reply.status in _FROM_A_PROXY else Error
             message = f"{self._url} answered with status {reply.status}, and not as bayesopt-server does"
         raise error_type(message)

@@ -3,15 +3,15 @@
 import logging
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 import prometheus_client as prometheus
-from google.protobuf.message import Message
 
 from bayesopt.errors import Error, Unavailable
 from bayesopt.service import Service
 from bayesopt.service.access import Caller
+from bayesopt.wire.bodies import Format
 from bayesopt.wire.calls import Call
 from bayesopt.wire.status import STATUSES
 
@@ -51,12 +51,12 @@ class Gate:
             raise Unavailable(f"over the limit of {CALLS_PER_SECOND} calls a second; slow down")
         return caller
 
-    def answer(self, call: Call, caller: Caller, parse: Callable[[], Message]) -> Message:
+    def answer(self, call: Call, caller: Caller, body: bytes, form: Format) -> bytes:
         """Raises only our own errors."""
         start, status = time.perf_counter(), "OK"
         try:
             with self._seat(call):
-                return self._service.call(parse(), caller)
+                return form.write(self._service.call(form.read(call.request, body), caller))
         except Error as error:
             status = STATUSES[type(error)].name
             raise

@@ -5,11 +5,11 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
 import grpc
-from google.protobuf.message import DecodeError, Message
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from bayesopt.errors import Error, InvalidArgument
+from bayesopt.errors import Error
+from bayesopt.wire.bodies import BINARY
 from bayesopt.wire.calls import CALLS, SERVICE, Call
 from bayesopt.wire.grpc import SERVER_OPTIONS, STATUS_BYTES
 from bayesopt.wire.status import STATUSES
@@ -52,16 +52,9 @@ def _handler(gate: Gate, call: Call) -> Callable[[bytes, grpc.ServicerContext], 
     def handle(body: bytes, context: grpc.ServicerContext) -> bytes:
         try:
             caller = gate.admit(str(dict(context.invocation_metadata()).get("authorization", "")))
-            return gate.answer(call, caller, lambda: _parse(call, body)).SerializeToString()
+            return gate.answer(call, caller, body, BINARY)
         except Error as error:
             message = str(error).encode()[:STATUS_BYTES].decode(errors="ignore")
             context.abort(grpc.StatusCode[STATUSES[type(error)].name], message)
 
     return handle
-
-
-def _parse(call: Call, body: bytes) -> Message:
-    try:
-        return call.request.FromString(body)
-    except DecodeError:
-        raise InvalidArgument(f"the body is not a valid {call.request.__name__}") from None

@@ -4,15 +4,11 @@ import socket
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 
 import anyio.to_thread
-import orjson
 import prometheus_client as prometheus
 import uvicorn
-from google.protobuf import json_format
-from google.protobuf.message import Message
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, PlainTextResponse, Response
@@ -20,9 +16,10 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from bayesopt import limits
-from bayesopt.errors import Error, InvalidArgument, NotFound, PermissionDenied, Unauthenticated, shown
+from bayesopt.errors import Error, NotFound, PermissionDenied, Unauthenticated, shown
 from bayesopt.service.access import Caller
-from bayesopt.wire.calls import CALLS, Call
+from bayesopt.wire.bodies import BINARY, JSON
+from bayesopt.wire.calls import CALLS
 from bayesopt.wire.status import STATUSES
 from bayesopt_server.gate import THREADS, Gate
 from bayesopt_server.listening import DRAIN_SECONDS, Listening
@@ -39,9 +36,6 @@ _HEADERS = [
     ("Referrer-Policy", "no-referrer"),
     ("Cache-Control", "no-cache"),
 ]
-_as_fields = partial(
-    json_format.MessageToDict, always_print_fields_with_no_presence=True, preserving_proto_field_name=True
-)
 
 
 class HttpServer:
@@ -96,8 +90,9 @@ def _application(gate: Gate, is_ready: Callable[[], bool]) -> Starlette:
         caller, call = await admitted(request), _CALLS.get(request.path_params["call"])
         if call is None:
             raise NotFound(f"there is no call {shown(request.path_params['call'])}; there are {', '.join(_CALLS)}")
-        reply = await anyio.to_thread.run_sync(_answer, gate, call, caller, await _body(request), limiter=threads)
-        return Response(reply, media_type="application/json")
+        form = BINARY if request.headers.get("content-type") == BINARY.media_type else JSON
+        reply = await anyio.to_thread.run_sync(gate.answer, call, caller, await _body(request), form, limiter=threads)
+        return Response(reply, media_type=form.media_type)
 
     async def metrics(request: Request) -> Response:
         if (await admitted(request)).only_study:
@@ -125,18 +120,6 @@ async def _body(request: Request) -> bytes:
         body += chunk
         limits.require_bytes(len(body), limits.MESSAGE_BYTES, "the request")
     return bytes(body)
-
-
-def _answer(gate: Gate, call: Call, caller: Caller, body: bytes) -> bytes:
-    def parse() -> Message:
-        try:
-            if not (body or b"{}").lstrip().startswith(b"{"):
-                raise json_format.ParseError("expected a JSON object")
-            return json_format.Parse(body or b"{}", call.request())
-        except (json_format.ParseError, ValueError, RecursionError) as error:
-            raise InvalidArgument(" ".join(ascii(str(error))[1:-1][:500].split("\\n"))) from None
-
-    return orjson.dumps(_as_fields(gate.answer(call, caller, parse)))
 
 
 def _refusal(_: Request, error: Exception) -> Response:
