@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from bayesopt import gp
 from bayesopt.analysis import ranking
 from bayesopt.analysis.forecast import Forecast
 from bayesopt.optimizer.acquisition import Standing
@@ -13,6 +14,7 @@ from bayesopt.surrogate.history import History
 from bayesopt.surrogate.region import Region
 
 _NEGLIGIBLE = 0.002  # of the way from a typical early result to the best
+_UNDERSTOOD = 0.97
 _MAPPED = 0.05  # of the metric's spread
 
 
@@ -29,30 +31,39 @@ def advice(history: History) -> Advice:
         return _about_the_map(history, definition.explore)
     if not history.feasible.any() or not facts.can_model():
         return Advice(False, "No result is feasible yet." if facts.can_model() else "Every result so far is the same.")
-    recent = facts.measured[-window]
     if len(definition.objectives) > 1:
+        recent = facts.measured[-window]
         joined = sum(number > recent for number in ranking.pareto(history))
         is_settled = joined <= window / 5 and _expected_gain(facts)[0] < 5 * _NEGLIGIBLE
         return Advice(is_settled, f"{joined} of the last {window} results are on the Pareto front.")
-    return _about_the_best(facts, recent, window)
+    return _about_the_best(facts, window)
 
 
-def _about_the_best(facts: Facts, recent: int, window: int) -> Advice:
+def _about_the_best(facts: Facts, window: int) -> Advice:
     history, (metric,) = facts.history, facts.history.definition.objectives
     losses = facts.results[metric].losses
     feasible = np.where(history.feasible & ~np.isnan(losses), losses, np.inf)
     gain, beliefs = _expected_gain(facts)
     model, best = beliefs.models[metric], feasible.min()
-    if np.isinf(feasible[:recent].min()):
+    if _rank_agreement(model.posterior) < _UNDERSTOOD:  # it has been surprised before, so its word counts for less
+        window = max(20 + 4 * history.encoding.dimensions, len(facts.measured) // 2)
+    if window >= len(facts.measured):
+        return Advice(False, f"Too early to say: {metric} is hard to predict, so it takes over {window} results.")
+    if np.isinf(earlier := feasible[: facts.measured[-window]].min()):
         return Advice(False, "The first feasible result is recent.")
     slope = float(model.warp.slope(model.warp.inverse(beliefs.values[metric].min())))
-    expected, gained, noise = gain / slope, feasible[:recent].min() - best, model.posterior.prior.noise**0.5 / slope
+    expected, gained, noise = gain / slope, earlier - best, model.posterior.prior.noise**0.5 / slope
     small = _NEGLIGIBLE * abs(np.median(losses[facts.results[metric].measured[:10]]) - best)
-    is_settled = bool(expected <= max(small, 0.25 * noise) and gained <= max(small, noise))
-    outlook = (
-        f"the last {window} results improved {metric} by {_rough(gained)}, and the next should add {_rough(expected)}"
-    )
-    return Advice(is_settled, f"{'Little is left to gain' if is_settled else 'More trials may pay'}: {outlook}.")
+    is_settled = bool(expected <= max(small, 0.15 * noise) and gained <= max(small, 0.5 * noise))
+    verdict = "Little is left to gain" if is_settled else "More trials may pay"
+    past = f"the last {window} results improved {metric} by {_rough(gained)}"
+    return Advice(is_settled, f"{verdict}: {past}, and the next should add {_rough(expected)}.")
+
+
+def _rank_agreement(posterior: gp.Posterior) -> float:
+    """Spearman's correlation between the results and what the others predict for each."""
+    measured, predicted = (each.argsort().argsort() for each in (posterior.data.values, posterior.leave_one_out()[0]))
+    return float(np.corrcoef(measured, predicted)[0, 1])
 
 
 def _expected_gain(facts: Facts) -> tuple[float, Beliefs]:
@@ -61,9 +72,9 @@ def _expected_gain(facts: Facts) -> tuple[float, Beliefs]:
     beliefs = settled_beliefs(facts)
     region = Region(history.encoding, history.definition.comparisons)
     standing = Standing(beliefs, region)
-    acquisition = standing.acquisition(history.units[:0], facts.lost, doubt=1, is_thrifty=False)
+    acquisition = standing.acquisition(history.units[:0], is_thrifty=False)
     leaders = standing.leaders(random)
-    box = Box.around(leaders[0], None, beliefs, region)
+    box = Box.around(leaders[0], None, region)
     ranked = Search(acquisition, region, box, beliefs.units, lambda units: units, random).ranked(leaders)
     return float(np.exp(acquisition(ranked[:1]).max()) if len(ranked) else 0), beliefs
 

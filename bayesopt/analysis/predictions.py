@@ -1,7 +1,5 @@
 """The model's beliefs about given points, and the point that it trusts most."""
 
-from dataclasses import replace
-
 import numpy as np
 
 from bayesopt.analysis import ranking
@@ -18,7 +16,7 @@ from bayesopt.study import Prediction
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.region import Region
 
-_CAUTION = 0.5  # standard deviations by which doubt counts against a recommendation
+_CAUTION = 1.0  # standard deviations by which doubt counts against a recommendation
 _SAFE = 0.95  # the wanted chance that it is feasible and works
 
 
@@ -50,7 +48,7 @@ def recommend(history: History, metric: str) -> Prediction | None:
         return None
     trust = Acquisition(encoding, [Term([forecast.model], terms.cautious(_CAUTION))])
     leaders = pool[np.argsort(-trust(pool))[:3]]
-    box = Box.around(leaders[0], 0.15, replace(beliefs, models=beliefs.models | {metric: forecast.model}), region)
+    box = Box.around(leaders[0], 0.15, region)
     pool = np.vstack([leaders, Search(trust, region, box, beliefs.units, safe, random).ranked(leaders)])
     params = next(filter(None, map(region.params, pool[np.argsort(-trust(pool), kind="stable")])), None)
     return predict(history, [params])[0] if params else None

@@ -92,16 +92,12 @@ class Standing:
             return random.permutation(self.units[is_feasible][hypervolume.is_nondominated(losses[is_feasible])])
         return self.units[np.lexsort([losses[:, 0], violation, ~self._is_allowed])[:_LEADERS]]
 
-    def acquisition(self, pending: Array, lost: Array, doubt: float, is_thrifty: bool = True) -> Acquisition:
-        """`pending` trials are taken to come back as predicted; `lost` ones, failed or stopped, worse."""
-        beliefs, objectives = self._beliefs, self._beliefs.definition.objectives
-        models, values, is_allowed = beliefs.models, self._values, self._is_allowed
-        if len(pending) + len(lost):
-            features = beliefs.encoding.features(np.vstack([pending, lost]))
-            gloom = np.repeat([0, 1], [len(pending), len(lost)])
-            models = {name: model.expecting(features, gloom * (name in objectives)) for name, model in models.items()}
-            guesses = {name: model.posterior.data.values[-len(features) :] for name, model in models.items()}
-            values = {name: np.append(values[name], guesses[name][: len(pending)]) for name in models}
+    def acquisition(self, pending: Array, doubt: float = 1.0, is_thrifty: bool = True) -> Acquisition:
+        beliefs, values, is_allowed = self._beliefs, self._values, self._is_allowed
+        models = beliefs.anticipating(pending)
+        if len(pending):
+            guesses = {name: model.posterior.data.values[-len(pending) :] for name, model in models.items()}
+            values = {name: np.append(values[name], guesses[name]) for name in models}
             is_within_bounds = (np.abs(self._region.clipped(pending) - pending) < 1e-9).all(axis=1)
             is_allowed = np.append(is_allowed, is_within_bounds & self._region.contains(pending))
         found = self._gain(models, values, is_allowed, doubt) + self.odds(models)

@@ -27,7 +27,6 @@ class Facts:
             self.results[metric] = replace(self.results[metric], losses=losses)
             failed = np.union1d(failed, np.flatnonzero(is_failure)) if is_failure.any() else failed
         self.failed, self.stopped = failed[-_FAILURES:], history.rows(State.STOPPED)[-_FAILURES:]
-        self.lost = history.units[np.append(self.failed, self.stopped)]
         is_blank = np.logical_and.reduce([np.isnan(each.losses) for each in self.results.values()])
         self.measured = np.flatnonzero(~is_blank)
 
@@ -46,6 +45,8 @@ class Beliefs:
     models: dict[str, Model]  # that of the cost is of its logarithm
     values: dict[str, Array]  # each model's mean at `units`
     failures: Model | None
+    failed: Array  # the points of trials that ended without a result
+    stopped: Array
 
     @classmethod
     def of(cls, facts: Facts, rows: Rows, memory: dict[str, Memory], steps: int) -> "Beliefs":
@@ -67,7 +68,25 @@ class Beliefs:
             worked = np.setdiff1d(rows, facts.failed)
             tried = np.append(facts.failed, worked[:: 1 + len(worked) // 128])
             classifier = failures.fit(encoding, history.units[tried], np.isin(tried, facts.failed), memory.get(""))
-        return cls(definition, encoding, units, models, values, classifier)
+        failed, stopped = history.units[facts.failed], history.units[facts.stopped]
+        return cls(definition, encoding, units, models, values, classifier, failed, stopped)
+
+    def anticipating(self, pending: Array) -> dict[str, Model]:
+        """The models, as if the pending trials had come back as predicted, and the failed and stopped ones worse.
+
+        A trial is stopped for trailing the best two, so it counts as no better than the second.
+        """
+        counts = [len(self.failed), len(self.stopped), len(pending)]
+        if not any(counts):
+            return self.models
+        features, models = self.encoding.features(np.vstack([self.failed, self.stopped, pending])), {}
+        for metric, fitted in self.models.items():
+            if metric in self.definition.objectives:
+                least = np.repeat([-np.inf, np.sort(self.values[metric])[:2].max(), -np.inf], counts)
+                models[metric] = fitted.expecting(features, np.repeat([1.0, 1.0, 0.0], counts), least)
+            else:
+                models[metric] = fitted.expecting(features)
+        return models
 
     @property
     def memory(self) -> dict[str, Memory]:

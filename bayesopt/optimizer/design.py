@@ -21,7 +21,7 @@ def start(history: History) -> int:
     """How many points come before the model takes over. Gradients stand in for most."""
     if history.results(history.definition.targets[0]).gradients:
         return 3
-    return min(max(4 + int(history.encoding.is_smooth.sum()) // 2, 5), 20)
+    return min(max(4 + int(history.encoding.is_smooth.sum()) // 2, 5), 10)
 
 
 def take_one(batch: Batch, origin: Origin, reason: str = "") -> bool:

@@ -1,7 +1,7 @@
 """Where the next suggestion looks, and which results its models see.
 
 Suggestions take turns between boxes of several sizes around the best point. Once that basin has stopped paying,
-most turns go elsewhere: to another basin, to the landscape that the basins' floors make, or to the widest gap.
+most turns go elsewhere: to another basin, or to the widest gap.
 """
 
 from dataclasses import dataclass
@@ -15,10 +15,10 @@ from bayesopt.gp.local import near_and_far
 from bayesopt.optimizer.beliefs import Beliefs, Facts
 from bayesopt.surrogate.model import COLD_STEPS
 
-_TURNS = [(0.15, 0.25), (0.35, 1.0), (0.15, 0.25), (None, 1.0)]  # (radius, doubt)
-_TABLE_TURNS = [(None, 1.0), (None, 3.0)]  # with nothing to fine-tune, what pays is trying other levels
+_RADII = (0.15, 0.35, 0.15, None)
+_TABLE_DOUBT = 2.0  # with nothing to fine-tune, what pays is trying other levels
 _STALLED = 1e-3  # of the way from a typical early result to the best
-_GAP_SHARE, _FLOORS_SHARE = 0.2, 0.4
+_GAP_SHARE = 0.2
 _RESOLUTIONS = (0.04, 0.4)
 _BASIN_RESULTS = 64
 _RECENT, _CONTENDERS = 1500, 300
@@ -26,10 +26,10 @@ _RECENT, _CONTENDERS = 1500, 300
 
 @dataclass(frozen=True)
 class Focus:
-    kind: Literal["main", "basin", "floors", "gap"]
+    kind: Literal["main", "basin", "gap"]
     rows: Rows
     radius: float | None = None  # of the box, as a share of an axis
-    doubt: float = 1.0  # scales the variance; under 1 is greedier
+    doubt: float = 1.0  # scales the variance
 
 
 def model_size(dimensions: int) -> int:
@@ -50,8 +50,9 @@ class Focuses:
         is_away = self._has_basins and number % 8 > 1 and self._has_stalled()
         if is_away and (elsewhere := self._elsewhere(random)):
             return elsewhere
-        turns = _TURNS if self._history.encoding.is_smooth.any() else _TABLE_TURNS
-        return Focus("main", self.main, *turns[number % len(turns)])
+        if self._history.encoding.is_smooth.any():
+            return Focus("main", self.main, _RADII[number % len(_RADII)])
+        return Focus("main", self.main, doubt=_TABLE_DOUBT)
 
     def _has_stalled(self) -> bool:
         merit, window = self._merit[self._measured], 10 + 2 * self._history.encoding.dimensions
@@ -71,13 +72,11 @@ class Focuses:
         x = encoding.features(self._history.units[rows])
         is_near = cdist(x[:_CONTENDERS], x, "sqeuclidean") < radius**2 * encoding.dimensions / 3
         floors = np.flatnonzero(is_near.argmax(axis=1) == np.arange(len(is_near)))
-        if random.random() < _FLOORS_SHARE and len(floors) > 2 * encoding.dimensions + 2:
-            return Focus("floors", rows[floors[:96]], 2 * radius, doubt=0.25)
         # The best floor with few neighbours as yet. Its model sees no better result, so it has a best of its own.
         young = floors[is_near[floors].sum(axis=1) < 4 * encoding.dimensions]
         if not len(young) or len(rows) - young[0] < 8:
             return None
-        return Focus("basin", self._around(rows[young[0] :], rows[young[0]], _BASIN_RESULTS, 0), radius, doubt=0.25)
+        return Focus("basin", self._around(rows[young[0] :], rows[young[0]], _BASIN_RESULTS, 0), radius)
 
     def _around(self, rows: Rows, centre: int, near: int, far: int) -> Rows:
         units = self._history.units

@@ -10,7 +10,6 @@ from scipy.spatial.distance import cdist
 
 from bayesopt.gp.arrays import Array, Mask
 from bayesopt.optimizer.acquisition import Acquisition
-from bayesopt.optimizer.beliefs import Beliefs
 from bayesopt.surrogate.region import Region
 
 _ANYWHERE, _NEAR_LEADERS, _NEAR_CANDIDATES = 96, 160, 96
@@ -21,20 +20,16 @@ _POLISHED, _EVALUATIONS = 3, 8
 class Box:
     low: Array
     high: Array
-    shape: Array  # relative lengthscales: the box, and moves in it, are longer where the function is flatter
 
     @classmethod
-    def around(cls, centre: Array, radius: float | None, beliefs: Beliefs, region: Region) -> "Box":
+    def around(cls, centre: Array, radius: float | None, region: Region) -> "Box":
         """With no radius, the whole region. Any category and the next level of any grid are always in reach."""
-        encoding, (low, high) = beliefs.encoding, region.bounds
-        logs = np.mean([np.log(beliefs.models[metric].lengthscales) for metric in beliefs.definition.targets], axis=0)
-        numeric = logs[~encoding.is_category]
-        shape = np.where(encoding.is_category, 1, np.exp(logs - numeric.sum() / max(len(numeric), 1)))
-        reach = np.maximum(radius * shape, 1.01 / encoding.levels) if radius else np.inf
+        encoding, (low, high) = region.encoding, region.bounds
+        reach = np.maximum(radius, 1.01 / encoding.levels) if radius else np.inf
         reach = np.where(encoding.is_periodic, np.minimum(reach, 0.5), reach)
         is_free = encoding.is_category | ~encoding.active(centre[None])[0]
         reach = np.where(is_free & ~encoding.is_periodic, 1, reach)
-        return cls(np.clip(centre - reach, low, high), np.clip(centre + reach, low, high), shape)
+        return cls(np.clip(centre - reach, low, high), np.clip(centre + reach, low, high))
 
 
 @dataclass(frozen=True)
@@ -72,7 +67,7 @@ class Search:
         """Each moves in all, half or one or two of the coordinates, which matters when few of them do."""
         encoding, random, size = self.region.encoding, self.random, (len(scales), centres.shape[1])
         shares = np.array([1, 0.5, 1.5 / size[1]])[random.integers(3, size=(size[0], 1))]
-        steps = (random.random(size) < shares) * random.standard_normal(size) * scales * self.box.shape
+        steps = (random.random(size) < shares) * random.standard_normal(size) * scales
         moved = centres[random.integers(len(centres), size=size[0])] + steps * ~encoding.is_category
         if encoding.is_continuous:
             return np.asarray(moved)
@@ -84,12 +79,11 @@ class Search:
         region, box = self.region, self.box
         starts = starts[:1] if region.comparisons else starts
         free, points = region.encoding.is_smooth & (box.low < box.high), starts.copy()
-        shape = box.shape[free]
-        spacing = np.sort(cdist(starts[:, free] / shape, self.known[:, free] / shape))[:, :3][:, -1:]
-        unit = np.minimum(np.maximum(spacing, 1e-4), 0.3) * shape / 2
+        spacing = np.sort(cdist(starts[:, free], self.known[:, free]))[:, :3][:, -1:]
+        unit = np.minimum(np.maximum(spacing, 1e-4), 0.3) / 2
 
         def placed(flat: Array) -> Array:
-            points[:, free] = flat.reshape(unit.shape) * unit
+            points[:, free] = flat.reshape(len(starts), -1) * unit
             return points
 
         def descent(flat: Array) -> tuple[float, Array]:

@@ -20,7 +20,7 @@ from bayesopt.surrogate.model import COLD_STEPS
 
 OptimizerState = dict[str, Any]  # JSON: the last fits' hyperparameters
 
-_VERSION = 1  # of the state; another version's is dropped, which costs one cold fit
+_VERSION = 2  # of the state; another version's is dropped, which costs one cold fit
 _SEARCHES = 8  # a larger batch takes several points from each
 _PENDING = 200  # the most trials under way that the models take in
 _PLATE_ATTEMPTS = 12
@@ -60,7 +60,7 @@ def _take_from_model(batch: Batch, state: OptimizerState) -> None:
     if not batch.missing:
         return
     history, facts = batch.history, Facts(batch.history)
-    started = len(facts.measured) + len(facts.lost) + len(batch.pending)
+    started = len(facts.measured) + len(facts.failed) + len(facts.stopped) + len(batch.pending)
     if started < design.start(history) or not facts.can_model():
         return
     focuses = Focuses(facts, batch.random())
@@ -69,13 +69,13 @@ def _take_from_model(batch: Batch, state: OptimizerState) -> None:
     for turn in range(_SEARCHES):
         random, beliefs = batch.random(), main
         focus = focuses.at(len(history) + 1 + turn, random)
-        if focus.kind in ("basin", "floors"):
-            beliefs = Beliefs.of(facts, focus.rows, state.get(focus.kind, main.memory), steps=2)
-            state[focus.kind] = beliefs.memory
+        if focus.kind == "basin":
+            beliefs = Beliefs.of(facts, focus.rows, state.get("basin", main.memory), steps=2)
+            state["basin"] = beliefs.memory
         share = 1 if batch.is_undecided else -(-batch.missing // (_SEARCHES - turn))
         left = batch.missing - share
         rank = _remote if focus.kind == "gap" else _improving if history.definition.objectives else _informative
-        for unit in rank(batch, beliefs, focus, facts.lost, share):
+        for unit in rank(batch, beliefs, focus, share):
             if batch.take(unit, Origin.MODEL) and batch.missing == left:
                 break
         if not batch.missing:
@@ -94,30 +94,28 @@ def _effort(state: OptimizerState, results: int) -> int:
     return COLD_STEPS if new > results / 4 + 2 else 3 if results < 48 else 2
 
 
-def _improving(batch: Batch, beliefs: Beliefs, focus: Focus, lost: Array, count: int) -> Array:
+def _improving(batch: Batch, beliefs: Beliefs, focus: Focus, count: int) -> Array:
     """Candidates by expected improvement, best first. The first `count` also suit each other."""
     random, standing = batch.random(), Standing(beliefs, batch.region)
-    leaders, acquisition = standing.leaders(random), standing.acquisition(batch.pending[-_PENDING:], lost, focus.doubt)
+    leaders, acquisition = standing.leaders(random), standing.acquisition(batch.pending[-_PENDING:], focus.doubt)
     for radius in (focus.radius, None):  # a small box of a small grid may be used up
-        box = Box.around(leaders[0], radius, beliefs, batch.region)
+        box = Box.around(leaders[0], radius, batch.region)
         ranked = Search(acquisition, batch.region, box, beliefs.units, batch.untried, random).ranked(leaders)
         if len(ranked) >= count:
             break
     return np.vstack([acquisition.top(ranked, count), ranked]) if count > 1 and len(ranked) else ranked
 
 
-def _informative(batch: Batch, beliefs: Beliefs, focus: Focus, lost: Array, count: int) -> Array:
+def _informative(batch: Batch, beliefs: Beliefs, focus: Focus, count: int) -> Array:
     """Candidates by how much they would cut the doubt about the whole region, best first."""
-    model, encoding, pool = beliefs.models[beliefs.definition.targets[0]], batch.encoding, _pool(batch, beliefs)
-    if len(unmeasured := np.vstack([batch.pending[-_PENDING:], lost])):
-        model = model.expecting(encoding.features(unmeasured))
-    if not len(pool):
+    if not len(pool := _pool(batch, beliefs)):
         return pool
-    inputs, noise = model.inputs(encoding.features(pool)), model.posterior.prior.noise
+    model = beliefs.anticipating(batch.pending[-_PENDING:])[beliefs.definition.targets[0]]
+    inputs, noise = model.inputs(batch.encoding.features(pool)), model.posterior.prior.noise
     return pool[model.posterior.most_informative(inputs, min(count + 2, len(pool)), noise)]
 
 
-def _remote(batch: Batch, beliefs: Beliefs, focus: Focus, lost: Array, count: int) -> Array:
+def _remote(batch: Batch, beliefs: Beliefs, focus: Focus, count: int) -> Array:
     """Candidates by their distance from every trial: a model cannot expect what nothing has hinted at."""
     encoding, pool = batch.encoding, _pool(batch, beliefs)[:96]
     tried = encoding.features(np.vstack([batch.history.units[-2000:], batch.pending]))

@@ -30,7 +30,7 @@ def improvement(best: float) -> Score:
 
 
 def doubting(score: Score, doubt: float) -> Score:
-    """With the variance scaled: under 1 is greedier."""
+    """With the variance scaled."""
 
     def scaled(means: Array, variances: Array) -> tuple[Array, Array, Array]:
         value, by_mean, by_variance = score(means, doubt * variances)

@@ -28,20 +28,19 @@ class Encoding:
         # Gradients lead well along these; the others are searched level by level.
         self.is_smooth = ~self.is_category & (self.levels > _FEW_LEVELS)
         self.is_continuous = bool(np.isinf(self.levels).all())
-        self._lines = np.flatnonzero(~self.is_category & ~self.is_periodic)
+        self.lines = np.flatnonzero(~self.is_category & ~self.is_periodic)
         self._circles, self._categories = np.flatnonzero(self.is_periodic), np.flatnonzero(self.is_category)
         self._discrete = [(column, axis) for column, axis in enumerate(self.axes.values()) if axis.cells]
         self._choices = self.levels[self._categories].astype(int)
         # Takes the first and last level of a grid to the ends of the axis.
-        self._stretch = 1 + 1 / np.maximum(self.levels[self._lines] - 1, 1)
+        self._stretch = 1 + 1 / np.maximum(self.levels[self.lines] - 1, 1)
         self._conditions = [
             (self.columns[name], self.columns[parent], self.axes[parent].encode(values))
             for name in space.order
             for parent, values in space[name].when.items()
         ]
-        self.numeric_features = len(self._lines) + 2 * len(self._circles)
         indicators = self._categories.repeat(self._choices)
-        self.owners = np.concatenate([self._lines, self._circles, self._circles, indicators])  # of each feature
+        self.owners = np.concatenate([self.lines, self._circles, self._circles, indicators])  # of each feature
 
     def encode(self, points: Sequence[Params]) -> Array:
         units = np.full((len(points), self.dimensions), _RESTING)
@@ -75,7 +74,7 @@ class Encoding:
 
     def features(self, units: Array) -> Array:
         """Lines, circles, then an indicator for each choice. Two choices lie as far apart as a line's ends."""
-        blocks: list[Array] = [(units[:, self._lines] - 0.5) * self._stretch]
+        blocks: list[Array] = [(units[:, self.lines] - 0.5) * self._stretch]
         if len(self._circles):
             angles = 2 * np.pi * units[:, self._circles]
             blocks += [_RADIUS * np.cos(angles), _RADIUS * np.sin(angles)]
@@ -88,16 +87,16 @@ class Encoding:
     def pull_back(self, units: Array, by_feature: Array) -> Array:
         """A gradient by the features as one by the unit coordinates; 0 for a category or what is inactive."""
         gradient = np.zeros_like(units)
-        gradient[:, self._lines] = by_feature[:, : len(self._lines)] * self._stretch
+        gradient[:, self.lines] = by_feature[:, : len(self.lines)] * self._stretch
         if len(self._circles):
             angles = 2 * np.pi * units[:, self._circles]
-            by_cos, by_sin = np.hsplit(by_feature[:, len(self._lines) : self.numeric_features], 2)
+            by_cos, by_sin = np.hsplit(by_feature[:, len(self.lines) :][:, : 2 * len(self._circles)], 2)
             gradient[:, self._circles] = 2 * np.pi * _RADIUS * (by_sin * np.cos(angles) - by_cos * np.sin(angles))
         return gradient * self.active(units) if self._conditions else gradient
 
     def distances(self, units: Array, centre: Array) -> Array:
         """Squared, about as the features have them, without building those of a long history."""
-        if len(self._lines) == self.dimensions:
+        if len(self.lines) == self.dimensions:
             return np.asarray(cdist(centre[None], units, "sqeuclidean")[0], dtype=float)
         gaps = np.abs(units - centre)
         gaps[:, self._circles] = 2 * _RADIUS * np.sin(np.pi * gaps[:, self._circles])

@@ -20,5 +20,4 @@ def fit(encoding: Encoding, units: Array, is_failure: Mask, memory: Memory | Non
     prior = start.prior.with_theta(np.array(memory["theta"]) if memory and is_warm else start.belief.mean)
     signs = np.where(is_failure, 1.0, -1.0)
     latent = classification.propagate(prior, encoding.features(units), signs, start.belief, _SWEEPS, 0.02).latent
-    theta = latent.prior.theta
-    return Model(encoding, _UNWARPED, latent, np.exp(theta[start.lengthscales]), {"theta": theta.tolist()})
+    return Model(encoding, _UNWARPED, latent, {"theta": latent.prior.theta.tolist()})

@@ -11,7 +11,7 @@ from bayesopt import gp
 from bayesopt.gp import hyperparameters
 from bayesopt.gp.arrays import Array
 from bayesopt.gp.fitting import Belief
-from bayesopt.surrogate.effects import MainEffects
+from bayesopt.surrogate.bowl import Bowl
 from bayesopt.surrogate.encoding import Encoding
 
 Normals = dict[str, tuple[ArrayLike, ArrayLike]]
@@ -24,16 +24,15 @@ _REACH = 12.0
 class Hyperprior:
     prior: gp.GP
     belief: Belief
-    lengthscales: slice  # their place in theta
 
 
 @lru_cache(maxsize=256)
 def for_regression(encoding: Encoding, older_studies: int) -> Hyperprior:
     """For targets with a variance of 1. This study is output 0, and each older one another."""
-    kernel = 1.0 * _matern(encoding) + 1.0 * MainEffects(encoding.numeric_features)
+    kernel = 1.0 * _matern(encoding) + 1.0 * Bowl(len(encoding.lines))
     normals: Normals = {
         "scaled.variance": (0, 2),
-        "scaled2.variance": (-1, 1.5),
+        "scaled2.variance": (-1.2, 0),
         "constant.variance": (0, 0),
         "noise": (-9, 4),
     }
@@ -47,7 +46,7 @@ def for_regression(encoding: Encoding, older_studies: int) -> Hyperprior:
         "outputs2.own": (-20, 0),
         "outputs2.loadings": (loadings.ravel(), np.repeat(is_this, older_studies) * 0.5),
         "scaled3.variance": (0, 2),
-        "scaled4.variance": (-1, 1.5),
+        "scaled4.variance": (-1.2, 0),
     }
     joint = gp.Outputs(kernel + 1.0, outputs) + gp.Outputs(kernel + 1.0, outputs, rank=older_studies)
     return _hyperprior(encoding, joint, normals)
@@ -89,4 +88,4 @@ def _hyperprior(encoding: Encoding, kernel: gp.Kernel, normals: Normals) -> Hype
     for place in materns:
         covariance[place, place] += _COMMON_SPREAD**2 * np.outer(is_numeric, is_numeric)
     reach = _REACH * (spread > 0)
-    return Hyperprior(prior, Belief(mean, np.linalg.inv(covariance), mean - reach, mean + reach), materns[0])
+    return Hyperprior(prior, Belief(mean, np.linalg.inv(covariance), mean - reach, mean + reach))

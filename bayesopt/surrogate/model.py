@@ -31,7 +31,6 @@ class Model:
     encoding: Encoding
     warp: Warp
     posterior: gp.Posterior  # over warped losses; this study's own values are its first observations
-    lengthscales: Array
     memory: Memory
 
     def inputs(self, features: Array) -> Array:
@@ -47,10 +46,10 @@ class Model:
         data = self.posterior.data
         return data.values - data.noise(self.posterior.prior.noise) * self.posterior.weights
 
-    def expecting(self, features: Array, gloom: Array | float = 0.0) -> "Model":
-        """As if trials at these points had come back as predicted, or worse by so many standard deviations."""
+    def expecting(self, features: Array, gloom: Array | float = 0.0, least: Array | float = -np.inf) -> "Model":
+        """As if these points had come back as predicted, or worse by so many deviations, and no better than `least`."""
         mean, variance, _ = self.moments(features)
-        values = mean + gloom * np.sqrt(variance)
+        values = np.maximum(mean + gloom * np.sqrt(variance), least)
         guesses = Observations.of(self.inputs(features), values, _PENDING_NOISE, noise_share=0)
         return replace(self, posterior=gp.Posterior.of(self.posterior.prior, self.posterior.data.joined(guesses)))
 
@@ -66,9 +65,12 @@ def fit(encoding: Encoding, results: Results, memory: Memory | None, steps: int,
         if steps and may_warp and (likeliest := evidence.likeliest_warp(current.posteriors[0])) != warp:
             warp, current = likeliest, Fit(start.prior, [evidence.under(likeliest)], start.belief, current.theta)
         current = current.improved(steps, _TOLERANCE)
+    if steps == COLD_STEPS and warp:  # taking turns can settle on a poor pair, above all under noise
+        plain = Fit(start.prior, [evidence.under(0)], start.belief, current.theta).improved(steps, _TOLERANCE)
+        if plain.score + evidence.log_jacobians[0] > current.score + evidence.log_jacobians[warp]:
+            warp, current = 0, plain
     memory = {"theta": current.theta.tolist(), "warp": warp}
-    lengthscales = np.exp(current.theta[start.lengthscales])
-    return Model(encoding, evidence.warps[warp], current.posteriors[0], lengthscales, memory)
+    return Model(encoding, evidence.warps[warp], current.posteriors[0], memory)
 
 
 def known_noise(results: Results, warp: Warp) -> Array:
@@ -92,16 +94,16 @@ class Evidence:
         self.warps = Warps(results.losses)
         self._encoding, self._results = encoding, results
         self._parts = [Observations.of(self._inputs(results.units, 0), results.losses)]
-        targets, self._log_jacobians = [self.warps.targets], self.warps.log_jacobians
+        targets, self.log_jacobians = [self.warps.targets], self.warps.log_jacobians
         if results.gradients:
             rows, derivatives = self._derivatives()
             slopes = self.warps.slopes()[:, rows]
             self._parts.append(derivatives)
             targets.append(slopes * (derivatives.values / self.warps[0].unit))
-            self._log_jacobians = self._log_jacobians + np.log(slopes).sum(axis=1)
+            self.log_jacobians = self.log_jacobians + np.log(slopes).sum(axis=1)
         for output, older in enumerate(results.older, 1):
             self._parts.append(Observations.of(self._inputs(older.units, output), older.losses))
-            targets.append(np.tile(_warped_alone(encoding, older), (len(self._log_jacobians), 1)))
+            targets.append(np.tile(_warped_alone(encoding, older), (len(self.log_jacobians), 1)))
         self._targets = np.hstack(targets)
 
     def under(self, warp: int) -> Observations:
@@ -114,7 +116,7 @@ class Evidence:
         """The one under which the losses are most probable, given this covariance at its best scale."""
         whitened = linalg.whiten(posterior.L, self._targets)
         log_scales = np.log(np.vecdot(whitened, whitened) + 1e-300) / 2
-        return int(np.argmax(self._log_jacobians - len(posterior.L) * log_scales))
+        return int(np.argmax(self.log_jacobians - len(posterior.L) * log_scales))
 
     def _inputs(self, units: Array, output: int) -> Array:
         features = self._encoding.features(units)

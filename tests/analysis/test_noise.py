@@ -7,7 +7,7 @@ from tests.functions import distinct, run
 
 def test_the_recommendation_beats_the_luckiest_draw(local):
     errors = []
-    for seed in range(6):
+    for seed in range(12):
         study, random = local({"x": bo.Float(-10, 10)}, seed=seed), np.random.default_rng(seed)
         run(study, lambda params, random=random: params["x"] ** 2 + 10 * random.standard_normal(), 100)
         errors.append([abs(study.recommend().params["x"]), abs(study.best().params["x"])])
@@ -74,3 +74,10 @@ def test_rounding_between_replicates_is_no_noise(local):
     study.add_many([({"n": 1}, 1), ({"n": 1}, 1 + 1e-12), ({"n": 2}, 2), ({"n": 3}, 3)])
     with pytest.raises(bo.Exhausted):
         study.ask()
+
+
+def test_advice_waits_longer_where_the_model_predicts_poorly(local):
+    random, study = np.random.default_rng(0), local()
+    points = random.random((26, 2))
+    study.add_many(({"x": x, "z": z}, value) for (x, z), value in zip(points, [-3, *random.random(25)], strict=True))
+    assert (study.advice().stop, "hard to predict" in study.advice().reason) == (False, True)

@@ -87,13 +87,14 @@ def test_a_hopeless_trial_is_stopped_but_a_slow_starter_survives(create):
     assert [event.kind for event in study.history() if event.trial == 4] == ["running", "stopped"]
 
 
-def test_optimize_lets_the_function_report(local):
+@pytest.mark.parametrize("seed", range(6))
+def test_optimize_lets_the_function_report_and_moves_on_from_what_it_stops(local, seed):
     def train(params, report):
         for step, value in enumerate(curve(10 * bowl(params))):
             report(step, value)
         return value
 
-    study = local().optimize(train, 20)
+    study = local(seed=seed).optimize(train, 20)
     assert study.trials("stopped")
     assert all(trial.metrics["loss"] == curve(10 * bowl(trial.params))[-1] for trial in study.trials("completed"))
-    assert study.best().metrics["loss"] < 0.05
+    assert study.best().metrics["loss"] < 0.02

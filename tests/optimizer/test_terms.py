@@ -60,7 +60,7 @@ def test_the_whole_acquisitions_gradient_matches_finite_differences(objectives):
         history.update([Trial(number, outcome[0], history.encoding.decode(unit), outcome[1])])
     facts, region = Facts(history), Region(history.encoding, [])
     standing = Standing(Beliefs.of(facts, facts.measured, {}, 5), region)
-    acquisition, point = standing.acquisition(region.sample(2, random), facts.lost, 0.5), region.sample(1, random)
+    acquisition, point = standing.acquisition(region.sample(2, random), 2.0), region.sample(1, random)
     steps = 1e-5 * np.eye(4)
     numeric = (acquisition(point + steps) - acquisition(point - steps)) / 2e-5
     assert len(acquisition.terms) == 4
