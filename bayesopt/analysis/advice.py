@@ -46,7 +46,7 @@ def _about_the_best(facts: Facts, window: int) -> Advice:
     gain, beliefs = _expected_gain(facts)
     model, best = beliefs.models[metric], feasible.min()
     if _rank_agreement(model.posterior) < _UNDERSTOOD:  # it has been surprised before, so its word counts for less
-        window = max(20 + 4 * history.encoding.dimensions, len(facts.measured) // 2)
+        window = max(window, 8 * history.encoding.dimensions, len(facts.measured) // 2)
     if window >= len(facts.measured):
         return Advice(False, f"Too early to say: {metric} is hard to predict, so it takes over {window} results.")
     if np.isinf(earlier := feasible[: facts.measured[-window]].min()):

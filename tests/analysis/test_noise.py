@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import bayesopt as bo
-from tests.functions import distinct, run
+from tests.functions import bowl, distinct, run
 
 
 def test_the_recommendation_beats_the_luckiest_draw(local):
@@ -76,8 +76,10 @@ def test_rounding_between_replicates_is_no_noise(local):
         study.ask()
 
 
-def test_advice_waits_longer_where_the_model_predicts_poorly(local):
-    random, study = np.random.default_rng(0), local()
-    points = random.random((26, 2))
-    study.add_many(({"x": x, "z": z}, value) for (x, z), value in zip(points, [-3, *random.random(25)], strict=True))
-    assert (study.advice().stop, "hard to predict" in study.advice().reason) == (False, True)
+def test_advice_looks_further_back_where_the_model_predicts_poorly(local):
+    random, smooth, rough = np.random.default_rng(0), local(), local()
+    points = [{"x": x, "z": z} for x, z in random.random((40, 2))]
+    smooth.add_many((params, bowl(params)) for params in points)
+    rough.add_many(zip(points, random.random(40) - (np.arange(40) == 25), strict=True))
+    assert "the last 9 results" in smooth.advice().reason
+    assert (rough.advice().stop, "the last 20 results" in rough.advice().reason) == (False, True)
