@@ -10,7 +10,7 @@ import time
 from contextlib import suppress
 
 import bayesopt as bo
-from bayesopt.cli.output import safe
+from bayesopt.cli.output import safe, warn
 from bayesopt.cli.template import Template
 from bayesopt.client.loop import Ending
 from bayesopt.errors import shown
@@ -23,8 +23,6 @@ _GRACE_SECONDS = 5
 class Program:
     def __init__(self, template: Template, definition: Definition, timeout: float | None, verbose: bool) -> None:
         self._template, self._definition, self._timeout, self._verbose = template, definition, timeout, verbose
-        metrics = "|".join(map(re.escape, definition.metrics))
-        self._pair = re.compile(rf"\s*({metrics}|[^\s=]+)\s*=\s*(\S*?)[,;]?(?:\s+|$)")
         self._children: set[subprocess.Popen[str]] = set()
         self._lock, self._is_ending = threading.Lock(), False
 
@@ -37,7 +35,7 @@ class Program:
             is_overdue = threading.Event()
             threading.Thread(target=self._watch, args=(child, is_overdue), daemon=True).start()
             with child:
-                result, last_line = self._read(child, trial)
+                printed = self._read(child, trial)
             with self._lock:
                 self._children.discard(child)
             errors.seek(max(errors.seek(0, os.SEEK_END) - 500, 0))
@@ -53,9 +51,14 @@ class Program:
         if code:
             cause = f"signal {-code}" if code < 0 else f"exit status {code}"
             raise ChildProcessError(safe(": ".join([cause, *last_words])))
-        if not result.keys() & set(self._definition.targets):
-            raise ChildProcessError(f"it printed no line such as {safe(target)}=1.5; its last was {shown(last_line)}")
-        return dict.fromkeys(self._definition.steering) | result
+        if not printed.result.keys() & set(self._definition.targets):
+            last = shown(printed.last_line)
+            raise ChildProcessError(f"it printed no line such as {safe(target)}=1.5; its last was {last}")
+        if printed.passed_over:
+            warn(
+                f"trial {trial.number}: an earlier line counts, since {shown(printed.passed_over)} has other words too"
+            )
+        return dict.fromkeys(self._definition.steering) | printed.result
 
     def end_children(self) -> None:
         with self._lock:
@@ -84,20 +87,39 @@ class Program:
         if child.stdout and not child.stdout.closed:
             _signal(child, _KILL)
 
-    def _read(self, child: subprocess.Popen[str], trial: bo.Trial) -> tuple[dict[str, float | None], str]:
-        """The last value of each metric, from the NAME=VALUE pairs that lines start with; and the last line."""
-        result, line = dict[str, float | None](), ""
+    def _read(self, child: subprocess.Popen[str], trial: bo.Trial) -> "_Printed":
+        printed = _Printed(self._definition.metrics)
         for line in child.stdout or ():
             if self._verbose:
                 print(f"[{trial.number}] {line}", end="", file=sys.stderr)
-            place = 0
-            while pair := self._pair.match(line, place):
-                place = pair.end()
-                result.pop(pair[1], None)  # an earlier value must not stand in for an unreadable last one
-                if pair[1] in self._definition.metrics:
-                    with suppress(ValueError):
-                        result[pair[1]] = float(pair[2])
-        return result, line.strip()
+            printed.take(line.strip())
+        return printed
+
+
+class _Printed:
+    """The last value of each metric, from the lines that hold nothing but NAME=VALUE pairs."""
+
+    def __init__(self, metrics: tuple[str, ...]) -> None:
+        names = "|".join(map(re.escape, metrics))
+        self._metrics, self._mention = metrics, re.compile(rf"(?<!\w)({names})\s*=")
+        self._pair = re.compile(rf"({names}|[^\s=]+)\s*=\s*(\S+?)[,;]?(?:\s+|$)")
+        self.result: dict[str, float | None] = {}
+        self.last_line = self.passed_over = ""
+
+    def take(self, line: str) -> None:
+        self.last_line = line or self.last_line
+        if not self._mention.search(line):
+            return
+        pairs, place = {}, 0
+        while pair := self._pair.match(line, place):
+            pairs[pair[1]], place = pair[2], pair.end()
+        self.passed_over = line if place < len(line) else ""
+        for metric in () if self.passed_over else pairs.keys() & self._metrics:
+            try:
+                self.result[metric] = float(pairs[metric])
+            except ValueError:
+                if len(pairs) == 1:  # an earlier value must not stand in for an unreadable last one
+                    self.result.pop(metric, None)
 
 
 def _end(children: list[subprocess.Popen[str]]) -> None:

@@ -22,7 +22,7 @@ If only those settings fail, run it again: it will start elsewhere."""
 
 
 @command("run network -n 40 -j 4 -- python train.py --rate={rate}")
-@click.option("-n", "count", type=click.IntRange(0), help=f"The most starts. Default: to the budget, else {_STARTS}.")
+@click.option("-n", "count", type=click.IntRange(0), help=f"The most starts. Default: twice the budget, or {_STARTS}.")
 @click.option("-j", "jobs", type=click.IntRange(1), default=1, help="How many copies run at once.")
 @click.option("--timeout", type=click.FloatRange(0, 1e9, True), metavar="SECONDS", help="A longer run fails.")
 @click.option("-v", "--verbose", is_flag=True, help="Show the program's output.")
@@ -44,7 +44,7 @@ def run(
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # nohup ignores one
             signal.signal(getattr(signal, name), signal.default_int_handler)
-    starts = _STARTS if count is None and not definition.budget else count
+    starts = (2 * (definition.budget or 0) or _STARTS) if count is None else count  # lost runs are made up for
     with ThreadPoolExecutor(jobs) as pool:
         try:
             ended = loop.run(study, program, starts, pool, jobs)

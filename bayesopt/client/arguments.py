@@ -47,16 +47,12 @@ def names(field: str, value: str | Iterable[str] | None) -> tuple[str, ...]:
     return tuple(text(field, name) for name in ([value] if isinstance(value, str) else items(field, value)))
 
 
-def point(params: object) -> Mapping[Any, Any]:
-    """Without NaN, which is what a data frame holds for an inactive parameter."""
-    given = _as_dict(params, "parameters")
-    return {name: value for name, value in given.items() if not (isinstance(value, float) and math.isnan(value))}
-
-
 def put_params(message: MessageMap[str, space_pb2.Value], params: object) -> None:
+    """NaN stands for None, as in a data frame, which holds it for an inactive parameter too."""
     for name, value in _as_dict(params, "parameters").items():
+        is_blank = isinstance(value, float) and math.isnan(value)
         with about("parameter", name):
-            write_value(message[as_text(name, limits.NAME_LENGTH)], as_value(value))
+            write_value(message[as_text(name, limits.NAME_LENGTH)], None if is_blank else as_value(value))
 
 
 def params_of(params: object) -> dict[str, space_pb2.Value]:

@@ -163,7 +163,7 @@ class Client:
         return [read_token(message) for message in self._connection.call(pb.ListTokensRequest()).tokens]
 
     def revoke_token(self, token: Token | str) -> None:
-        """End a token, given its id, and those that it made. The one that makes this call is spared, for rotation."""
+        """End a token, given its id, and those that it made. If one of those makes this call, it is spared."""
         token_id = token.id if isinstance(token, Token) else arguments.text("id", token)
         self._connection.call(pb.RevokeTokenRequest(id=token_id))
 

@@ -44,7 +44,7 @@ def import_table(connection: Connection, name: str, path: FilePath, dry_run: boo
 
 
 def _as_csv(frame: Any) -> bytes:
-    return str(frame.to_csv(index=False)).encode()
+    return str(frame.to_csv(index=frame.index.name is not None)).encode()
 
 
 def read_archive(path: FilePath) -> study_pb2.Archive:

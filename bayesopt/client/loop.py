@@ -2,7 +2,6 @@
 
 import inspect
 import logging
-import math
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -47,22 +46,20 @@ def evaluator(study: "Study", f: Objective) -> Evaluator:
     return partial(_plainly, f)
 
 
-def run(
-    study: "Study", evaluate: Evaluator, n: int | None, executor: Executor | None, workers: int | None
-) -> Counter[State]:
-    """Make `n` starts or, with None, use up the budget. Returns how the trials ended."""
+def run(study: "Study", evaluate: Evaluator, n: int, executor: Executor | None, workers: int | None) -> Counter[State]:
+    """Make `n` starts, unless the budget or the space runs out. Returns how the trials ended."""
     from tqdm.auto import tqdm  # slow to import, and most workers never loop
 
     executor, summary = executor or _Inline(), study.summary()
     with about("workers"):
         default = getattr(executor, "_max_workers", os.cpu_count() or 1)
         workers = as_integer(default if workers is None else workers, low=1)
-    loop, left = _Loop(study, evaluate, executor), math.inf if n is None else n
+    loop, left = _Loop(study, evaluate, executor), n
     total = min(left, summary.definition.budget_left(summary.spent))
     try:
         with keeping_alive(study, loop.unsettled), tqdm(total=total, desc=study.name, unit="trial") as bar:
             while True:
-                left -= loop.start(int(min(left, workers - len(loop.running), limits.BATCH)))
+                left -= loop.start(min(left, workers - len(loop.running), limits.BATCH))
                 if loop.running:
                     bar.update(loop.finish_some())
                     if len(summary.definition.objectives) == 1 and (best := study.best()):

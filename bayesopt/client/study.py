@@ -197,8 +197,7 @@ class Study:
 
     def add(self, params: Mapping[str, Value], result: Result, stderr: Result | None = None) -> Trial:
         """Record a result from elsewhere. It uses no budget."""
-        point = arguments.params_of(arguments.point(params))
-        row = {"params": point, "result": arguments.result(self._definition, result, stderr)}
+        row = {"params": arguments.params_of(params), "result": arguments.result(self._definition, result, stderr)}
         return self.trial(self._connection.call(pb.AddTrialsRequest(study=self._id, rows=[row])).first_number)
 
     def add_many(self, pairs: Iterable[tuple[Mapping[str, Value], Result]]) -> list[Trial]:
@@ -211,13 +210,13 @@ class Study:
                 if not isinstance(pair, tuple | list) or len(pair) != 2:
                     raise InvalidArgument(f"expected a pair (params, result), got {shown(pair)}")
                 row = request.rows.add(result=arguments.result(self._definition, pair[1]))
-                arguments.put_params(row.params, arguments.point(pair[0]))
+                arguments.put_params(row.params, pair[0])
         count, first = len(request.rows), self._connection.call(request).first_number
         return self._trials(count, after=first - 1)
 
     def enqueue(self, params: Mapping[str, Value]) -> Trial:
         """Queue a point for a coming ask to hand out."""
-        request = pb.EnqueueRequest(study=self._id, params=arguments.params_of(arguments.point(params)))
+        request = pb.EnqueueRequest(study=self._id, params=arguments.params_of(params))
         return self._trial(self._connection.call(request).trial)
 
     def trial(self, number: Trial | int) -> Trial:
@@ -269,7 +268,7 @@ class Study:
         request = pb.PredictRequest(study=self._id)
         for position, params in enumerate(arguments.items("points", points), 1):
             with about("point", position):
-                arguments.put_params(request.points.add().params, arguments.point(params))
+                arguments.put_params(request.points.add().params, params)
         return [read_prediction(message, self._definition) for message in self._connection.call(request).predictions]
 
     def import_table(self, path: FilePath, dry_run: bool = False, **options: Any) -> Imported:

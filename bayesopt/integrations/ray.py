@@ -37,7 +37,7 @@ class Searcher(RaySearcher):
     def on_trial_complete(self, trial_id: str, result: dict[str, Any] | None = None, error: bool = False) -> None:
         number, result = self._numbers.pop(trial_id, None), result or {}
         metrics = {metric: result.get(metric) for metric in self._definition.metrics}
-        has_result = not error and self.metric in result
+        has_result = not error and result.get(self.metric) is not None
         if number is None or self._study.trial(number).state not in NEXT_STATES:
             # A restored experiment runs trials again without asking for them.
             if has_result and math.isfinite(result[self.metric]):

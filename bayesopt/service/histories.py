@@ -20,6 +20,7 @@ _TRIALS_PER_READ = 2_000  # short reads let tells in between
 class _Entry:
     history: History | None = None
     revision: int = 0
+    problem: bytes = b""
     lock: threading.Lock = field(default_factory=threading.Lock)
 
 
@@ -37,9 +38,9 @@ class Histories:
             while True:
                 with self._store.read() as transaction:
                     study = transaction.study(study_id)
-                    if entry.history is None or not _is_about(entry.history, study):
-                        entry.history, entry.revision = History(study.definition, transaction.older_results(study)), 0
-                    entry.history.definition = study.definition
+                    if entry.history is None or entry.problem != study.problem:
+                        entry.history = History(study.definition, transaction.older_results(study))
+                        entry.revision, entry.problem = 0, study.problem
                     trials, revision = transaction.changed_trials(study, entry.revision, _TRIALS_PER_READ)
                 entry.history.update(trials)
                 entry.revision = revision
@@ -59,7 +60,3 @@ class Histories:
                 if entry.history and not entry.lock.locked():
                     entry.history.fitted = {}
             return self._entries[study_id]
-
-
-def _is_about(history: History, study: StoredStudy) -> bool:
-    return history.definition is study.definition or history.definition.is_same_problem(study.definition)

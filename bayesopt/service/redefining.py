@@ -59,7 +59,8 @@ def require_same_definition(study: StoredStudy, seen: StoredStudy) -> None:
 def _require_no_misspelling(old: Definition, new: Definition) -> None:
     """A limit on a metric that nobody reports would make every result infeasible."""
     for metric in new.outcome_limits.keys() - {*old.metrics, *new.track}:
-        for close in get_close_matches(metric, old.metrics, n=1, cutoff=0.8):
+        others = [name for name in old.metrics if name not in new.outcome_limits and not metric.startswith(name)]
+        for close in get_close_matches(metric, others, n=1, cutoff=0.8):
             remedy = f"did you mean {shown(close)}? If it is a new one, track it too"
             raise InvalidArgument(f"unknown metric {shown(metric)}; {remedy}")
 
@@ -78,7 +79,7 @@ def _redefine(
         require_same_definition(study, seen)
         if definition != study.definition:
             redefined = transaction.redefine(study, definition)
-            if not definition.is_same_problem(study.definition):
+            if redefined.problem != study.problem:
                 transaction.save(redefined, list(_revisions(transaction, redefined, backfill)), optimizer_state={})
 
     with context.writing() as (transaction, study):

@@ -1,7 +1,7 @@
 """Records as rows, and back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from functools import lru_cache
 from typing import Any, NamedTuple
@@ -38,6 +38,11 @@ class StoredStudy(NamedTuple):
     @property
     def definition(self) -> Definition:
         return _definition(self.declared)
+
+    @property
+    def problem(self) -> bytes:
+        """The definition, less budget and lease, which change neither a trial nor a model."""
+        return _problem(self.declared)
 
     @property
     def tags(self) -> tuple[str, ...]:
@@ -89,6 +94,11 @@ def definition_bytes(definition: Definition) -> bytes:
 @lru_cache(maxsize=256)
 def _definition(declared: bytes) -> Definition:
     return read_definition(study_pb2.Definition.FromString(declared))
+
+
+@lru_cache(maxsize=256)
+def _problem(declared: bytes) -> bytes:
+    return definition_bytes(replace(_definition(declared), budget=None, lease=None))
 
 
 def tag_lines(tags: Sequence[str]) -> str:

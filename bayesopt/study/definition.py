@@ -143,10 +143,6 @@ class Definition:
         is_current = (outside, feasible) == (trial.outside, trial.feasible)
         return trial if is_current and not times else replace(trial, outside=outside, feasible=feasible, **times)
 
-    def is_same_problem(self, other: "Definition") -> bool:
-        """Budget and lease aside, which change neither a trial nor a model."""
-        return replace(self, budget=other.budget, lease=other.lease) == other
-
     def differences(self, wanted: "Definition") -> Iterator[str]:
         """How this definition differs from a wanted one. Budget and lease never count, nor a seed left open."""
         for name in {**self.space, **wanted.space}:

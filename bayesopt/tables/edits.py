@@ -1,11 +1,13 @@
 """Telling what someone changed in a sheet's numbered rows from what only looks changed."""
 
+import math
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
 
 from bayesopt.errors import Conflict, shown
+from bayesopt.space.values import is_number
 from bayesopt.storage import Change
 from bayesopt.study import Definition, Event, State, Trial
 from bayesopt.study.trial import NEXT_STATES
@@ -44,13 +46,12 @@ def undo_outdated(entries: Entries, trials: list[Trial], corrections: Iterable[E
     for _, entry, trial in _numbered(entries, trials):
         for name, old in former.get(trial.number, ()):
             given, known = (entry.params, trial.params) if name in entry.params else (entry.metrics, trial.metrics)
-            if name in given and name in known and _is_same(given[name], old) and given[name] != known[name]:
-                given[name] = known[name]
+            if name in given and _is_same(given[name], old) and given[name] != known.get(name):
+                del given[name]
+                given |= {name: known[name]} if name in known else {}
                 outdated.add(trial.number)
-    notice = (
-        f"Trials {shown(sorted(outdated))} were corrected after this sheet was written, and keep their corrections."
-    )
-    return [notice] if outdated else []
+    what = "were corrected after this sheet was written, and stay so; to go back, use `correct`"
+    return [f"Trials {shown(sorted(outdated))} {what}."] if outdated else []
 
 
 def require_own_sheet(definition: Definition, changes: list[Change]) -> None:
@@ -58,8 +59,9 @@ def require_own_sheet(definition: Definition, changes: list[Change]) -> None:
     told = [(old, new) for old, new, *_ in changes if old and old.state in NEXT_STATES]
     encoding = Encoding(definition.space)
     planned, run = (encoding.encode([pair[side].params for pair in told]) for side in (0, 1))
-    is_moved = np.abs(run - planned) > np.where(encoding.is_category, 0, _FAR)
-    if (others := np.count_nonzero(is_moved.mean(axis=1) >= 0.5)) > max(len(told) / 2, 1):
+    moved = np.mean(np.abs(run - planned) > np.where(encoding.is_category, 0, _FAR), axis=1)
+    is_other = (moved >= 0.5) & (moved > np.mean(run == planned, axis=1))
+    if (others := np.count_nonzero(is_other)) > max(len(told) / 2, 1):
         raise Conflict(
             f"{others} of {len(told)} rows have quite other settings than their trials; is this another study's sheet? "
             "If those settings were really run, give --correct REASON"
@@ -92,4 +94,4 @@ def _numbered(entries: Entries, trials: list[Trial]) -> Iterator[tuple[int, Entr
 
 def _is_same(given: Any, old: Any) -> bool:
     """To eight digits, which survive a spreadsheet."""
-    return bool(abs(given - old) <= 1e-8 * abs(old) if isinstance(old, float) else given == old)
+    return math.isclose(given, old, rel_tol=1e-8) if is_number(given) and isinstance(old, float) else bool(given == old)

@@ -101,7 +101,7 @@ def test_run_passes_values_as_they_are_and_reads_the_last_line(cli, study):
 
 
 def test_run_drops_an_option_with_its_inactive_value_and_reads_a_line_of_pairs(cli, study):
-    body = "print(f'loss=9\\nepoch=3, loss={len(sys.argv)} (converged)')"
+    body = "print(f'loss=9\\nepoch=3, loss={len(sys.argv)}\\nloss=mse seed=1\\nloss = 7 at first')"
     cli("run", study.name, "-n", 6, *script(body), "{x}", "-m", "{m}")
     assert {(trial.params["a=b"], trial.metrics["loss"]) for trial in study.trials()} == {("p q", 4), ("$(r)", 2)}
 
@@ -118,6 +118,12 @@ def test_run_spends_the_whole_budget_despite_a_kill(cli, study):
     study.update(budget=3)
     cli("run", study.name, *script("sys.exit(137) if sys.argv[1] == '1' else print('loss=1')"), "{trial}")
     assert states(study) == ["cancelled", "completed", "completed", "completed"]
+
+
+def test_run_ends_even_if_every_start_is_cancelled(cli, study):
+    study.update(budget=2)
+    cli("run", study.name, "--", "sh", "-c", "exit 143")
+    assert states(study) == ["cancelled"] * 4
 
 
 def test_export_spares_a_sheet_that_may_hold_results(cli, study):

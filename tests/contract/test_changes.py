@@ -125,7 +125,8 @@ def test_a_misspelt_limit_is_refused_and_an_unused_metric_can_be_dropped(create)
     study.tell(study.ask(), {"loss": 1, "stiffness": 60})
     with pytest.raises(bo.InvalidArgument, match="did you mean 'stiffness'"):
         study.update(outcome_constraints="stifness >= 50")
-    study.update(outcome_constraints="stiffness2 >= 50", track=["stiffness", "stiffness2"])
+    study.update(outcome_constraints="stiffness2 >= 50")
+    study.update(outcome_constraints=["stiffness >= 50", "stiffness2 >= 50", "stiffness3 >= 50"])
     study.update(outcome_constraints=None, track="stiffness")
     with pytest.raises(bo.Conflict, match="trial 1 has a value for 'stiffness'"):
         study.update(track=None)
@@ -135,3 +136,12 @@ def test_a_misspelt_limit_is_refused_and_an_unused_metric_can_be_dropped(create)
 def test_a_condition_that_can_never_hold_is_refused(create):
     with pytest.raises(bo.InvalidArgument, match="'width': when: 9 is not a value of Int"):
         create({"layers": bo.Int(1, 3), "width": bo.Int(1, 9, when={"layers": 9})})
+
+
+def test_a_choice_that_comes_and_goes_between_two_asks_still_teaches(local):
+    study = local({"kind": bo.Categorical(["a", "b"]), "x": bo.Float(0, 1)})
+    run(study, lambda params: params["x"], 8)
+    study.update_space({"kind": bo.Categorical(["a", "b", "c"])})
+    study.add({"kind": "c", "x": 0.5}, 3)
+    study.update_space({"kind": bo.Categorical(["a", "b"])})
+    assert study.ask().origin == "model"

@@ -131,7 +131,7 @@ def test_numpy_scalars_are_taken_as_plain_values(create):
         (lambda s: s.add({"x": 0.5}, 1), bo.InvalidArgument, "'z' is missing"),
         (lambda s: s.add(POINT | {"x": "a"}, 1), bo.InvalidArgument, "'x': expected a number"),
         (lambda s: s.add(POINT | {"x": None}, 1), bo.InvalidArgument, "'x': expected a number"),
-        (lambda s: s.add(POINT | {"x": math.nan}, 1), bo.InvalidArgument, "'x' is missing"),
+        (lambda s: s.add(POINT | {"x": math.nan}, 1), bo.InvalidArgument, "'x': expected a number"),
         (lambda s: s.add_many([(POINT, 1), (POINT, math.nan)]), bo.InvalidArgument, "row 2: loss was nan"),
         (lambda s: s.add_many([POINT]), bo.InvalidArgument, "row 1: expected a pair"),
         (lambda s: s.enqueue(POINT | {"w" * 150: 1}), bo.InvalidArgument, "unknown parameter 'www"),

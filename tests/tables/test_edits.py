@@ -72,3 +72,18 @@ def test_data_frames_and_their_rows_are_taken_as_they_are(local):
     assert [each.params for each in study.predict(frame[list(SPACE)])] == [trial.params for trial in study.trials()]
     assert copy.import_table(frame.drop(columns="trial")).added == 6
     assert copy.add(frame[list(SPACE)].iloc[2], np.array(0.5)).params == copy.trial(3).params == study.trial(3).params
+
+
+def test_an_export_comes_back_after_any_correction(local, tmp_path):
+    study = local({"decay": bo.Categorical(["auto", 0.5])}, track="time")
+    study.add({"decay": 0.5}, {"loss": 1, "time": 2})
+    study.export_table(old := tmp_path / "old.csv")
+    study.correct(1, {"time": None}, "never timed", params={"decay": "auto"})
+    study.export_table(new := tmp_path / "new.csv")
+    assert [study.import_table(path).unchanged for path in (old, new)] == [1, 1]
+
+
+def test_a_whole_plate_may_be_run_in_another_solvent(local, tmp_path):
+    study = local({"x": bo.Float(0, 1), "solvent": bo.Categorical(["a", "b"])})
+    path = plate(study, tmp_path / "plate.csv", solvent=lambda rows: rows.solvent.map({"a": "b", "b": "a"}))
+    assert study.import_table(path).told == 4
