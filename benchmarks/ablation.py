@@ -60,7 +60,7 @@ def measure(parts, case, seeds, lots):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("suite", choices=PARTS)
-    parser.add_argument("--seeds", type=int, default=30)
+    parser.add_argument("--seeds", type=int, default=24)
     options, lots = parser.parse_args(), np.random.default_rng(0)
     parts, seeds = PARTS[options.suite], range(options.seeds)
     cases = [replace(case, budget=min(case.budget, 500)) for case in SUITES[options.suite].values()]

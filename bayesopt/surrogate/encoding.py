@@ -39,6 +39,7 @@ class Encoding:
             for name in space.order
             for parent, values in space[name].when.items()
         ]
+        self.numeric_features = len(self.lines) + 2 * len(self._circles)
         indicators = self._categories.repeat(self._choices)
         self.owners = np.concatenate([self.lines, self._circles, self._circles, indicators])  # of each feature
 
@@ -90,7 +91,7 @@ class Encoding:
         gradient[:, self.lines] = by_feature[:, : len(self.lines)] * self._stretch
         if len(self._circles):
             angles = 2 * np.pi * units[:, self._circles]
-            by_cos, by_sin = np.hsplit(by_feature[:, len(self.lines) :][:, : 2 * len(self._circles)], 2)
+            by_cos, by_sin = np.hsplit(by_feature[:, len(self.lines) : self.numeric_features], 2)
             gradient[:, self._circles] = 2 * np.pi * _RADIUS * (by_sin * np.cos(angles) - by_cos * np.sin(angles))
         return gradient * self.active(units) if self._conditions else gradient
 

@@ -70,8 +70,10 @@ class History:
         return self.definition.sign(metric) * self._metrics[: self._size, self.definition.metrics.index(metric)]
 
     def results(self, metric: str) -> Results:
-        gradients = self._gradients if metric == self.definition.targets[0] else {}
-        return Results(self.units, self.losses(metric), self._stderr[metric], gradients, self._older[metric])
+        definition = self.definition
+        gradients = self._gradients if metric == definition.targets[0] else {}
+        is_mapped = len(definition.objectives) != 1 or metric == definition.price
+        return Results(self.units, self.losses(metric), self._stderr[metric], gradients, self._older[metric], is_mapped)
 
     def rows(self, *states: State) -> Rows:
         return np.flatnonzero(np.logical_or.reduce([self._states[: self._size] == _CODES[state] for state in states]))

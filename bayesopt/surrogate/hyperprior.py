@@ -12,6 +12,7 @@ from bayesopt.gp import hyperparameters
 from bayesopt.gp.arrays import Array
 from bayesopt.gp.fitting import Belief
 from bayesopt.surrogate.bowl import Bowl
+from bayesopt.surrogate.effects import MainEffects
 from bayesopt.surrogate.encoding import Encoding
 
 Normals = dict[str, tuple[ArrayLike, ArrayLike]]
@@ -27,15 +28,15 @@ class Hyperprior:
 
 
 @lru_cache(maxsize=256)
-def for_regression(encoding: Encoding, older_studies: int) -> Hyperprior:
-    """For targets with a variance of 1. This study is output 0, and each older one another."""
-    kernel = 1.0 * _matern(encoding) + 1.0 * Bowl(len(encoding.lines))
-    normals: Normals = {
-        "scaled.variance": (0, 2),
-        "scaled2.variance": (-1.2, 0),
-        "constant.variance": (0, 0),
-        "noise": (-9, 4),
-    }
+def for_regression(encoding: Encoding, older_studies: int, is_mapped: bool) -> Hyperprior:
+    """For targets with a variance of 1. This study is output 0, and each older one another.
+
+    Main effects pay where a whole region must be known, as along a Pareto front. To find one point, a bowl pays more.
+    """
+    trend = MainEffects(encoding.numeric_features) if is_mapped else Bowl(len(encoding.lines))
+    kernel, trend_variance = 1.0 * _matern(encoding) + 1.0 * trend, (-1, 1.5) if is_mapped else (-1.2, 0)
+    normals: Normals = {"scaled.variance": (0, 2), "scaled2.variance": trend_variance}
+    normals |= {"constant.variance": (0, 0), "noise": (-9, 4)}
     if not older_studies:
         return _hyperprior(encoding, kernel + 1.0, normals)
     # Each older study is a hidden function. This one has a function of its own, plus some of each, of either sign.
@@ -46,7 +47,7 @@ def for_regression(encoding: Encoding, older_studies: int) -> Hyperprior:
         "outputs2.own": (-20, 0),
         "outputs2.loadings": (loadings.ravel(), np.repeat(is_this, older_studies) * 0.5),
         "scaled3.variance": (0, 2),
-        "scaled4.variance": (-1.2, 0),
+        "scaled4.variance": trend_variance,
     }
     joint = gp.Outputs(kernel + 1.0, outputs) + gp.Outputs(kernel + 1.0, outputs, rank=older_studies)
     return _hyperprior(encoding, joint, normals)

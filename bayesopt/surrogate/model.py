@@ -56,7 +56,8 @@ class Model:
 
 def fit(encoding: Encoding, results: Results, memory: Memory | None, steps: int, may_warp: bool = True) -> Model:
     """Starts from the last fit's hyperparameters. With no steps it keeps them, and only takes in the results."""
-    start, evidence = hyperprior.for_regression(encoding, len(results.older)), Evidence(encoding, results)
+    start = hyperprior.for_regression(encoding, len(results.older), results.is_mapped)
+    evidence = Evidence(encoding, results)
     if memory is None or len(memory["theta"]) != len(start.belief.mean):
         memory, steps = {"theta": start.belief.mean, "warp": 0}, COLD_STEPS
     warp = memory["warp"] if may_warp else 0

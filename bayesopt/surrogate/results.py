@@ -16,6 +16,7 @@ class Results:
     stderr: dict[int, float] = field(default_factory=dict)  # by row
     gradients: dict[int, Array] = field(default_factory=dict)  # by row, along the unit axes; NaN where unknown
     older: tuple["Results", ...] = ()  # from the studies that this one learns from
+    is_mapped: bool = False  # its model must be right over a whole region, not only around the best point
 
     @property
     def measured(self) -> Rows:
@@ -34,4 +35,4 @@ class Results:
     def logarithms(self) -> "Results":
         """Of a positive metric."""
         stderr = {row: value / self.losses[row] for row, value in self.stderr.items()}
-        return Results(self.units, np.log(np.maximum(self.losses, 1e-300)), stderr)
+        return Results(self.units, np.log(np.maximum(self.losses, 1e-300)), stderr, is_mapped=self.is_mapped)
