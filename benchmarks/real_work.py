@@ -34,6 +34,9 @@ class Task:
     constraints: dict = field(default_factory=dict)  # text -> its excess
     batch: int = 1
 
+    def excess(self, params, result):
+        return [*(result[name] for name in self.limited), *(rule(params) for rule in self.constraints.values())]
+
 
 def regret(optimum, worst):
     return lambda rows: min(rows.min(initial=np.inf) - optimum, worst)
@@ -72,9 +75,8 @@ def shared_total(seed):
     """Five amounts that may total at most 1, with the optimum on that face."""
     target = np.random.default_rng(seed).dirichlet(np.full(5, 3)) + 0.1
     rule = {"x0 + x1 + x2 + x3 + x4 <= 1": lambda params: vector(params).sum() - 1}
-    return Task(
-        floats(5), lambda p: {"f": np.linalg.norm(vector(p) - target)}, regret(0.1 * 5**0.5, 1), 50, constraints=rule
-    )
+    shortfall = regret(0.1 * 5**0.5, 1)
+    return Task(floats(5), lambda p: {"f": np.linalg.norm(vector(p) - target)}, shortfall, 50, constraints=rule)
 
 
 def conditional(seed):
@@ -122,14 +124,11 @@ def yield_and_cost(path, seed):
     table = {point: (-float(row["yield"]), float(row["cost"])) for point, row in rows.items()}
     everything = np.array(list(table.values()))
     shortfall = missing_volume(volume(everything, everything.max(axis=0)), everything.max(axis=0))
-    return Task(
-        space,
-        lambda p: dict(zip("fg", table[tuple(p[k] for k in space)], strict=True)),
-        shortfall,
-        64,
-        ("f", "g"),
-        batch=8,
-    )
+
+    def measure(params):
+        return dict(zip("fg", table[tuple(params[name] for name in space)], strict=True))
+
+    return Task(space, measure, shortfall, 64, ("f", "g"), batch=8)
 
 
 class Ours:
@@ -180,10 +179,7 @@ class OptunaGP:
         if not result:
             self.peer.study.tell(trial, state=self.peer.optuna.trial.TrialState.FAIL)
             return
-        excess = [result[name] for name in self.task.limited] + [
-            rule(params) for rule in self.task.constraints.values()
-        ]
-        trial.set_user_attr("excess", excess)
+        trial.set_user_attr("excess", self.task.excess(params, result))
         self.peer.study.tell(trial, [result[name] for name in self.task.objectives])
 
 
@@ -210,12 +206,7 @@ def run(solver, task):
         seconds += time.process_time() - start
         for handle, params in trials:
             solver.tell(handle, params, result := task.measure(params))
-            excess = (
-                [*(result[name] for name in task.limited), *(f(params) for f in task.constraints.values())]
-                if result
-                else [1]
-            )
-            if max(excess, default=0) <= 1e-9:
+            if result and max(task.excess(params, result), default=0) <= 1e-9:
                 feasible = np.vstack([feasible, [result[name] for name in task.objectives]])
             curve.append(float(f"{task.shortfall(feasible):.4g}"))
     return {"regret": curve[: task.budget], "ms": round(1000 * seconds / len(curve), 1)}

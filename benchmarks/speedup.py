@@ -1,6 +1,7 @@
 """How many times fewer evaluations we need than each peer. docs/benchmarks.md defines the figure."""
 
 import argparse
+import warnings
 from collections import defaultdict
 from pathlib import Path
 
@@ -88,6 +89,7 @@ def main():
     for name, case in cases.items():
         groups.setdefault(case.family.upper(), []).append(name)
     print(" " * 20, *(f"{peer:>11}" for peer in peers))
+    warnings.filterwarnings("ignore", "After omitting NaNs")  # a peer that cannot run a family
     for label, names in (groups | {"ALL": list(cases)}).items():
         print(f"{label:20}", *(f"{v:11.2f}" for v in gmean([table[name] for name in names], nan_policy="omit")))
     if options.plot:
