@@ -34,7 +34,7 @@ def advice(history: History) -> Advice:
     if len(definition.objectives) > 1:
         recent = facts.measured[-window]
         joined = sum(number > recent for number in ranking.pareto(history))
-        is_settled = joined <= window / 5 and _expected_gain(facts)[0] < 5 * _NEGLIGIBLE
+        is_settled = bool(joined <= window / 5) and _expected_gain(facts)[0] < 5 * _NEGLIGIBLE
         return Advice(is_settled, f"{joined} of the last {window} results are on the Pareto front.")
     return _about_the_best(facts, window)
 

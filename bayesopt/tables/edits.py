@@ -70,7 +70,7 @@ def require_own_sheet(definition: Definition, changes: list[Change]) -> None:
 
 def notices(definition: Definition, changes: list[Change], trials: list[Trial]) -> list[str]:
     """What an import does that its user may not have meant."""
-    running = {repr(trial.params) for trial in trials if trial.state is State.RUNNING}
+    running = {_rounded(trial) for trial in trials if trial.state is State.RUNNING}
     found = {
         "were corrected": [new.number for _, new, kind, _ in changes if kind == "corrected"],
         "were run with other settings than planned": [
@@ -80,7 +80,7 @@ def notices(definition: Definition, changes: list[Change], trials: list[Trial]) 
             new.number for _, new, *_ in changes if not definition.contains(new.params)
         ],
         "are new, but have the settings of running trials; to tell those, number the rows in a column 'trial'": [
-            new.number for old, new, *_ in changes if running and not old and repr(new.params) in running
+            new.number for old, new, *_ in changes if running and not old and _rounded(new) in running
         ],
     }
     return [f"Trials {shown(numbers)} {what}." for what, numbers in found.items() if numbers]
@@ -90,6 +90,10 @@ def _numbered(entries: Entries, trials: list[Trial]) -> Iterator[tuple[int, Entr
     for row, entry in enumerate(entries.rows):
         if entry.trial and entry.trial <= len(trials):
             yield row, entry, trials[entry.trial - 1]
+
+
+def _rounded(trial: Trial) -> str:
+    return repr([f"{value:.6g}" if isinstance(value, float) else value for value in trial.params.values()])
 
 
 def _is_same(given: Any, old: Any) -> bool:

@@ -10,7 +10,6 @@ CLIENT_OPTIONS = [
     ("grpc.keepalive_time_ms", _KEEPALIVE_MS),
     ("grpc.keepalive_timeout_ms", _KEEPALIVE_MS),
     ("grpc.http2.ping_timeout_ms", _KEEPALIVE_MS),
-    ("grpc.min_reconnect_backoff_ms", _KEEPALIVE_MS // 2),  # despite its name, the time allowed to connect
     ("grpc.http2.max_pings_without_data", 0),
     # The default back-off grows to two minutes, long after a restarted server is back.
     ("grpc.initial_reconnect_backoff_ms", 100),
