@@ -64,7 +64,7 @@ def python_calls(client, study, pairs, folder):
         "export_table": lambda: study.export_table(f"{folder}/sheet.csv"),
         "import_table": lambda: study.import_table(f"{folder}/sheet.csv"),
         "export": lambda: study.export(f"{folder}/study.json"),
-        "import_study": lambda: client.import_study(f"{study.name} again", f"{folder}/study.json"),
+        "import_study": lambda: client.import_study(f"copy {study.opened.id[-12:]}", f"{folder}/study.json"),
         "update(budget) and ask": lambda: (study.update(budget=10**6), study.ask()),
         "update_space": lambda: study.update_space({"x1": bo.Float(0, 2)}),
         "studies": client.studies,

@@ -25,7 +25,7 @@ class Workers:
     """Analyses get a worker of their own at low priority, started when first needed, so they never delay an ask."""
 
     def __init__(self, database: str) -> None:
-        self._database = database
+        self._database, self._is_open = database, True
         self._replacing = threading.Lock()
         self._pools = {is_urgent: _pool(is_urgent) for is_urgent in (True, False)}
         self._pools[True].submit(os.getpid)  # starts a worker now, so that the first ask need not wait
@@ -36,16 +36,18 @@ class Workers:
             return pool.submit(_run, self._database, job, *arguments).result()
         except BrokenProcessPool:
             with self._replacing:
-                if self._pools[is_urgent] is pool:
+                if self._is_open and self._pools[is_urgent] is pool:
                     log.error("a fit worker died; starting new ones")
                     self._pools[is_urgent] = _pool(is_urgent)
             raise Unavailable("a fit worker died; try again") from None
 
     def close(self) -> None:
-        for pool in self._pools.values():
-            pool.shutdown(wait=False, cancel_futures=True)
+        with self._replacing:
+            self._is_open = False
         for worker in multiprocessing.active_children():
             worker.kill()  # they only read, and a long fit must not hold up the exit
+        for pool in self._pools.values():
+            pool.shutdown(cancel_futures=True)  # left to the interpreter's exit, it can end in a traceback
 
 
 def _pool(is_urgent: bool) -> ProcessPoolExecutor:
