@@ -108,7 +108,7 @@ def test_a_limit_is_read_on_its_columns_scale_and_reported(load):
         (workbook(a=[[*SPACE, "yield"], [1, "Water", "=3*4"]]), r"row 2, column 'yield'.*'=3\*4'"),
         (b"PK\x03\x04broken", "cannot be read as .xlsx"),
     ],
-    ids=lambda value: str(value)[-25:],
+    ids=lambda value: "file" if isinstance(value, bytes) else value[-30:],  # a workbook's bytes hold the time
 )
 def test_a_bad_row_is_named_and_changes_nothing(load, content, message):
     with pytest.raises(bo.InvalidArgument, match=message):
