@@ -1,4 +1,4 @@
-"""Time every public call through every interface, on small and large studies, and list the slowest."""
+"""Time the main study calls through every interface, on small and large studies, and list the slowest."""
 
 import argparse
 import os
