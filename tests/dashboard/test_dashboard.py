@@ -58,6 +58,13 @@ def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).first.click()
 
 
+def type_into(box, text):
+    """With real keys, over whatever the box holds. Playwright's own `fill` would pass by the page's key handlers."""
+    box.click()
+    box.press("ControlOrMeta+a")
+    box.press_sequentially(text)
+
+
 def tab(page, name):
     page.get_by_role("navigation").get_by_role("link", name=name).click()
 
@@ -76,16 +83,16 @@ def test_a_whole_study_from_the_page(visit, member, tmp_path):
         "From": "250",
         "To": "150",
     }.items():
-        page.get_by_label(label, exact=True).first.fill(typed)
-    page.get_by_label("Parameter", exact=True).last.fill("flour")
+        type_into(page.get_by_label(label, exact=True).first, typed)
+    type_into(page.get_by_label("Parameter", exact=True).last, "flour")
     page.get_by_label("Kind").last.select_option("choices")
-    page.get_by_label("Choices, with").last.fill("rye; wheat")
+    type_into(page.get_by_label("Choices, with").last, "rye; wheat")
     press(page, "Create")
     expect(page.get_by_role("alert")).to_contain_text("low (250.0) is above high")
-    page.get_by_label("From", exact=True).first.fill("100")
+    type_into(page.get_by_label("From", exact=True).first, "100")
     press(page, "Create")
     tab(page, "Sharing")
-    page.get_by_label("User").fill(bobs_name)
+    type_into(page.get_by_label("User"), bobs_name)
     page.get_by_label("Role").select_option("editor")
     press(page, "Share")
     expect(page.get_by_role("cell", name=bobs_name)).to_be_visible()
@@ -93,10 +100,10 @@ def test_a_whole_study_from_the_page(visit, member, tmp_path):
     page, study = visit(bob.sign_in_link()), ann.study("bake")
     page.get_by_role("link", name="bake").click()
     page.get_by_role("link", name="Ask for the first trials").click()
-    page.get_by_label("How many").fill("12")
+    type_into(page.get_by_label("How many"), "12")
     press(page, "Ask for trials")
-    page.get_by_label("rise of trial 2", exact=True).fill("half typed")
-    page.get_by_label("rise of trial 1", exact=True).fill("125,5")
+    type_into(page.get_by_label("rise of trial 2", exact=True), "half typed")
+    type_into(page.get_by_label("rise of trial 1", exact=True), "125,5")
     page.keyboard.press("Enter")
     study.cancel(12)
     for gone in (1, 12):
@@ -119,19 +126,36 @@ def test_a_whole_study_from_the_page(visit, member, tmp_path):
     tab(page, "Overview")
     expect(page.get_by_text("Trial 5 has")).to_be_visible()
     press(page, "Correct")
-    page.get_by_role("dialog").get_by_label("rise").fill(rows[5][1])
-    page.get_by_label("Reason").fill("a zero too many")
+    type_into(page.get_by_role("dialog").get_by_label("rise"), rows[5][1])
+    type_into(page.get_by_label("Reason"), "a zero too many")
     page.keyboard.press("Enter")
     expect(page.get_by_text("Trial 5 has")).to_be_hidden()
     expect(page.get_by_text("95% sure")).to_be_visible()
     tab(page, "Model")
     expect(page.locator(".chart .main-svg:first-child")).to_have_count(6)
-    page.get_by_role("textbox", name="heat").fill("120")
+    type_into(page.get_by_role("textbox", name="heat"), "120")
     press(page, "Predict")
     expect(page.get_by_role("row", name="rise 120")).to_be_visible()
     tab(page, "History")
     expect(page.get_by_role("row", name="a zero too many")).to_contain_text(bobs_name)
     assert study.trial(1).metrics == {"rise": 125.5}
+
+
+def test_results_can_be_typed_pasted_and_tabbed_between(visit, member):
+    _, ann = member()
+    study = ann.create_study("keys", SPACE, maximize="yield", track="purity")
+    study.ask()
+    page = visit(ann.sign_in_link(), permissions=["clipboard-read", "clipboard-write"])
+    page.goto(f"{study.url}/trials")
+    page.get_by_label("yield of trial 1").click()
+    page.evaluate("() => navigator.clipboard.writeText('98.5')")
+    page.keyboard.type("45.23")
+    for key in ("Backspace", "Tab", "ControlOrMeta+v"):
+        page.keyboard.press(key)
+    expect(page.get_by_label("purity of trial 1")).to_have_value("98.5", timeout=5_000)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Nothing is running")).to_be_visible()
+    assert study.trial(1).metrics == {"yield": 45.2, "purity": 98.5}
 
 
 def test_a_read_only_link_shows_everything_changes_nothing_and_can_be_revoked(visit, member):

@@ -48,7 +48,7 @@ export function trialsTab(view) {
       numberInput({ ariaLabel: `${metric} of trial ${trial.number}` }),
     ]);
     const save = button("Save", status, () => view.change("Tell", { trial: trial.number, result: result(boxes) }));
-    boxes.forEach(([, box]) => (box.onkeydown = ({ key }) => key === "Enter" && save.click()));
+    for (const [, box] of boxes) box.addEventListener("keydown", ({ key }) => key === "Enter" && save.click());
     const fail = button("Failed", status, () =>
       withReason(view, `Trial ${trial.number}: these settings do not work`, "Mark as failed", "Fail", () => ({
         trial: trial.number,
