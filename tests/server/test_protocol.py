@@ -5,6 +5,7 @@ from contextlib import closing
 
 import grpc
 import pytest
+import urllib3
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import ProtoReflectionDescriptorDatabase
 
@@ -86,3 +87,19 @@ def test_an_internal_error_keeps_its_text_to_the_log(server):
         connection.execute("UPDATE trials SET state = 'private'")
     with pytest.raises(bo.Error, match=r"^internal error; the server's log has the cause$"):
         study.trials()
+
+
+def test_true_and_null_in_json_mean_what_they_do_in_python(shared_server, name):
+    space = {"x": bo.Float(0, 1), "additive": bo.Categorical(["salt", None])}
+    study = shared_server.connect().create_study(name, space, minimize="loss", outcome_constraints="haze <= 2")
+    study.ask({"additive": "salt"})
+
+    def tell(metrics, **others):
+        body = {"study": name, "trial": 1, "result": {"metrics": metrics, **others}, "params": {"additive": None}}
+        return urllib3.request("POST", f"{shared_server.url}/v1/Tell", json=body, headers=dict(shared_server.metadata))
+
+    for refusal in (tell({"loss": True, "haze": 1}), tell({"loss": 1, "haze": 1}, stderr={"loss": True})):
+        assert (refusal.status, refusal.json()["message"]) == (400, "'loss': expected a number, got true")
+    assert tell({"loss": 1, "haze": None}, stderr={"loss": None}).status == 200
+    told = study.trial(1)
+    assert (told.metrics, told.stderr, told.params["additive"]) == ({"loss": 1}, {}, None)
