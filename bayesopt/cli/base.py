@@ -9,8 +9,8 @@ import click
 import bayesopt as bo
 from bayesopt.cli import output
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space import Choice, Parameter, Params
-from bayesopt.space.values import require_known
+from bayesopt.space import Choice, Parameter, Params, Value
+from bayesopt.space.values import from_text, require_known
 from bayesopt.tables.cells import Choices
 from bayesopt.tables.numbers import Number
 
@@ -136,6 +136,15 @@ def measurements(pairs: Iterable[str], known: Iterable[str], kind: str = "metric
         with about(kind, name):
             found[name] = None if text.strip().lower() in ("", "none") else number(text)
     return found
+
+
+ATTRS = click.option("--attr", "attrs", multiple=True, metavar="NAME=VALUE", help="A record to keep with the trial.")
+
+
+def attrs(pairs: Iterable[str]) -> dict[str, Value]:
+    """NAME= with nothing after it removes one."""
+    names = [pair.partition("=")[0] for pair in pairs]
+    return {name: from_text(text) if text else None for name, text in assignments(pairs, names, "attr").items()}
 
 
 def number(text: str) -> float:

@@ -130,9 +130,12 @@ def update_space(study: bo.Study, file: str, backfill: tuple[str, ...]) -> Answe
 @click.option("--trial", type=int, help="Without one, the study itself.")
 @click.option("--tag", "tags", multiple=True, help="Replaces them all; repeat it for several, or give ''.")
 @click.option("--note")
-def annotate(study: bo.Study, trial: int | None, tags: tuple[str, ...], note: str | None) -> Answer:
-    """Set the tags or the note of a study or a trial."""
-    study.annotate(trial, list(filter(None, tags)) if tags else None, note)
+@base.ATTRS
+def annotate(
+    study: bo.Study, trial: int | None, tags: tuple[str, ...], note: str | None, attrs: tuple[str, ...]
+) -> Answer:
+    """Set the tags or the note of a study or a trial, or a trial's attrs."""
+    study.annotate(trial, list(filter(None, tags)) if tags else None, note, base.attrs(attrs))
     return Answer({}, "Saved.")
 
 

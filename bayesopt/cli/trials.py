@@ -65,12 +65,14 @@ def ask(
 @_ACTUAL
 @click.option("--gradient", multiple=True, metavar="NAME=VALUE", help="The objective's derivative by a parameter.")
 @click.option("--note")
+@base.ATTRS
 def tell(study: bo.Study, number: int, result: tuple[str, ...], note: str | None, **extras: tuple[str, ...]) -> Answer:
     """Record a trial's result. METRIC= with no value means not measured."""
     definition = study.opened.definition
     stderr, actual = measurements(extras["stderr"], definition.metrics), params(study, extras["actual"])
     gradient = measurements(extras["gradient"], definition.space, "parameter")
-    return _shown(study, study.tell(number, _result(study, result), stderr, actual, note, gradient))
+    attrs = base.attrs(extras["attrs"])
+    return _shown(study, study.tell(number, _result(study, result), stderr, actual, note, gradient, attrs))
 
 
 @command("fail coating 7 --reason 'boiled over'")
@@ -117,14 +119,16 @@ def stop(study: bo.Study, number: int) -> Answer:
 @command("add coating ratio=0.5 layers=3 yield=64.1")
 @click.argument("pairs", nargs=-1, required=True, metavar="NAME=VALUE...")
 @_STDERR
-def add(study: bo.Study, pairs: tuple[str, ...], stderr: tuple[str, ...]) -> Answer:
+@base.ATTRS
+def add(study: bo.Study, pairs: tuple[str, ...], stderr: tuple[str, ...], attrs: tuple[str, ...]) -> Answer:
     """Record a result from elsewhere: its parameters and its metrics."""
     definition = study.opened.definition
     given = base.assignments(pairs, [*definition.space, *definition.metrics], "name")
     settings = [f"{name}={text}" for name, text in given.items() if name in definition.space]
     result = [f"{name}={text}" for name, text in given.items() if name in definition.metrics]
     errors = measurements(stderr, definition.metrics)
-    return _shown(study, study.add(params(study, settings), measurements(result, definition.metrics), errors))
+    metrics = measurements(result, definition.metrics)
+    return _shown(study, study.add(params(study, settings), metrics, errors, base.attrs(attrs)))
 
 
 @command("enqueue coating ratio=0.5 layers=3")
@@ -175,5 +179,8 @@ def trials(study: bo.Study, **filters: Any) -> Answer:
 @command("trial coating 7")
 @_NUMBER
 def trial(study: bo.Study, number: int) -> Answer:
-    """Show one trial."""
-    return _shown(study, study.trial(number))
+    """Show one trial, with its attrs."""
+    found = study.trial(number)
+    attrs = [["attr", "value"], *([name, str(value)] for name, value in found.attrs.items())]
+    tables = [_shown(study, found).text, output.table(attrs)] if found.attrs else [_shown(study, found).text]
+    return Answer(found, "\n\n".join(tables))

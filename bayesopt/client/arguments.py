@@ -60,6 +60,15 @@ def params_of(params: object) -> dict[str, space_pb2.Value]:
     return dict(message)
 
 
+def attrs_of(attrs: object) -> dict[str, space_pb2.Value]:
+    messages = {}
+    for name, value in _as_dict({} if attrs is None else attrs, "attrs").items():
+        with about("attr", name):
+            message = messages[as_text(name, limits.NAME_LENGTH)] = space_pb2.Value()
+            write_value(message, as_value(value))
+    return messages
+
+
 def result(
     definition: Definition, value: Result, stderr: Result | None = None, gradient: Mapping[str, float] | None = None
 ) -> study_pb2.Result:

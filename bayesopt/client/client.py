@@ -4,6 +4,7 @@ import logging
 import os
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
+from itertools import islice
 from typing import Any, Self
 
 from bayesopt.client import arguments, files
@@ -88,9 +89,10 @@ class Client:
         lists |= {"constraints": constraints, "outcome_constraints": outcome_constraints}
         options: dict[str, Any] = {field: arguments.names(field, value) for field, value in lists.items()}
         options |= {"budget": budget, "seed": seed, "lease": lease, "cost": cost, "explore": explore}
-        definition = definition_message(Definition(Space(space), **options))
-        request = pb.CreateStudyRequest(name=arguments.text("study name", name), definition=definition)
+        wanted = Definition(Space(space), **options)
+        request = pb.CreateStudyRequest(name=arguments.text("study name", name), definition=definition_message(wanted))
         study = self._study(self._connection.call(request).study)
+        _warn_of_other_rules(name, study.opened.definition, wanted)
         if study.opened.role in (Role.EDITOR, Role.VIEWER) and "/" not in name:
             log.warning("joined the study %r that %s shared with you; they can see its results", name, study.owner)
         return study
@@ -179,6 +181,18 @@ class Client:
 
     def _study(self, message: study_pb2.Study) -> Study:
         return Study(self._connection, read_summary(message))
+
+
+def _warn_of_other_rules(name: str, stored: Definition, wanted: Definition) -> None:
+    """The stored rules stand, or a worker that starts late would undo what the study's owner has changed."""
+    for rule in ("budget", "lease"):
+        there, here = getattr(stored, rule), getattr(wanted, rule)
+        if here is not None and here != there:
+            remedy = f"study.update({rule}={here:.12g}), or: bayesopt update STUDY --{rule} {here:.12g}"
+            kept = "none" if there is None else f"{there:.12g}"
+            log.warning("study %r exists, and keeps its %s of %s. To change it: %s", name, rule, kept, remedy)
+    for difference in islice(stored.differences(wanted), 3):
+        log.warning("study %r has changed since it was made, and keeps its present rules: %s", name, difference)
 
 
 def minimize(

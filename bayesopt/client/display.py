@@ -17,8 +17,13 @@ def brief(value: object) -> str:
 
 
 def cells_of(trial: Trial, names: list[str]) -> list[object]:
-    values = trial.params | trial.metrics
+    """Settings come with every digit, since what a person reads is what they will run."""
+    values = {name: _in_full(value) for name, value in trial.params.items()} | trial.metrics
     return [values.get(name, "") for name in names]
+
+
+def _in_full(value: object) -> object:
+    return repr(value).removesuffix(".0") if isinstance(value, float) else value
 
 
 def leading(study: "Study", definition: Definition) -> list[Trial]:
@@ -37,7 +42,9 @@ def dataframe(study: "Study") -> "pandas.DataFrame":
     ours: dict[str, list[Any]] = {"state": [trial.state.value for trial in trials]}
     ours |= {name: [getattr(trial, name) for trial in trials] for name in ("feasible", "note", "created", "ended")}
     frame.insert(0, "_trial" if "trial" in declared else "trial", [trial.number for trial in trials])
-    return frame.assign(**{f"_{name}" if name in declared else name: column for name, column in ours.items()})
+    frame = frame.assign(**{f"_{name}" if name in declared else name: column for name, column in ours.items()})
+    attrs = pandas.DataFrame([trial.attrs for trial in trials])
+    return frame.join(attrs.rename(columns={name: f"{name} (attr)" for name in frame.columns}))
 
 
 def html(study: "Study") -> str:

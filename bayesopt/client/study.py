@@ -95,14 +95,22 @@ class Study:
         return events()
 
     def annotate(
-        self, trial: Trial | int | None = None, tags: Iterable[str] | None = None, note: str | None = None
+        self,
+        trial: Trial | int | None = None,
+        tags: Iterable[str] | None = None,
+        note: str | None = None,
+        attrs: Mapping[str, Value] | None = None,
     ) -> None:
-        """Replace the tags or the note of a trial or, with none given, of the study."""
+        """Replace the tags or the note of a trial or, with none given, of the study.
+
+        `attrs` join those that the trial has, and None removes one.
+        """
         request = pb.AnnotateRequest(
             study=self._id,
             trial=None if trial is None else arguments.number(trial),
             tags=arguments.names("tags", tags),
             note=arguments.text("note", note),
+            attrs=arguments.attrs_of(attrs),
             update_mask={"paths": ["tags"] * (tags is not None) + ["note"] * (note is not None)},
         )
         self._connection.call(request)
@@ -143,10 +151,20 @@ class Study:
         params: Mapping[str, Value] | None = None,
         note: str | None = None,
         gradient: Mapping[str, float] | None = None,
+        attrs: Mapping[str, Value] | None = None,
     ) -> Trial:
-        """Record a result: a dict of metrics, or a number. `params` holds any values that were run instead."""
-        measured, run = arguments.result(self._definition, result, stderr, gradient), arguments.params_of(params)
-        return self._about(pb.TellRequest, trial, result=measured, params=run, note=arguments.text("note", note))
+        """Record a result: a dict of metrics, or a number.
+
+        `params` holds any values that were run instead. `attrs` are kept with the trial, and steer nothing.
+        """
+        return self._about(
+            pb.TellRequest,
+            trial,
+            result=arguments.result(self._definition, result, stderr, gradient),
+            params=arguments.params_of(params),
+            note=arguments.text("note", note),
+            attrs=arguments.attrs_of(attrs),
+        )
 
     def fail(self, trial: Trial | int, reason: str = "") -> Trial:
         """Record that these settings do not work. The model learns to avoid them."""
@@ -195,9 +213,19 @@ class Study:
         """Take an excluded trial back."""
         return self._about(pb.IncludeRequest, trial)
 
-    def add(self, params: Mapping[str, Value], result: Result, stderr: Result | None = None) -> Trial:
+    def add(
+        self,
+        params: Mapping[str, Value],
+        result: Result,
+        stderr: Result | None = None,
+        attrs: Mapping[str, Value] | None = None,
+    ) -> Trial:
         """Record a result from elsewhere. It uses no budget."""
-        row = {"params": arguments.params_of(params), "result": arguments.result(self._definition, result, stderr)}
+        row = pb.AddTrialsRequest.Row(
+            params=arguments.params_of(params),
+            result=arguments.result(self._definition, result, stderr),
+            attrs=arguments.attrs_of(attrs),
+        )
         return self.trial(self._connection.call(pb.AddTrialsRequest(study=self._id, rows=[row])).first_number)
 
     def add_many(self, pairs: Iterable[tuple[Mapping[str, Value], Result]]) -> list[Trial]:

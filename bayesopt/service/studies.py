@@ -18,6 +18,7 @@ from bayesopt.storage.rows import tag_lines
 from bayesopt.study import Definition, State
 from bayesopt.study.summary import as_study_name
 from bayesopt.v1 import service_pb2 as pb
+from bayesopt.wire.space import read_params
 from bayesopt.wire.study import read_definition
 
 
@@ -33,6 +34,7 @@ def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateS
                 raise AlreadyExists(f"study {shown(request.name)} exists with another definition: {differences}")
             return found[0].id
         definition.space.require_reachable()
+        definition.require_plain_objectives()
         return new_study(context, transaction, request.name, definition, _lessons(transaction, caller, definition)).id
 
     context.store.open(create=True)
@@ -88,7 +90,10 @@ def annotate(context: InStudy, request: pb.AnnotateRequest) -> pb.AnnotateRespon
     def apply() -> None:
         if request.HasField("trial"):
             trial = transaction.trial(study, request.trial)
-            transaction.save(study, [Change(trial, replace(trial, **new), "annotated")])
+            annotated = replace(trial, **new).with_attrs(read_params(request.attrs))
+            transaction.save(study, [Change(trial, annotated, "annotated")])
+        elif request.attrs:
+            raise InvalidArgument("attrs: name a trial; a study itself has only tags and a note")
         else:
             columns = {"tags": tag_lines(new.get("tags", study.tags)), "note": new.get("note", study.note)}
             transaction.amend(study, "annotated", {field: getattr(study, field) for field in new}, new, **columns)

@@ -30,7 +30,9 @@ def tell(context: InStudy, request: pb.TellRequest) -> pb.TellResponse:
     note = _remark("note", request.note)
 
     def told(definition: Definition, trial: Trial) -> Trial:
-        return trial.told(read_result(request.result, definition), _really_run(definition, trial, request), note)
+        result = read_result(request.result, definition)
+        params = _really_run(definition, trial, request)
+        return trial.told(result, params, note).with_attrs(read_params(request.attrs))
 
     return pb.TellResponse(trial=_change(context, request, told))
 
@@ -118,7 +120,8 @@ def _change(
             others = [] if retry else leases.needless_retries(transaction, study, [old])
         else:
             others = leases.retries(study, [old] * retry)
-        return transaction.save(study, [Change(old, new, kind, getattr(request, "reason", "")), *others])[0]
+        event = kind or ("annotated" if new.state is old.state else "")
+        return transaction.save(study, [Change(old, new, event, getattr(request, "reason", "")), *others])[0]
 
     with context.writing() as (transaction, study):
         old = transaction.trial(study, request.trial)
@@ -144,4 +147,5 @@ def _added(definition: Definition, number: int, row: pb.AddTrialsRequest.Row) ->
     for metric in row.result.metrics:
         if not math.isfinite(value := row.result.metrics[metric]):
             raise InvalidArgument(f"{metric} was {value}; if that is a blank cell, give None or leave the row out")
-    return Trial(number, State.COMPLETED, params, result.metrics, stderr=result.stderr, gradient=result.gradient)
+    trial = Trial(number, State.COMPLETED, params, result.metrics, stderr=result.stderr, gradient=result.gradient)
+    return trial.with_attrs(read_params(row.attrs)) if row.attrs else trial

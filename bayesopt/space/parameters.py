@@ -258,6 +258,11 @@ class Categorical(Choice):
 
 
 def _as_choices(declared: object) -> tuple[Value, ...]:
+    if isinstance(declared, Mapping) or hasattr(declared, "columns"):
+        raise InvalidArgument(
+            "expected a list of choices, got a table, whose values would be dropped. Give its names alone, as a list: "
+            "numbers that describe the choices (descriptors=) are not supported yet"
+        )
     if isinstance(declared, str | bytes | Set) or not isinstance(declared, Iterable):
         raise InvalidArgument(f"expected a list of choices, got {shown(declared)}")
     values = tuple(map(as_value, islice(declared, limits.CHOICES + 1)))

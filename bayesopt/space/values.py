@@ -13,6 +13,8 @@ from bayesopt.errors import InvalidArgument, shown
 
 Value = float | int | str | bool | None
 INT64_MAX = 2**63 - 1
+_PLAIN_INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
+_PLAIN_REAL = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+([eE][-+]?[0-9]{1,2})?|[eE][-+][0-9]{1,2})")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -86,6 +88,15 @@ def as_value(value: object) -> Value:
     if is_number(value):
         return as_finite(value)
     raise InvalidArgument(f"expected a number, text, True, False or None, got {shown(value)}")
+
+
+def from_text(text: str) -> Value:
+    """The number or the bool that the text plainly is, or else the text: 007 and 41e5 may be names."""
+    if text in ("true", "false", "True", "False"):
+        return text.lower() == "true"
+    if _PLAIN_INTEGER.fullmatch(text):
+        return int(text)
+    return float(text) if _PLAIN_REAL.fullmatch(text) else text
 
 
 def as_mapping(value: object, what: str) -> Mapping[Any, Any]:

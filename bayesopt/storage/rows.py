@@ -13,8 +13,8 @@ from bayesopt.study import Definition, Estimate, Event, Origin, State, Trial
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.study import definition_message, read_definition
 
-_DETAILS = ("planned", "note", "reason", "stderr", "gradient", "expected", "excluded", "outside", "feasible")
-_LOGGED = ("state", "params", "metrics", "stderr", "gradient", "note", "tags", "excluded", "outside")
+_DETAILS = ("planned", "note", "reason", "stderr", "gradient", "expected", "excluded", "outside", "feasible", "attrs")
+_LOGGED = ("state", "params", "metrics", "stderr", "gradient", "note", "tags", "attrs", "excluded", "outside")
 
 
 class StoredStudy(NamedTuple):

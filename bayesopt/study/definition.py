@@ -1,6 +1,7 @@
 """What a study varies, what it wants, and within which limits."""
 
 import math
+import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -16,6 +17,8 @@ if TYPE_CHECKING:
     from bayesopt.space.constraints import Comparison
 
 UPDATABLE = ("budget", "lease", "constraints", "outcome_constraints", "track")
+_GAP = r"[^()|]+[-+]\s*[0-9.]+\s*"  # as in pH - 7
+_DISTANCE = re.compile(rf"\s*-?(abs\({_GAP}\)|\|{_GAP}\||\({_GAP}\)\s*(\*\*\s*2|\^\s*2|²))\s*")
 _WEIGHING_SLACK = 0.005  # a mixture made by hand never totals exactly
 
 
@@ -59,6 +62,14 @@ class Definition:
         if getattr(self, field) is not None:
             with about(field):
                 object.__setattr__(self, field, check(getattr(self, field)))
+
+    def require_plain_objectives(self) -> None:
+        """For a new study. A formula would be taken for a name, and the metric inside it optimized as it is told."""
+        for metric in filter(_DISTANCE.fullmatch, self.objectives):
+            raise InvalidArgument(
+                f"metric {shown(metric)}: a metric is a name, and no formula is worked out. Aiming at a value "
+                "(target=) is not supported yet, so minimize a metric such as 'error', and tell it the distance"
+            )
 
     @property
     def objectives(self) -> tuple[str, ...]:

@@ -1,11 +1,14 @@
 """One experiment, and the changes of state open to it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import auto
 
-from bayesopt.errors import Conflict, shown
-from bayesopt.space import Params
+from bayesopt import limits
+from bayesopt.errors import Conflict, about, shown
+from bayesopt.space import Params, Value
+from bayesopt.space.values import as_name, as_value
 from bayesopt.study.prediction import Estimate
 from bayesopt.study.result import Result
 from bayesopt.study.word import Word
@@ -62,6 +65,7 @@ class Trial:
     feasible: bool = field(default=False, repr=False)  # may be best
     created: datetime | None = field(default=None, repr=False)
     ended: datetime | None = field(default=None, repr=False)
+    attrs: dict[str, Value] = field(default_factory=dict, repr=False)  # the user's records; they steer nothing
 
     @property
     def spends_budget(self) -> bool:
@@ -72,7 +76,19 @@ class Trial:
 
     def told(self, result: Result, params: Params, note: str) -> "Trial":
         """With a result, for the parameters really run."""
-        return self._becoming(replace(self._with(result, params), note=note or self.note))
+        told = self._becoming(self._with(result, params))
+        return told if note in ("", told.note) else replace(told, note=note)
+
+    def with_attrs(self, attrs: Mapping[str, object]) -> "Trial":
+        """With these attrs beside its others. None removes one."""
+        merged = dict(self.attrs)
+        for name, value in attrs.items():
+            with about("attr", name):
+                merged[as_name(name)] = as_value(value)
+        kept: dict[str, Value] = {name: value for name, value in merged.items() if value is not None}
+        limits.require(len(kept), limits.ATTRS, "attrs")
+        is_same = repr(kept) == repr(self.attrs)  # == would take 1, 1.0 and True for the same
+        return self if is_same else replace(self, attrs=kept)
 
     def failed(self, reason: str) -> "Trial":
         return self._becoming(replace(self, state=State.FAILED, reason=reason))
@@ -82,11 +98,16 @@ class Trial:
         stderr = {metric: error for metric, error in self.stderr.items() if metric in result.metrics} | result.stderr
         gradient = result.gradient or (self.gradient if result.metrics else {})
         new = self._with(replace(result, stderr=stderr, gradient=gradient), params)
-        return self if new._outcome == self._outcome else replace(new, reason=reason)
+        if new._outcome == self._outcome:
+            return self
+        return replace(new, reason=_both(self.reason, reason) if self.excluded else reason)
 
     def excluding(self, excluded: bool, reason: str) -> "Trial":
         self._require_finished()
-        reason = self.reason if self.state is State.FAILED else reason  # why it failed stays; the history has both
+        if self.state is State.FAILED:
+            reason = self.reason  # why it failed stays; the history has both
+        elif excluded:
+            reason = _both(self.reason, reason)
         return self if excluded == self.excluded else replace(self, excluded=excluded, reason=reason)
 
     @property
@@ -118,3 +139,7 @@ class Trial:
     def _require_finished(self) -> None:
         if self.state in NEXT_STATES:
             raise Conflict(f"trial {self.number} is {self.state} and has no result yet; tell or cancel it")
+
+
+def _both(earlier: str, later: str) -> str:
+    return f"{earlier}; {later}"[: limits.NOTE_LENGTH] if earlier else later

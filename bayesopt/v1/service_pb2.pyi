@@ -105,8 +105,15 @@ class AskResponse(_message.Message):
     def __init__(self, trials: _Optional[_Iterable[_Union[_study_pb2.Trial, _Mapping]]] = ...) -> None: ...
 
 class TellRequest(_message.Message):
-    __slots__ = ("request_id", "study", "trial", "result", "params", "note")
+    __slots__ = ("request_id", "study", "trial", "result", "params", "note", "attrs")
     class ParamsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+    class AttrsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
         VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -119,13 +126,15 @@ class TellRequest(_message.Message):
     RESULT_FIELD_NUMBER: _ClassVar[int]
     PARAMS_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
+    ATTRS_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     study: str
     trial: int
     result: _study_pb2.Result
     params: _containers.MessageMap[str, _space_pb2.Value]
     note: str
-    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., result: _Optional[_Union[_study_pb2.Result, _Mapping]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., note: _Optional[str] = ...) -> None: ...
+    attrs: _containers.MessageMap[str, _space_pb2.Value]
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., result: _Optional[_Union[_study_pb2.Result, _Mapping]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., note: _Optional[str] = ..., attrs: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
 
 class TellResponse(_message.Message):
     __slots__ = ("trial",)
@@ -172,8 +181,15 @@ class CancelResponse(_message.Message):
 class AddTrialsRequest(_message.Message):
     __slots__ = ("request_id", "study", "rows")
     class Row(_message.Message):
-        __slots__ = ("params", "result")
+        __slots__ = ("params", "result", "attrs")
         class ParamsEntry(_message.Message):
+            __slots__ = ("key", "value")
+            KEY_FIELD_NUMBER: _ClassVar[int]
+            VALUE_FIELD_NUMBER: _ClassVar[int]
+            key: str
+            value: _space_pb2.Value
+            def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+        class AttrsEntry(_message.Message):
             __slots__ = ("key", "value")
             KEY_FIELD_NUMBER: _ClassVar[int]
             VALUE_FIELD_NUMBER: _ClassVar[int]
@@ -182,9 +198,11 @@ class AddTrialsRequest(_message.Message):
             def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
         PARAMS_FIELD_NUMBER: _ClassVar[int]
         RESULT_FIELD_NUMBER: _ClassVar[int]
+        ATTRS_FIELD_NUMBER: _ClassVar[int]
         params: _containers.MessageMap[str, _space_pb2.Value]
         result: _study_pb2.Result
-        def __init__(self, params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., result: _Optional[_Union[_study_pb2.Result, _Mapping]] = ...) -> None: ...
+        attrs: _containers.MessageMap[str, _space_pb2.Value]
+        def __init__(self, params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., result: _Optional[_Union[_study_pb2.Result, _Mapping]] = ..., attrs: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     STUDY_FIELD_NUMBER: _ClassVar[int]
     ROWS_FIELD_NUMBER: _ClassVar[int]
@@ -548,20 +566,29 @@ class CheckModelResponse(_message.Message):
     def __init__(self, checks: _Optional[_Iterable[_Union[_study_pb2.Check, _Mapping]]] = ...) -> None: ...
 
 class AnnotateRequest(_message.Message):
-    __slots__ = ("request_id", "study", "trial", "tags", "note", "update_mask")
+    __slots__ = ("request_id", "study", "trial", "tags", "note", "update_mask", "attrs")
+    class AttrsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     STUDY_FIELD_NUMBER: _ClassVar[int]
     TRIAL_FIELD_NUMBER: _ClassVar[int]
     TAGS_FIELD_NUMBER: _ClassVar[int]
     NOTE_FIELD_NUMBER: _ClassVar[int]
     UPDATE_MASK_FIELD_NUMBER: _ClassVar[int]
+    ATTRS_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     study: str
     trial: int
     tags: _containers.RepeatedScalarFieldContainer[str]
     note: str
     update_mask: _field_mask_pb2.FieldMask
-    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., tags: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., update_mask: _Optional[_Union[_field_mask_pb2.FieldMask, _Mapping]] = ...) -> None: ...
+    attrs: _containers.MessageMap[str, _space_pb2.Value]
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., tags: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., update_mask: _Optional[_Union[_field_mask_pb2.FieldMask, _Mapping]] = ..., attrs: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
 
 class AnnotateResponse(_message.Message):
     __slots__ = ()
@@ -689,7 +716,7 @@ class ListReportsResponse(_message.Message):
     def __init__(self, reports: _Optional[_Iterable[_Union[_study_pb2.Report, _Mapping]]] = ...) -> None: ...
 
 class ImportTableRequest(_message.Message):
-    __slots__ = ("request_id", "name", "content", "minimize", "maximize", "track", "ignore", "sheet", "decimal", "percent", "correct", "dry_run", "encoding")
+    __slots__ = ("request_id", "name", "content", "minimize", "maximize", "track", "ignore", "sheet", "decimal", "percent", "correct", "dry_run", "encoding", "vary")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     CONTENT_FIELD_NUMBER: _ClassVar[int]
@@ -703,6 +730,7 @@ class ImportTableRequest(_message.Message):
     CORRECT_FIELD_NUMBER: _ClassVar[int]
     DRY_RUN_FIELD_NUMBER: _ClassVar[int]
     ENCODING_FIELD_NUMBER: _ClassVar[int]
+    VARY_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     name: str
     content: bytes
@@ -716,7 +744,8 @@ class ImportTableRequest(_message.Message):
     correct: str
     dry_run: bool
     encoding: str
-    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., content: _Optional[bytes] = ..., minimize: _Optional[_Iterable[str]] = ..., maximize: _Optional[_Iterable[str]] = ..., track: _Optional[_Iterable[str]] = ..., ignore: _Optional[_Iterable[str]] = ..., sheet: _Optional[str] = ..., decimal: _Optional[str] = ..., percent: _Optional[str] = ..., correct: _Optional[str] = ..., dry_run: bool = ..., encoding: _Optional[str] = ...) -> None: ...
+    vary: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., content: _Optional[bytes] = ..., minimize: _Optional[_Iterable[str]] = ..., maximize: _Optional[_Iterable[str]] = ..., track: _Optional[_Iterable[str]] = ..., ignore: _Optional[_Iterable[str]] = ..., sheet: _Optional[str] = ..., decimal: _Optional[str] = ..., percent: _Optional[str] = ..., correct: _Optional[str] = ..., dry_run: bool = ..., encoding: _Optional[str] = ..., vary: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ImportTableResponse(_message.Message):
     __slots__ = ("study", "created", "added", "told", "corrected", "unchanged", "notices")

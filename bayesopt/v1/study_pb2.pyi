@@ -109,7 +109,7 @@ class Study(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[Definition, _Mapping]] = ..., trial_count: _Optional[int] = ..., spent: _Optional[int] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., revision: _Optional[int] = ..., owner: _Optional[str] = ..., role: _Optional[_Union[_access_pb2.Role, str]] = ..., tags: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., url: _Optional[str] = ..., metrics: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Trial(_message.Message):
-    __slots__ = ("number", "state", "origin", "params", "planned", "metrics", "note", "reason", "create_time", "end_time", "stderr", "gradient", "excluded", "outside", "feasible", "key", "expected", "tags")
+    __slots__ = ("number", "state", "origin", "params", "planned", "metrics", "note", "reason", "create_time", "end_time", "stderr", "gradient", "excluded", "outside", "feasible", "key", "expected", "tags", "attrs")
     class ParamsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -152,6 +152,13 @@ class Trial(_message.Message):
         key: str
         value: Estimate
         def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Estimate, _Mapping]] = ...) -> None: ...
+    class AttrsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
     NUMBER_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     ORIGIN_FIELD_NUMBER: _ClassVar[int]
@@ -170,6 +177,7 @@ class Trial(_message.Message):
     KEY_FIELD_NUMBER: _ClassVar[int]
     EXPECTED_FIELD_NUMBER: _ClassVar[int]
     TAGS_FIELD_NUMBER: _ClassVar[int]
+    ATTRS_FIELD_NUMBER: _ClassVar[int]
     number: int
     state: State
     origin: Origin
@@ -188,7 +196,8 @@ class Trial(_message.Message):
     key: str
     expected: _containers.MessageMap[str, Estimate]
     tags: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, number: _Optional[int] = ..., state: _Optional[_Union[State, str]] = ..., origin: _Optional[_Union[Origin, str]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., planned: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, float]] = ..., note: _Optional[str] = ..., reason: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stderr: _Optional[_Mapping[str, float]] = ..., gradient: _Optional[_Mapping[str, float]] = ..., excluded: bool = ..., outside: bool = ..., feasible: bool = ..., key: _Optional[str] = ..., expected: _Optional[_Mapping[str, Estimate]] = ..., tags: _Optional[_Iterable[str]] = ...) -> None: ...
+    attrs: _containers.MessageMap[str, _space_pb2.Value]
+    def __init__(self, number: _Optional[int] = ..., state: _Optional[_Union[State, str]] = ..., origin: _Optional[_Union[Origin, str]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., planned: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, float]] = ..., note: _Optional[str] = ..., reason: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stderr: _Optional[_Mapping[str, float]] = ..., gradient: _Optional[_Mapping[str, float]] = ..., excluded: bool = ..., outside: bool = ..., feasible: bool = ..., key: _Optional[str] = ..., expected: _Optional[_Mapping[str, Estimate]] = ..., tags: _Optional[_Iterable[str]] = ..., attrs: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
 
 class Estimate(_message.Message):
     __slots__ = ("value", "low", "high")

@@ -96,7 +96,9 @@ def _trial(message: pb.Trial, number: int, definition: Definition) -> Trial:
         result = Result.of(definition, dict.fromkeys(definition.steering) | trial.metrics, trial.stderr, {})
     if result.failure:
         raise InvalidArgument(result.failure)
-    return replace(trial, params=definition.space.accept(trial.params), metrics=result.metrics, stderr=result.stderr)
+    params = definition.space.accept(trial.params)
+    checked = replace(trial, params=params, metrics=result.metrics, stderr=result.stderr, attrs={})
+    return checked.with_attrs(trial.attrs)
 
 
 def _event(message: pb.Event) -> Event:

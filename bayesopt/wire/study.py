@@ -91,6 +91,8 @@ def trial_message(trial: Trial) -> pb.Trial:
     write_params(message.params, trial.params)
     if trial.planned:
         write_params(message.planned, trial.planned)
+    if trial.attrs:
+        write_params(message.attrs, trial.attrs)
     for metric, estimate in trial.expected.items():
         message.expected[metric].CopyFrom(pb.Estimate(**estimate._asdict()))
     return message
@@ -106,6 +108,8 @@ def read_trial(message: pb.Trial, definition: Definition) -> Trial:
                 fields[name] = {key: value[key] for key in _in_order(value, definition.metrics)}
             case "expected":
                 fields[name] = {metric: _estimate(value[metric]) for metric in value}
+            case "attrs":
+                fields[name] = {key: read_value(value[key]) for key in sorted(value)}
             case "tags":
                 fields[name] = tuple(value)
             case "create_time" | "end_time":

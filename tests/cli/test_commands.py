@@ -42,6 +42,20 @@ def states(study):
     return [trial.state for trial in study.trials()]
 
 
+def test_attrs_are_numbers_only_where_they_plainly_are(cli, study):
+    study.ask()
+    given = {"commit": "41e5", "plate": "007", "epochs": "12", "accuracy": "0.90", "resumed": "true", "gone": "a=b"}
+    cli("tell", study.name, 1, 0.5, *(f"--attr={name}={text}" for name, text in given.items()))
+    cli("annotate", study.name, "--trial", 1, "--attr", "gone=")
+    assert study.trial(1).attrs == {"commit": "41e5", "plate": "007", "epochs": 12, "accuracy": 0.9, "resumed": True}
+    assert "41e5" in cli("trial", study.name, 1)
+
+
+def test_settings_are_printed_as_they_are_stored(cli, study):
+    study.enqueue({"x": 0.1234567, "a=b": "$(r)"})
+    assert " 0.1234567 " in cli("ask", study.name)
+
+
 def test_a_whole_study_needs_no_python(cli, name):
     cli("init")
     cli("create", name, "--spec", "study.toml")

@@ -145,3 +145,13 @@ def test_a_choice_that_comes_and_goes_between_two_asks_still_teaches(local):
     study.add({"kind": "c", "x": 0.5}, 3)
     study.update_space({"kind": bo.Categorical(["a", "b"])})
     assert study.ask().origin == "model"
+
+
+def test_an_excluded_trial_that_is_corrected_has_both_reasons(create):
+    study = create()
+    for trial in study.ask_many(2):
+        study.tell(trial, 20)
+    study.exclude(1, "contaminated")
+    assert study.correct(1, 2, "typo").reason == "contaminated; typo"
+    study.correct(2, 2, "typo")
+    assert study.exclude(2, "contaminated").reason == "typo; contaminated"

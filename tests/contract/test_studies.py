@@ -110,3 +110,32 @@ def test_any_text_names_a_parameter_or_metric(client, name):
     study.tell(study.ask(), 1.0)
     best = client.study(study.name).best()
     assert (list(best.params), best.metrics) == (names, {"σ <b>": 1.0})  # noqa: RUF001
+
+
+def test_creating_again_says_which_stored_rules_differ_and_how_to_change_them(client, name, caplog):
+    study = client.create_study(name, SPACE, minimize="loss", budget=5)
+    for same in ({}, {"budget": 5}):
+        client.create_study(name, SPACE, minimize="loss", **same)
+    assert caplog.messages == []
+    study.update_space({"x": bo.Float(0, 2)})
+    client.create_study(name, SPACE, minimize="loss", budget=50, lease=60)
+    budget, lease, space = caplog.messages
+    assert "keeps its budget of 5. To change it: study.update(budget=50)" in budget
+    assert "keeps its lease of none. To change it: study.update(lease=60)" in lease
+    assert "parameter 'x'" in space
+
+
+def test_choices_given_with_numbers_are_refused_rather_than_stripped(create):
+    with pytest.raises(bo.InvalidArgument, match="descriptors="):
+        create({"solvent": bo.Categorical({"DMAc": [37.8, 3.7], "BuCN": [20.7, 4.1]})})
+
+
+@pytest.mark.parametrize("formula", ["abs(pH - 7)", "|pH-7.4|", "(pH - 7)**2", "-abs(cell voltage + 1.2)"])
+def test_a_distance_from_a_target_is_not_taken_for_a_name(create, formula):
+    with pytest.raises(bo.InvalidArgument, match="target="):
+        create(minimize=formula)
+
+
+def test_names_that_only_resemble_formulas_are_names(create):
+    names = ["abs(450 nm)", "yield (%)", "top-1", "cost/kg", "log(loss)"]
+    assert create(minimize=names).definition.minimize == tuple(names)
