@@ -4,6 +4,7 @@ import glob
 import os
 import re
 import shutil
+import signal
 import socket
 import subprocess
 import sys
@@ -21,6 +22,8 @@ class Server:
         self.command = [sys.executable, *launcher, "--db", str(database), *map(str, arguments)]
         self.database, self.port, self.http_port = str(database), 0, 0
         self.options = {"env": os.environ | {"BAYESOPT_ADMIN_TOKEN": self.token} | (env or {}), **options}
+        if sys.platform == "win32":  # so that Ctrl-Break reaches it alone
+            self.options["creationflags"] = subprocess.CREATE_NEW_PROCESS_GROUP
         self.start()
 
     def start(self):
@@ -38,7 +41,7 @@ class Server:
         self._wait()
 
     def stop(self):
-        self.process.terminate()
+        self.process.send_signal(signal.CTRL_BREAK_EVENT if sys.platform == "win32" else signal.SIGTERM)
         return self._wait()
 
     def _wait(self):

@@ -1,5 +1,6 @@
 """The service over HTTP and JSON, with health, readiness, metrics and the dashboard. It only translates."""
 
+import mimetypes
 import socket
 import threading
 from collections.abc import Callable, Iterator
@@ -21,6 +22,7 @@ from bayesopt.service.access import Caller
 from bayesopt.wire.bodies import BINARY, JSON
 from bayesopt.wire.calls import CALLS
 from bayesopt.wire.status import STATUSES
+from bayesopt_server import event_loop
 from bayesopt_server.gate import THREADS, Gate
 from bayesopt_server.listening import DRAIN_SECONDS, Listening
 
@@ -36,6 +38,8 @@ _HEADERS = [
     ("Referrer-Policy", "no-referrer"),
     ("Cache-Control", "no-cache"),
 ]
+# Python asks the system, and Windows's registry often calls a script plain text, which browsers refuse to run.
+_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript"}
 
 
 class HttpServer:
@@ -71,7 +75,7 @@ class HttpServer:
             ssl_keyfile=self._tls.key if self._tls else None,
         )
         server = uvicorn.Server(config)
-        thread = threading.Thread(target=server.run, args=([self._socket],), name="http", daemon=True)
+        thread = threading.Thread(target=event_loop.run, args=(server, self._socket), name="http", daemon=True)
         thread.start()
         try:
             yield
@@ -81,6 +85,8 @@ class HttpServer:
 
 
 def _application(gate: Gate, is_ready: Callable[[], bool]) -> Starlette:
+    for ending, media_type in _MEDIA_TYPES.items():
+        mimetypes.add_type(media_type, ending)
     threads = anyio.CapacityLimiter(THREADS)
 
     async def admitted(request: Request) -> Caller:

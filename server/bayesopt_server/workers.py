@@ -4,12 +4,15 @@ import logging
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from functools import cache
 from typing import Any
+
+import psutil
 
 from bayesopt.errors import Unavailable
 from bayesopt.service import jobs
@@ -63,10 +66,17 @@ def _follow_parent(is_urgent: bool) -> None:
             parent.join()
             os._exit(0)
 
-    if not is_urgent and hasattr(os, "nice"):
-        os.nice(15)
+    if not is_urgent:
+        _lower_priority()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=exit_with_parent, daemon=True).start()
+
+
+def _lower_priority() -> None:
+    if sys.platform == "win32":
+        psutil.Process().nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+    else:
+        os.nice(15)
 
 
 @cache
