@@ -8,10 +8,7 @@ import ipaddress
 import json
 import os
 import socket
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
@@ -32,14 +29,6 @@ def state_folder() -> Path:
     return Path(os.environ.get("XDG_STATE_HOME") or Path.home() / ".local" / "state") / "bayesopt"
 
 
-def write_private(path: Path, text: str) -> None:
-    """Whole or not at all, and never readable by others, even for a moment."""
-    path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=path.parent, delete=False) as file:
-        file.write(text)
-    os.replace(file.name, path)
-
-
 @dataclass(frozen=True)
 class OwnServer:
     host: str
@@ -50,7 +39,7 @@ class OwnServer:
     @classmethod
     def at(cls, host: str, port: int) -> "OwnServer | None":
         try:
-            server = cls(**json.loads(_note(port).read_text()))
+            server = cls(**json.loads(note_path(port).read_bytes()))
         except (OSError, ValueError, TypeError):
             return None
         return server if host in ("localhost", server.host) and server.is_running() else None
@@ -63,14 +52,5 @@ class OwnServer:
             return False
 
 
-@contextmanager
-def announcing(host: str, port: int, token: str) -> Iterator[None]:
-    write_private(_note(port), json.dumps(asdict(OwnServer(host, os.getpid(), psutil.Process().create_time(), token))))
-    try:
-        yield
-    finally:
-        _note(port).unlink(missing_ok=True)
-
-
-def _note(port: int) -> Path:
+def note_path(port: int) -> Path:
     return state_folder() / f"{socket.gethostname()}-{port}.json"  # a cluster's nodes share one home

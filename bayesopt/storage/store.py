@@ -6,23 +6,30 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import exc, func, insert, make_url, select
+from sqlalchemy import exc, make_url
 
 from bayesopt.errors import InvalidArgument, Unavailable
 from bayesopt.storage.postgres import Postgres
 from bayesopt.storage.rows import StoredStudy
 from bayesopt.storage.sqlite import Sqlite
-from bayesopt.storage.tables import metadata, studies, users
 from bayesopt.storage.transaction import Transaction
 
 
 class Store:
-    """A database at a path, at a SQLAlchemy URL or in ":memory:". It is opened on first use."""
+    """A database at a path, at a SQLAlchemy URL or in ":memory:". It is opened on first use.
 
-    def __init__(self, address: str) -> None:
-        self._database = _database(address)
-        self.address, self.label = self._database.address, self._database.label  # the label has no password
-        self.is_file = isinstance(self._database, Sqlite) and self.address != ":memory:"
+    A server may `defer_checkpoints`, as `Sqlite` explains. A backup, which no two machines have open at once, may
+    `allow_network_drive`.
+    """
+
+    def __init__(self, address: str, *, defer_checkpoints: bool = False, allow_network_drive: bool = False) -> None:
+        self.database = _database(address, defer_checkpoints)
+        self.address = self.database.address
+        self.label = self.database.label  # has no password
+        self.path = self.database.path if isinstance(self.database, Sqlite) else None
+        if self.path and _is_on_network_drive(self.path) and not allow_network_drive:
+            remedy = "keep it on a local disk, and let other machines connect to a bayesopt-server"
+            raise InvalidArgument(f"{self.path} is on a network drive, where SQLite can lose results; {remedy}")
         self._opened = False
         self._opening = threading.Lock()
 
@@ -30,58 +37,35 @@ class Store:
         with self._opening:
             if not self._opened:
                 try:
-                    self._database.prepare(create)
+                    self.database.prepare(create)
                 except (OSError, exc.DatabaseError, sqlite3.DatabaseError) as error:
-                    kind = InvalidArgument if isinstance(self._database, Sqlite) else Unavailable
-                    raise kind(f"cannot open {self.label}: {_cause(error)}") from None
+                    kind = InvalidArgument if isinstance(self.database, Sqlite) else Unavailable
+                    raise kind(f"cannot open {self.label}: {cause(error)}") from None
                 self._opened = True
 
     def exists(self) -> bool:
-        return not self.is_file or Path(self.address).exists()
-
-    def settle(self) -> None:
-        if isinstance(self._database, Sqlite):
-            with self._available():
-                self._database.settle()
+        return self.path is None or self.path.exists()
 
     def close(self) -> None:
-        self._database.close()
+        self.database.close()
 
     @contextmanager
     def read(self) -> Iterator[Transaction]:
         """A consistent snapshot."""
-        with self._available(), self._database.reading() as connection:
-            yield Transaction(connection, self._database.now)
+        with self._available(), self.database.reading() as connection:
+            yield Transaction(connection, self.database.now)
 
     @contextmanager
     def write(self, who: str, alone: bool = False) -> Iterator[Transaction]:
         """All or nothing, and durable once the block ends. Writes that no study's row protects run `alone`."""
-        with self._available(), self._database.writing(alone) as connection:
-            yield Transaction(connection, self._database.now, who)
+        with self._available(), self.database.writing(alone) as connection:
+            yield Transaction(connection, self.database.now, who)
 
     @contextmanager
     def turn(self, study: StoredStudy) -> Iterator[None]:
         """Held while suggesting, so that processes sharing the database see each other's running trials."""
-        with self._available(), self._database.turn(study.key):
+        with self._available(), self.database.turn(study.key):
             yield
-
-    def copy_to(self, destination: "Store") -> int:
-        """One moment of everything, even while a server writes, into an empty database. Returns the studies' count."""
-        self.open()
-        destination.open(create=True)
-        if destination.address == self.address:
-            raise InvalidArgument("the source and the destination are the same")
-        with self._available(), self._database.reading() as source, destination._database.writing(True) as target:
-            if any(target.execute(select(table).limit(1)).first() for table in (studies, users)):
-                raise InvalidArgument(f"{destination.label} is not empty; copy into a new database")
-            for table in metadata.sorted_tables:
-                for batch in source.execute(select(table).execution_options(yield_per=2_000)).mappings().partitions():
-                    target.execute(insert(table), [dict(row) for row in batch])
-                    source.execute(select(1))  # so that it never looks idle
-            if isinstance(destination._database, Postgres):
-                keys = func.pg_get_serial_sequence("studies", "key")
-                target.execute(select(func.setval(keys, func.max(studies.c.key))))
-            return target.execute(select(func.count()).select_from(studies)).scalar_one()
 
     @contextmanager
     def _available(self) -> Iterator[None]:
@@ -92,7 +76,7 @@ class Store:
         except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
             if not _may_pass(error):
                 raise
-            raise Unavailable(f"the database is unavailable: {_cause(error)}") from error
+            raise Unavailable(f"the database is unavailable: {cause(error)}") from error
 
 
 def _may_pass(error: Exception) -> bool:
@@ -101,19 +85,26 @@ def _may_pass(error: Exception) -> bool:
     )
 
 
-def _cause(error: Exception) -> str:
+def cause(error: Exception) -> str:
     return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
-def _database(address: str) -> Sqlite | Postgres:
+def _is_on_network_drive(path: Path) -> bool:
+    """On Windows, where resolving a path turns a mapped drive's letter into the name of its share."""
+    return bool(path.drive) and not path.drive.endswith(":")
+
+
+def _database(address: str, defer_checkpoints: bool) -> Sqlite | Postgres:
     if "://" in address:
         try:
             url = make_url(address)
         except (exc.ArgumentError, ValueError):
             raise InvalidArgument("the database URL is malformed; expected postgresql://user@host/name") from None
-        if (backend := url.get_backend_name()) in ("postgresql", "postgres"):
+        backend = url.get_backend_name()
+        if backend in ("postgresql", "postgres"):
             return Postgres(url)
         if backend != "sqlite":
             raise InvalidArgument(f"{backend}:// is not supported; use a path, sqlite:/// or postgresql://")
         address = url.database or ":memory:"
-    return Sqlite(None if address == ":memory:" else Path(address).expanduser().resolve())
+    path = None if address == ":memory:" else Path(address).expanduser().resolve()
+    return Sqlite(path, defer_checkpoints)

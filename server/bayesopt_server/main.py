@@ -1,6 +1,7 @@
 """The command line of the server."""
 
 import argparse
+import io
 import os
 import sys
 from pathlib import Path
@@ -11,6 +12,8 @@ from bayesopt_server import logs
 
 def main() -> None:
     options = _parser().parse_args()
+    if isinstance(sys.stdout, io.TextIOWrapper):  # redirected on Windows, its code page may lack a letter of a path
+        sys.stdout.reconfigure(errors="backslashreplace")
     logs.configure(options.log_calls)
     # Both are read when their libraries load, here and in the workers. So those are imported only below.
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
@@ -35,10 +38,13 @@ def _serve(options: argparse.Namespace) -> None:
 def _copy(source: str, destination: str) -> None:
     from contextlib import closing
 
-    from bayesopt.storage import Store
+    from bayesopt.storage import Store, backup
 
-    with closing(Store(source)) as old, closing(Store(destination)) as new:
-        print(f"Copied {old.copy_to(new)} studies from {old.label} to {new.label}")
+    old = Store(source, allow_network_drive=True)
+    new = Store(destination, allow_network_drive=True)
+    with closing(old), closing(new):
+        count = backup.copy(old, new)
+    print(f"Copied {count} studies from {old.label} to {new.label}")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -1,40 +1,42 @@
 """The server's life: start, serve until signalled, drain."""
 
 import os
-import secrets
 import signal
 import subprocess
 import sys
 import threading
 from contextlib import ExitStack, closing, suppress
-from pathlib import Path
 from typing import Any
 
 from bayesopt.client.client import sign_in_request
-from bayesopt.client.own_server import announcing, state_folder, write_private
 from bayesopt.errors import InvalidArgument, Unavailable
 from bayesopt.service import Service
 from bayesopt.storage import Store
+from bayesopt_server.admin_token import admin_token, announcing
 from bayesopt_server.gate import Gate
 from bayesopt_server.grpc_server import GrpcServer
 from bayesopt_server.http_server import HttpServer
 from bayesopt_server.listening import Listening
 from bayesopt_server.workers import Workers
 
+_STOP_SIGNALS = [signal.SIGTERM, signal.SIGINT]
+if sys.platform == "win32":
+    _STOP_SIGNALS.append(signal.SIGBREAK)  # Ctrl-Break, which is how another program asks there
+
 
 def serve(database: str, listening: Listening, port: int, http_port: int | None, public_url: str, demo: bool) -> None:
     stopping = threading.Event()
-    for number in (signal.SIGTERM, signal.SIGINT):
+    for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: stopping.set())
 
-    store = Store(database)
+    store = Store(database, defer_checkpoints=True)
     if store.address == ":memory:":
         raise InvalidArgument("a server cannot keep results in memory; give --db a path")
     # Ports first, so that a busy one leaves no new database behind.
     grpc_server, http_server = GrpcServer(listening, port), HttpServer(listening, http_port)
     address, dashboard = listening.url("grpc", grpc_server.port), public_url or listening.url("http", http_server.port)
     store.open(create=True)
-    token, token_file = _admin_token(store)
+    token, token_file = admin_token(store)
 
     def is_ready() -> bool:
         with suppress(Unavailable), store.read() as transaction:
@@ -43,8 +45,9 @@ def serve(database: str, listening: Listening, port: int, http_port: int | None,
         return False
 
     with ExitStack() as stack:
+        stack.callback(store.close)  # after the workers, since only the last to close the file removes its log
         workers = stack.enter_context(closing(Workers(store.address)))
-        service = stack.enter_context(closing(Service(store, workers, token, dashboard.rstrip("/"))))
+        service = Service(store, workers, token, dashboard.rstrip("/"))
         gate = Gate(service)
         with ExitStack() as notes:  # they appear before the ports answer, and go before the ports are let go
             for each in (grpc_server.port, http_server.port) if token_file else ():
@@ -63,8 +66,7 @@ def serve(database: str, listening: Listening, port: int, http_port: int | None,
                 stack.callback(client.terminate)
             # In short waits, since a signal that reaches another thread is handled only once this one wakes.
             while not stopping.wait(1):
-                with suppress(Unavailable):
-                    store.settle()
+                pass
 
 
 def _invitation(service: Service, token: str, address: str) -> str:
@@ -73,16 +75,3 @@ def _invitation(service: Service, token: str, address: str) -> str:
         return f"For a link to the dashboard, run: bayesopt --url {address} dashboard"
     reply: Any = service.call(sign_in_request(), service.identify(token))
     return f"Open the dashboard: {reply.link}"
-
-
-def _admin_token(store: Store) -> tuple[str, Path | None]:
-    """It is never in the database. To change it, delete its file or set the variable, and restart."""
-    if token := os.environ.get("BAYESOPT_ADMIN_TOKEN", "").strip():
-        return token, None
-    path = Path(f"{store.address}-admin-token") if store.is_file else state_folder() / "admin-token"
-    try:
-        if not path.exists() or not path.read_text().strip():
-            write_private(path, f"bo_{secrets.token_urlsafe(32)}\n")
-        return path.read_text().strip(), path
-    except OSError as error:
-        raise InvalidArgument(f"cannot keep the administrator's token ({error}); set BAYESOPT_ADMIN_TOKEN") from None

@@ -1,11 +1,10 @@
-import shutil
 import signal
 import sqlite3
 import subprocess
 import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, suppress
+from contextlib import closing
 
 import psutil
 import pytest
@@ -114,19 +113,10 @@ def test_watching_resumes_after_a_restart(server):
         assert waiting.result().kind == "running"
 
 
+@pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="this system cannot pause a process")
 def test_a_server_that_was_paused_still_ends_on_a_signal(server):
     create(server.connect())
     for number in (signal.SIGSTOP, signal.SIGTERM, signal.SIGCONT):
         server.process.send_signal(number)
         time.sleep(0.1)
     assert server.process.wait(timeout=30) == 0
-
-
-def test_the_main_file_alone_soon_holds_everything(server, tmp_path):
-    run(create(server.connect()), bowl, 3)
-    found, deadline = [], time.monotonic() + 30
-    while found != [(3,)] and time.monotonic() < deadline:
-        time.sleep(0.2)
-        with suppress(sqlite3.Error), closing(sqlite3.connect(shutil.copy(server.database, tmp_path / "copy"))) as copy:
-            found = copy.execute("SELECT count(*) FROM trials WHERE state = 'completed'").fetchall()
-    assert found == [(3,)]
