@@ -36,8 +36,9 @@ def connect(
 ) -> "Client":
     """A client for a server or, in process, for a database (a path, ":memory:" or a SQLAlchemy URL).
 
-    A server is host:port, grpc://, grpcs://, http:// or https://; commas separate replicas. The defaults are
-    BAYESOPT_URL, else localhost:50051; and BAYESOPT_TOKEN, else that of your own server on this machine.
+    A server is host:port, grpc://, grpcs://, http:// or https://; commas separate replicas. A new file's path has
+    a folder, or ends in .db or .sqlite, so that a host with its port forgotten is never taken for one. The defaults
+    are BAYESOPT_URL, else localhost:50051; and BAYESOPT_TOKEN, else that of your own server on this machine.
     A call waits `patience` seconds for a server that has gone away. `ca`, or BAYESOPT_CA, is a file of
     certificates to trust.
     """
@@ -53,6 +54,8 @@ def connect(
     if (ca := ca or os.environ.get("BAYESOPT_CA")) and not os.path.isfile(ca):
         raise InvalidArgument(f"ca: there is no file {shown(str(ca))}")
     options = Options(token and token.strip(), patience, os.path.abspath(ca) if ca else None)
+    if isinstance(address, os.PathLike) and ":" not in str(address):
+        address = os.path.join(os.curdir, os.path.expanduser(address))  # a file, however much it looks like a host
     return Client(Connection(os.fspath(address), options))
 
 

@@ -4,8 +4,9 @@ import random
 import time
 import uuid
 import zlib
+from collections.abc import Callable
 from typing import Protocol
-from urllib.parse import urlsplit
+from urllib.parse import SplitResult, urlsplit
 
 from google.protobuf.message import Message
 
@@ -71,7 +72,11 @@ class _Endpoint:
             host = None
         if not host or not port:
             raise InvalidArgument(f"{shown(address)} is not a server's address; expected host:port")
-        self._url, self._host, self._port, self._options = url, host, port, options
+        self._url = url
+        self._host = host
+        self._port = port
+        self._options = options
+        self._open = _opener(url, options.ca, use_proxy=not is_loopback(host))
         self._channels: dict[str, Channel] = {}
         self._own: OwnServer | None = None
         self.failed_at = -float("inf")
@@ -99,12 +104,14 @@ class _Endpoint:
             self._channels.setdefault(host, self._open(joined(host, self._port)))
         return self._channels[host]
 
-    def _open(self, target: str) -> Channel:
-        if self._url.scheme.startswith("http"):
-            from bayesopt.client.over_http import HttpChannel
 
-            return HttpChannel(f"{self._url.scheme}://{target}{self._url.path.rstrip('/')}", self._options.ca)
+def _opener(url: SplitResult, ca: str | None, use_proxy: bool) -> Callable[[str], Channel]:
+    """What makes a channel to a host:port. Only this protocol's library is imported, and before any call."""
+    if url.scheme.startswith("http"):
+        from bayesopt.client.over_http import HttpChannel
 
-        from bayesopt.client.over_grpc import GrpcChannel
+        return lambda target: HttpChannel(f"{url.scheme}://{target}{url.path.rstrip('/')}", ca)
 
-        return GrpcChannel(target, self._url.scheme == "grpcs", self._options.ca, use_proxy=not is_loopback(self._host))
+    from bayesopt.client.over_grpc import GrpcChannel
+
+    return lambda target: GrpcChannel(target, url.scheme == "grpcs", ca, use_proxy)

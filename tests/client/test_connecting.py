@@ -1,8 +1,10 @@
 import multiprocessing
+import os
 import pickle
 import subprocess
 import sys
 from concurrent.futures import ProcessPoolExecutor, ThreadPoolExecutor
+from pathlib import Path
 
 import grpc
 import pytest
@@ -33,10 +35,10 @@ def test_a_mistyped_path_is_an_error_and_leaves_no_file(tmp_path):
 
 def test_a_path_a_url_and_the_environment_reach_the_same_file(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    client = bo.connect("my studies?.db")
+    client = bo.connect("my studies #1.db")
     monkeypatch.chdir("/")
     client.create_study("a", SPACE, minimize="loss")
-    (tmp_path / "plain.db").symlink_to("my studies?.db")
+    (tmp_path / "plain.db").symlink_to("my studies #1.db")
     monkeypatch.setenv("BAYESOPT_URL", f"sqlite:///{tmp_path}/plain.db")
     assert [study.name for study in bo.connect().studies()] == ["a"]
 
@@ -45,6 +47,23 @@ def test_a_path_a_url_and_the_environment_reach_the_same_file(tmp_path, monkeypa
 def test_a_bad_address_is_refused(address):
     with pytest.raises(bo.InvalidArgument):
         bo.connect(address).studies()
+
+
+@pytest.mark.parametrize(
+    "address", ["labserver", "lab.example.org", "127.0.0.1", "[::1]", "localhost:", "localhost:50051/", "a:50051,b"]
+)
+def test_a_host_with_no_port_is_not_taken_for_a_new_file(address, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with pytest.raises(bo.InvalidArgument, match=r"for a server, .*:50051'; for a new file here, write '\./"):
+        bo.connect(address).create_study("a", SPACE, minimize="loss")
+    assert list(tmp_path.iterdir()) == []
+
+
+@pytest.mark.parametrize("address", ["./results", Path("results"), "sqlite:///results", "lab.SQLite3"], ids=repr)
+def test_a_file_may_have_any_name_and_is_then_found_by_it(address, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    bo.connect(address).create_study("a", SPACE, minimize="loss")
+    assert [study.name for study in bo.connect(Path(address).name).studies()] == ["a"]
 
 
 def test_a_server_that_is_gone_is_unavailable(server):
@@ -84,6 +103,7 @@ def test_a_study_is_pickled_for_other_processes(shared_server, name):
     assert distinct(study.trials("completed")) == 6
 
 
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 def test_forked_processes_share_one_file_with_no_server(tmp_path):
     script = f"""
 import multiprocessing, bayesopt as bo
