@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import Choice, Float, Params, Space
 from bayesopt.space.values import as_finite, as_integer, as_name, require_known
 from bayesopt.study.trial import State, Trial
+from bayesopt.study.weighing import is_near_enough
 
 if TYPE_CHECKING:
     from bayesopt.space.constraints import Comparison
@@ -19,7 +20,6 @@ if TYPE_CHECKING:
 UPDATABLE = ("budget", "lease", "constraints", "outcome_constraints", "track")
 _GAP = r"[^()|]+[-+]\s*[0-9.]+\s*"  # as in pH - 7
 _DISTANCE = re.compile(rf"\s*-?(abs\({_GAP}\)|\|{_GAP}\||\({_GAP}\)\s*(\*\*\s*2|\^\s*2|²))\s*")
-_WEIGHING_SLACK = 0.005  # a mixture made by hand never totals exactly
 
 
 @dataclass(frozen=True)
@@ -133,24 +133,33 @@ class Definition:
         return name
 
     def contains(self, params: Params) -> bool:
-        return self.space.contains(params) and all(
-            each.holds(params, _WEIGHING_SLACK) if self._is_mixture(each) else each.holds(params)
-            for each in self.comparisons
+        if not self.space.contains(params):
+            return False
+        return all(
+            is_near_enough(each, params) if self._is_mixture(each) else each.holds(params) for each in self.comparisons
         )
 
     def _is_mixture(self, comparison: "Comparison") -> bool:
-        """Only what is weighed out may be a little off: a total, or a balance between real amounts."""
-        return comparison.has_constant_side or all(isinstance(self.space[name], Float) for name in comparison.names)
+        """What is weighed out may be a little off: a total, or a balance between real amounts. Counts are exact."""
+        is_real = [isinstance(self.space[name], Float) for name in comparison.names]
+        return comparison.is_equality and (all(is_real) or (any(is_real) and comparison.has_constant_side))
 
-    def keeps_limits(self, metrics: Mapping[str, float]) -> bool:
-        """A metric that was not measured is not known to keep its limit."""
-        return all(low <= metrics.get(name, math.nan) <= high for name, (low, high) in self.outcome_limits.items())
+    def keeps_limits(self, trial: Trial) -> bool:
+        """A metric that was not measured is not known to keep its limit, nor is one that may lie beyond it."""
+        for metric, (low, high) in self.outcome_limits.items():
+            value = trial.metrics.get(metric, math.nan)
+            sign = trial.bound(metric)[:1]
+            least = -math.inf if sign in ("<", "≤") else value
+            most = math.inf if sign in (">", "≥") else value
+            if not low <= least <= most <= high or (sign == "~" and value in (low, high)):
+                return False
+        return True
 
     def judged(self, trial: Trial, **times: Any) -> Trial:
         """With its flags set by this definition, and any new times."""
         outside = not self.contains(trial.params)
         counts = trial.state is State.COMPLETED and not trial.excluded
-        feasible = counts and not outside and self.keeps_limits(trial.metrics)
+        feasible = counts and not outside and self.keeps_limits(trial)
         is_current = (outside, feasible) == (trial.outside, trial.feasible)
         return trial if is_current and not times else replace(trial, outside=outside, feasible=feasible, **times)
 

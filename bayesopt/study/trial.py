@@ -1,5 +1,6 @@
 """One experiment, and the changes of state open to it."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
@@ -43,6 +44,13 @@ NEXT_STATES = {
     State.EXPIRED: {State.COMPLETED, State.FAILED, State.CANCELLED, State.STOPPED},
 }
 _SPENDING = {State.RUNNING, State.COMPLETED, State.FAILED, State.STOPPED}
+_BOUND_SUFFIX = " as written"
+_BOUND_SIGN = re.compile("[<>≤≥~]=?")
+
+
+def bound_attr(name: str) -> str:
+    """The attr that keeps what a person wrote, where that was a bound such as >2 and only its number is stored."""
+    return name[: limits.NAME_LENGTH - len(_BOUND_SUFFIX)] + _BOUND_SUFFIX
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,6 +78,22 @@ class Trial:
     @property
     def spends_budget(self) -> bool:
         return self.origin is not Origin.ADDED and self.state in _SPENDING
+
+    def bound(self, metric: str) -> str:
+        """The sign, if the metric's value is only a bound."""
+        if not self.attrs or metric not in self.metrics:
+            return ""
+        sign = _BOUND_SIGN.match(str(self.attrs.get(bound_attr(metric))))
+        return sign[0] if sign else ""
+
+    def run_with(self, params: Params) -> "Trial":
+        """With other settings, and the plan beside them."""
+        planned = self.planned or self.params
+        return (
+            self
+            if params == self.params
+            else replace(self, params=params, planned=None if params == planned else planned)
+        )
 
     def entering(self, state: State) -> "Trial":
         return self._becoming(replace(self, state=state))
@@ -115,12 +139,11 @@ class Trial:
         return self.state, self.params, self.metrics, self.stderr, self.gradient
 
     def _with(self, result: Result, params: Params) -> "Trial":
-        planned = self.planned or self.params
+        replaced = [bound_attr(name) for name, value in self.metrics.items() if result.metrics.get(name) != value]
         return replace(
-            self,
+            self.run_with(params),
             state=State.FAILED if result.failure else State.COMPLETED,
-            params=params,
-            planned=None if params == planned else planned,
+            attrs={name: value for name, value in self.attrs.items() if name not in replaced},
             metrics=result.metrics,
             stderr=result.stderr,
             gradient=result.gradient,

@@ -82,6 +82,15 @@ def test_a_weighed_mixture_counts_within_half_a_percent(create):
     assert (near.outside, far.outside, study.best()) == (False, True, near)
 
 
+def test_rounded_shares_are_inside_their_total_and_miscounted_ones_are_not(create):
+    shares = create(dict.fromkeys("abc", bo.Float(0, 1)), constraints="a + b + c == 1")
+    rows = [(0.33, 0.33, 0.33), (0.333, 0.333, 0.324), (0.3, 0.3, 0.3), (0.33, 0.33, 0.32)]
+    added = shares.add_many((dict(zip("abc", row, strict=True)), 1) for row in rows)
+    assert [trial.outside for trial in added] == [False, True, True, True]
+    counts = create(dict.fromkeys("ab", bo.Int(0, 1000)), constraints="a + b == 1000")
+    assert [counts.add({"a": 500, "b": b}, 1).outside for b in (500, 504)] == [False, True]
+
+
 def test_feasibility_is_found_from_a_start_with_none_and_no_view_strays(create):
     def measure(params):
         return {
