@@ -9,6 +9,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+import xlsxwriter
 
 from benchmarks.load import SPACE, cycle, history, median_ms
 from tests import browser
@@ -33,16 +34,24 @@ def command_line(server, folder):
         median_ms(lambda c=c: run(*c), 15) for c in ([sys.executable, "-c", "import grpc"], [PROGRAM, "ask", "small"])
     )
     print(f"bayesopt ask {ask:.0f} ms; Python importing grpc {bare:.0f} ms; {ask / bare:.1f} times")
-    np.savetxt(
-        f"{folder}/in.csv", np.random.random((100_000, 7)), delimiter=",", header="a,b,c,d,e,f,loss", comments=""
-    )
-    on_file = [PROGRAM, "--url", f"{folder}/local.db"]
-    print(
-        "import 100,000 rows: {:.1f} s, {:.0f} MB".format(
-            *run(*on_file, "import", "big", f"{folder}/in.csv", "--minimize", "loss")
-        )
-    )
-    print("export them: {:.1f} s, {:.0f} MB".format(*run(*on_file, "export", "big", "--csv")))
+    write_sheets(folder)
+    for ending in ("csv", "xlsx"):
+        on_file = [PROGRAM, "--url", f"{folder}/{ending}.db"]
+        imported = run(*on_file, "import", "big", f"{folder}/in.{ending}", "--minimize", "loss")
+        print("import 100,000 rows of {}: {:.1f} s, {:.0f} MB".format(ending, *imported))
+        exported = run(*on_file, "export", "big", "-o", f"{folder}/out.{ending}")
+        print("export them: {:.1f} s, {:.0f} MB".format(*exported))
+
+
+def write_sheets(folder):
+    header = ["a", "b", "c", "d", "e", "f", "loss"]
+    numbers = np.random.default_rng(0).random((100_000, len(header)))
+    np.savetxt(f"{folder}/in.csv", numbers, delimiter=",", header=",".join(header), comments="")
+    with xlsxwriter.Workbook(f"{folder}/in.xlsx", {"constant_memory": True}) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row(0, 0, header)
+        for row, cells in enumerate(numbers, 1):
+            sheet.write_row(row, 0, cells.tolist())
 
 
 def dashboard(server, _):

@@ -14,9 +14,10 @@ from bayesopt.service.studies import new_study
 from bayesopt.space.values import as_text
 from bayesopt.storage import Change, StoredStudy
 from bayesopt.storage.rows import tag_lines
-from bayesopt.study import State
-from bayesopt.tables import entries, inference, reconciling, table, writing
+from bayesopt.study import Definition, State
+from bayesopt.tables import edits, entries, inference, reconciling, table, writing
 from bayesopt.tables.cells import plain
+from bayesopt.tables.outdated import Past
 from bayesopt.tables.sheet import Options, Sheet
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire import archives
@@ -27,27 +28,9 @@ class _RollBack(Exception):
 
 
 def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportTableResponse:
-    lists: dict[str, Any] = {
-        name: tuple(getattr(request, name)) for name in ("minimize", "maximize", "track", "ignore")
-    }
-    with about("correct"):
-        reason = as_text(request.correct, limits.NOTE_LENGTH).strip()
-    options = Options(**lists, sheet=request.sheet, decimal=request.decimal, percent=request.percent, correct=reason)
-    directions = options.minimize + options.maximize
-    known = _editable(context, request.name, may_be_new=bool(directions))
-    if known is None:
-        names = directions + options.track + options.ignore
-        sheet = Sheet(table.read(request.content, names, options.sheet, request.encoding), options, is_new=True)
-        require_satisfiable(definition := inference.definition(sheet))
-    else:
-        definition = known.definition
-        _require_same_directions(known, options)
-        sheet = Sheet(table.read(request.content, entries.names(definition), options.sheet, request.encoding), options)
-    read = entries.read(sheet, definition)
-    notices, rows = sheet.notices, len(read.rows)
-    del sheet  # its cells take more memory than all that follows
-    if known is None:
-        read = entries.renumbered(read, notices)
+    options = _options(request)
+    known = _editable(context, request.name, may_be_new=bool(options.minimize or options.maximize))
+    definition, read, notices = _read(request, options, known)
 
     def apply() -> dict[str, Any]:
         if known is None and access.find(transaction, context.caller, request.name):
@@ -56,12 +39,15 @@ def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportT
         if known:
             require_same_definition(study, known)
         trials = list(transaction.every_trial(study))
-        changes, remarks = reconciling.changes(definition, read, trials, transaction.corrections(study), reason)
+        past = Past(lambda: transaction.events(study, after=0, limit=study.revision))
+        corrections = transaction.corrections(study)
+        changes, remarks = reconciling.changes(definition, read, trials, corrections, past, options.correct)
         counts = Counter("added" if old is None else "corrected" if kind else "told" for old, _, kind, _ in changes)
-        counts["unchanged"] = rows - len(changes)
+        counts["unchanged"] = len(read.rows) - len(changes)
         if changes:
-            late = [old for old, *_ in changes if old and old.state is State.EXPIRED]
-            transaction.save(study, changes + leases.needless_retries(transaction, study, late, changes))
+            late = [old for old, new, _, _ in changes if old and old.state is State.EXPIRED and new.state != old.state]
+            saved = transaction.save(study, changes + leases.needless_retries(transaction, study, late, changes))
+            remarks += edits.notices(changes, saved[: len(changes)], trials)
         return {"id": study.id, "created": known is None, **counts, "notices": notices + remarks}
 
     context.store.open(create=known is None)
@@ -126,8 +112,42 @@ def _editable(context: Context, name: str, may_be_new: bool) -> StoredStudy | No
     return None
 
 
-def _require_same_directions(study: StoredStudy, options: Options) -> None:
-    for direction in ("minimize", "maximize"):
-        wanted, present = (set(map(plain, getattr(each, direction))) for each in (options, study.definition))
-        if others := wanted - present:
-            raise InvalidArgument(f"study {shown(study.name)} exists, and does not {direction} {shown(min(others))}")
+def _options(request: pb.ImportTableRequest) -> Options:
+    with about("correct"):
+        reason = as_text(request.correct, limits.NOTE_LENGTH).strip()
+    return Options(
+        minimize=tuple(request.minimize),
+        maximize=tuple(request.maximize),
+        track=tuple(request.track),
+        vary=tuple(request.vary),
+        ignore=tuple(request.ignore),
+        sheet=request.sheet,
+        decimal=request.decimal,
+        percent=request.percent,
+        correct=reason,
+    )
+
+
+def _read(
+    request: pb.ImportTableRequest, options: Options, known: StoredStudy | None
+) -> tuple[Definition, entries.Entries, list[str]]:
+    """The definition, the rows and the notices. The cells, which take more memory than all that follows, end here."""
+    if known is None:
+        names = options.minimize + options.maximize + options.track + options.vary + options.ignore
+        sheet = Sheet(table.read(request.content, names, options.sheet, request.encoding), options, is_new=True)
+        definition = inference.definition(sheet)
+        require_satisfiable(definition)
+    else:
+        definition = known.definition
+        _require_same_roles(known, options)
+        sheet = Sheet(table.read(request.content, entries.names(definition), options.sheet, request.encoding), options)
+    return definition, entries.read(sheet, definition, known.trial_count if known else 0), sheet.notices
+
+
+def _require_same_roles(study: StoredStudy, options: Options) -> None:
+    definition = study.definition
+    roles = {"minimize": definition.minimize, "maximize": definition.maximize, "vary": tuple(definition.space)}
+    for role, present in roles.items():
+        others = set(map(plain, getattr(options, role))) - set(map(plain, present))
+        if others:
+            raise InvalidArgument(f"study {shown(study.name)} exists, and does not {role} {shown(min(others))}")

@@ -12,8 +12,15 @@ from bayesopt.space.values import is_number
 from bayesopt.tables.numbers import Number
 
 _BLANKS = {"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
+_NOT_YET = {"?", "??", "???", "pending", "tbd", "tba", "todo", "to do", "waiting", "running", "in progress", "not yet"}
 _LIKE_A_FORMULA = re.compile(r"'*\s*[=+\-@]|'*[\t\r]")
 _WORDS = {True: ("true", "yes"), False: ("false", "no"), None: ("none", "null", "")}
+
+
+class Stored(str):
+    """A number from a workbook. Its decimal mark is a point, whatever the text cells around it use."""
+
+    __slots__ = ()
 
 
 def plain(text: str) -> str:
@@ -22,7 +29,9 @@ def plain(text: str) -> str:
 
 
 def is_blank(text: str) -> bool:
-    return text.strip().casefold() in _BLANKS
+    """Whether it says that there is no value, or none yet."""
+    word = text.strip().casefold()
+    return word in _BLANKS or word in _NOT_YET
 
 
 def guarded(text: str) -> str:

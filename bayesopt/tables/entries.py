@@ -1,18 +1,22 @@
 """A sheet's rows in a study's terms."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
+from bayesopt import limits
 from bayesopt.errors import InvalidArgument, shown
-from bayesopt.space import Choice
+from bayesopt.space import Choice, Value
 from bayesopt.study import Definition, State
+from bayesopt.study.trial import bound_attr
+from bayesopt.tables import attrs
 from bayesopt.tables.cells import Choices, free_name, is_blank, plain
 from bayesopt.tables.numbers import Number, looks_numeric
 from bayesopt.tables.sheet import Sheet, says_failed
 
 EXCLUDED = "excluded"
-_OPEN = dict.fromkeys(["", "running", "queued", "expired", "waiting", "pending"], "")
+_OPEN = dict.fromkeys(["running", "queued", "expired"], "")
 _SYNONYMS = {
     "complete": "completed",
     "done": "completed",
@@ -34,68 +38,118 @@ class Entry:
     params: dict[str, Any]
     metrics: dict[str, float]
     stderr: dict[str, float]
+    attrs: dict[str, Value]
     state: str  # a state, "excluded", or blank
     note: str
+
+    @property
+    def has_outcome(self) -> bool:
+        return bool(self.metrics or self.state)
+
+    @property
+    def is_waiting(self) -> bool:
+        """Whether it is neither a trial nor a result yet."""
+        return self.trial is None and not self.has_outcome
 
 
 @dataclass(frozen=True)
 class Entries:
     rows: list[Entry]
-    numbers: dict[str, list[Number | None]]  # by parameter or metric, to tell rounding from editing
+    written: dict[str, Callable[[int], Number]]  # by parameter or metric: a row's digits, to tell rounding from editing
 
 
 def names(definition: Definition) -> list[str]:
     """What a header may hold."""
-    return [*definition.space, *definition.metrics, free_name("trial", [*definition.space, *definition.metrics])]
+    declared = [*definition.space, *definition.metrics]
+    return [*declared, free_name("trial", declared)]
 
 
-def read(sheet: Sheet, definition: Definition) -> Entries:
-    space, declared = definition.space, [*definition.space, *definition.metrics]
+def read(sheet: Sheet, definition: Definition, trial_count: int) -> Entries:
+    space = definition.space
+    declared = [*space, *definition.metrics]
     trial, state, note = (free_name(name, declared) for name in ("trial", "state", "note"))
     errors = {metric: free_name(f"{metric} stderr", declared) for metric in definition.metrics}
     found = {name: sheet.table.find(name, declared) for name in (*declared, trial, state, note, *errors.values())}
     columns = {name: column for name, column in found.items() if column is not None}
-    settings = [] if trial in columns else [name for name in space if not space[name].when]
-    for name in (*definition.steering, *settings):
+    settings = [name for name in space if not space[name].when]
+    for name in (*definition.steering, *([] if trial in columns else settings)):
         sheet.require(name, declared)
     choices = {name: each for name, each in space.items() if name in columns and isinstance(each, Choice)}
-    numeric = [name for name in columns if name not in (state, note, *choices)]
+    numeric = {name: column for name, column in columns.items() if name not in (trial, state, note, *choices)}
+    sheet.require_true_values([column for name, column in columns.items() if name != note])
     if not sheet.is_new:  # inference has settled it already
-        sheet.settle([columns[name] for name in numeric])
-        sheet.notice_others(columns.values())
+        sheet.settle(numeric.values())
+    if not trial_count and trial in columns and columns.keys() >= set(settings) and not _counts(sheet, columns[trial]):
+        sheet.notices.append("Trials were numbered from 1, in order. To import this file again, give --ignore trial.")
+        del columns[trial]
 
-    numbers = {name: sheet.numbers(columns[name]) for name in numeric}
-    cells: dict[str, list[Any]] = {name: [each.value if each else ... for each in numbers[name]] for name in numeric}
-    cells |= {name: _choices(sheet, columns[name], parameter) for name, parameter in choices.items()}
-    count, targets = len(sheet.table.rows), [columns[name] for name in definition.targets]
+    count = len(sheet.table.rows)
+    cells: dict[str, list[Any]] = {name: _choices(sheet, columns[name], each) for name, each in choices.items()}
+    cells |= {name: _marking_blanks(sheet.values(column)) for name, column in numeric.items()}
+    others = {name: _marking_blanks(values) for name, values in attrs.read(sheet, columns.values()).items()}
+    entries = list(
+        map(
+            Entry,
+            sheet.table.lines,
+            _trials(sheet, columns[trial]) if trial in columns else [None] * count,
+            _by_row({name: cells.get(name) for name in space}, count),
+            _by_row({metric: cells.get(metric) for metric in definition.metrics}, count),
+            _by_row({metric: cells.get(name) for metric, name in errors.items()}, count),
+            _by_row(others, count),
+            _states(sheet, columns[state]) if state in columns else [""] * count,
+            _notes(sheet, columns[note]) if note in columns else [""] * count,
+        )
+    )
+    _keep_bounds(sheet, entries, numeric)
+    _mark_failures(sheet, entries, {name: columns[name] for name in definition.targets})
+    _set_aside_partial_values(sheet, entries)
+    hidden = [name for name, column in columns.items() if column in sheet.table.hidden_columns]
+    if hidden:
+        sheet.notices.append(f"The columns {shown(hidden)} are hidden, but belong to the study and were read.")
+    if others:
+        sheet.notices.append(f"The columns {shown(list(others))} are kept as attrs, which steer nothing.")
+    written = {name: partial(sheet.written, column) for name, column in numeric.items() if trial in columns}
+    return Entries(entries, dict(written))
 
-    def by_row(names: Mapping[str, str]) -> list[dict[str, Any]]:
-        filled = [(key, cells[name]) for key, name in names.items() if name in cells]
-        return [{key: column[row] for key, column in filled if column[row] is not ...} for row in range(count)]
 
-    params, metrics = (by_row({name: name for name in names}) for names in (space, definition.metrics))
-    trials = _trials(sheet, columns[trial]) if trial in columns else [None] * count
-    states = _states(sheet, columns[state]) if state in columns else [""] * count
-    notes = sheet.table.column(columns[note]) if note in columns else [""] * count
-    entries = list(map(Entry, sheet.table.lines, trials, params, metrics, by_row(errors), states, notes))
-    for entry, texts in zip(entries, sheet.table.rows, strict=True):
-        if len(entry.metrics) < len(definition.metrics) and any(says_failed(texts[column]) for column in targets):
-            entry.state = State.FAILED
-    if partial := [entry.line for entry in entries if entry.metrics and entry.state in _ENDED_EARLY]:
-        sheet.notices.append(f"Rows {shown(partial)} did not complete, so their values are not kept as results.")
-    return Entries(entries, numbers)
+def _marking_blanks(values: list[Any]) -> list[Any]:
+    """Ellipsis stands for a blank, since None may be a choice."""
+    return [... if value is None else value for value in values]
+
+
+def _by_row(columns: Mapping[str, list[Any] | None], count: int) -> list[dict[str, Any]]:
+    rows: list[dict[str, Any]] = [{} for _ in range(count)]
+    for name, cells in columns.items():
+        for row, cell in zip(rows, cells or (), strict=False):
+            if cell is not ...:
+                row[name] = cell
+    return rows
+
+
+def _counts(sheet: Sheet, column: int) -> bool:
+    """Whether it holds the numbers from 1 up, in any order, as the trials of an empty study will."""
+    texts = [text for text in sheet.table.column(column) if not is_blank(text)]
+    try:
+        return sorted(sheet.number(text).value for text in texts) == list(range(1, len(texts) + 1))
+    except InvalidArgument:
+        return False
 
 
 def _trials(sheet: Sheet, column: int) -> list[int | None]:
-    for row, cell in enumerate(cells := sheet.numbers(column)):
-        if cell and not (0 <= cell.value < 2**53 and cell.value == int(cell.value)):
-            raise InvalidArgument(f"{sheet.place(row, column)}: expected a trial's number, got {cell.value}")
-    return [int(cell.value) if cell else None for cell in cells]
+    try:
+        values = sheet.values(column)
+    except InvalidArgument as error:
+        raise InvalidArgument(f"{error}; if these are not the study's own numbers, give --ignore trial") from None
+    for row, value in enumerate(values):
+        if value is not None and not (0 <= value < 2**53 and value == int(value)):
+            raise InvalidArgument(f"{sheet.place(row, column)}: expected a trial's number, got {value}")
+    return [None if value is None else int(value) for value in values]
 
 
 def _choices(sheet: Sheet, column: int, parameter: Choice) -> list[Any]:
-    """Ellipsis stands for a blank, since None may be a choice."""
-    choices, known, texts = Choices(parameter), dict[str, Any](), sheet.table.column(column)
+    choices = Choices(parameter)
+    texts = sheet.table.column(column)
+    known: dict[str, Any] = {}
     for row, text in enumerate(texts):
         if text not in known:
             try:
@@ -117,16 +171,34 @@ def _states(sheet: Sheet, column: int) -> list[str]:
     return [states[text] or "" for text in texts]
 
 
-def renumbered(entries: Entries, notices: list[str]) -> Entries:
-    """For a new study, every row is added. Unfinished trials keep their place, so that the numbers still fit."""
-    numbers = [entry.trial for entry in entries.rows if entry.trial is not None]
-    if sorted(numbers) != list(range(1, len(numbers) + 1)):
-        notices.append("Trials were numbered from 1, in order. To import this file again, give --ignore trial.")
-        rows = entries.rows
-    else:
-        rows = sorted(entries.rows, key=lambda entry: entry.trial or len(numbers) + 1)
-    for entry in rows:
-        if entry.trial is not None and not entry.metrics:
-            entry.state = entry.state or State.CANCELLED
-        entry.trial = None
-    return Entries(rows, {})
+def _notes(sheet: Sheet, column: int) -> list[str]:
+    texts = sheet.table.column(column)
+    for row, text in enumerate(texts):
+        if len(text) > limits.NOTE_LENGTH:
+            raise InvalidArgument(f"{sheet.place(row, column)} is over the limit of {limits.NOTE_LENGTH} characters")
+    return list(map(str, texts))
+
+
+def _keep_bounds(sheet: Sheet, entries: list[Entry], numeric: Mapping[str, int]) -> None:
+    for name, column in numeric.items():
+        for row in sheet.bounds.get(column, ()):
+            entries[row].attrs[bound_attr(name)] = sheet.table.rows[row][column].strip().removeprefix("'")
+
+
+def _mark_failures(sheet: Sheet, entries: list[Entry], targets: Mapping[str, int]) -> None:
+    for name, column in targets.items():
+        for entry, texts in zip(entries, sheet.table.rows, strict=True):
+            if name not in entry.metrics and says_failed(texts[column]):
+                entry.state = State.FAILED
+
+
+def _set_aside_partial_values(sheet: Sheet, entries: list[Entry]) -> None:
+    ended = [entry for entry in entries if entry.metrics and entry.state in _ENDED_EARLY]
+    for entry in ended:
+        entry.attrs |= entry.metrics
+        entry.metrics = {}
+    if ended:
+        lines = [entry.line for entry in ended]
+        sheet.notices.append(
+            f"Rows {shown(lines)} did not complete, so their values are kept as attrs, not as results."
+        )

@@ -1,6 +1,5 @@
 """A study's definition, from the columns of a sheet."""
 
-import math
 from collections import Counter
 from dataclasses import replace
 from typing import Any
@@ -11,84 +10,156 @@ from bayesopt import limits
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space import Categorical, Float, Int, Parameter, Range, Space
 from bayesopt.study import Definition
-from bayesopt.tables.cells import is_blank, plain
-from bayesopt.tables.numbers import looks_numeric
+from bayesopt.tables import attrs, mixtures, roles
+from bayesopt.tables.cells import plain
 from bayesopt.tables.sheet import Sheet
 
 _OURS = ("trial", "state", "note")
+_LOG_SPAN = 50  # values that span this factor get a log scale,
+_LOG_MEDIAN = 0.25  # if half of them lie below this share of the highest
 
 
 def definition(sheet: Sheet) -> Definition:
-    table, options = sheet.table, sheet.options
-    named = {role: list(map(sheet.require, getattr(options, role))) for role in ("minimize", "maximize", "track")}
-    measured = [column for columns in named.values() for column in columns]
+    """Columns that it leaves out are kept as attrs."""
+    table = sheet.table
     names = {column: " ".join(title.split()) for column, title in enumerate(table.header) if title.strip()}
-    skipped = {*_OURS, *(plain(f"{names[column]} stderr") for column in measured)}
-    settings = [column for column, name in names.items() if column not in measured and plain(name) not in skipped]
-    numeric = [column for column in settings if _is_numeric(table.column(column))]
-    sheet.settle([*numeric, *measured])
+    named = _named(sheet)
+    results = named["minimize"] + named["maximize"] + named["track"]
+    chosen = named["vary"] or [column for column in sheet.known_settings if column in names and column not in results]
+    candidates = chosen or _candidates(sheet, names, results)
+    numeric = [column for column in candidates if roles.is_numeric(table.column(column))]
+    sheet.settle([*numeric, *results])
     if not table.rows:
         raise InvalidArgument("the file has a header and no rows to infer a study from")
 
+    first_result = len(table.header) if chosen else min(results)
     values: dict[str, list[Any]] = {}
-    for column in settings:
+    tracked = []
+    for column in candidates:
+        if column > first_result and column not in numeric:
+            continue
         sheet.require(names[column])  # refuses a name that stands twice
-        cells = _values(sheet, column) if column in numeric else _labels(table.column(column))
-        if why := _why_no_setting(cells):
-            sheet.notices.append(f"Column {shown(names[column])} was left out: {why}.")
+        cells = sheet.values(column) if column in numeric else _labels(table.column(column))
+        if cells.count(None) == len(cells) or (not chosen and roles.names_rows(cells)):
+            continue
+        if column > first_result:
+            tracked.append(names[column])
         else:
             values[names[column]] = cells
-    space, tracked = {}, [names[column] for column in named["track"]]
+    space = _space(values)
+    tracked = [name for name in values if name not in space] + tracked
+    _require_settings(sheet, space, [names[column] for column in named["vary"]])
+    found = mixtures.find({name: values[name] for name, each in space.items() if _is_amount(name, each)})
+    if not chosen:
+        parts = {part for mixture in found for part in mixture.parts}
+        _require_no_measurement({name: values[name] for name in space}, parts, list(map(sheet.values, results)))
+    tracked = tracked[: max(limits.METRICS - len(results), 0)]
+    if tracked:
+        sheet.notices.append(
+            f"The columns {shown(tracked)} follow a result or have blanks, so they are tracked as measurements. "
+            "If any was set, name all the settings with --vary."
+        )
+    for mixture in found:
+        space |= {part: _linear(values[part]) for part in mixture.parts}
+    return Definition(
+        Space(space),
+        minimize=tuple(names[column] for column in named["minimize"]),
+        maximize=tuple(names[column] for column in named["maximize"]),
+        constraints=tuple(map(_constraint, found)),
+        track=(*(names[column] for column in named["track"]), *tracked),
+    )
+
+
+def _named(sheet: Sheet) -> dict[str, list[int]]:
+    """By option, the columns that it names."""
+    options = ("minimize", "maximize", "track", "vary")
+    named = {option: list(map(sheet.require, getattr(sheet.options, option))) for option in options}
+    for column in named["vary"]:
+        if any(column in named[option] for option in options if option != "vary"):
+            raise InvalidArgument(f"column {shown(sheet.table.header[column])} is named as a setting and as a result")
+    return named
+
+
+def _candidates(sheet: Sheet, names: dict[int, str], results: list[int]) -> list[int]:
+    """The columns that may be settings or measurements."""
+    table = sheet.table
+    skipped = {*_OURS, *(plain(f"{name} stderr") for name in names.values())}
+    is_export = set(_OURS) <= set(table.header) and table.header.index("note") > max(results)
+    end = table.header.index("note") if is_export else len(table.header)  # an export has its attrs after that
+    return [
+        column
+        for column, name in names.items()
+        if column < end
+        and column not in results
+        and column not in table.hidden_columns
+        and plain(name) not in skipped
+        and not name.endswith(attrs.SUFFIX)
+        and not roles.is_record(name, table.column(column))
+    ]
+
+
+def _space(values: dict[str, list[Any]]) -> dict[str, Parameter]:
+    """Without the columns of numbers whose blanks nothing explains."""
+    space = {}
     for name, cells in values.items():
-        when = _condition(cells, values) if None in cells else {}
-        if when or None not in cells or any(isinstance(cell, str) for cell in cells):
-            space[name] = replace(_parameter([cell for cell in cells if cell is not None or not when]), when=when)
-        else:
-            tracked.append(name)
-            sheet.notices.append(f"Column {shown(name)} has blanks, so it is tracked as a measurement, not a setting.")
+        has_blanks = None in cells
+        when = _condition(cells, values) if has_blanks else {}
+        if when:
+            space[name] = replace(_parameter([cell for cell in cells if cell is not None]), when=when)
+        elif not has_blanks or any(isinstance(cell, str) for cell in cells):
+            space[name] = _parameter(cells)
+    return space
+
+
+def _require_settings(sheet: Sheet, space: dict[str, Parameter], wanted: list[str]) -> None:
+    for name in wanted:
+        if name not in space:
+            column = sheet.require(name)
+            row = sheet.values(column).index(None)
+            raise InvalidArgument(f"{sheet.place(row, column)} is blank, and a setting needs a value in every row")
     if not space:
-        raise InvalidArgument("found no column of settings besides the results")
-    minimize, maximize = (tuple(names[column] for column in named[role]) for role in ("minimize", "maximize"))
-    space, constraints = _as_mixture(space, values)
-    return Definition(Space(space), minimize, maximize, constraints, track=tuple(tracked))
+        titles = shown([title for title in sheet.table.header if title.strip()])
+        raise InvalidArgument(
+            f"found no settings before the results. Which of {titles} were set? Name each with --vary"
+        )
 
 
-def _is_numeric(texts: list[str]) -> bool:
-    """Most cells decide, so that one typo is reported instead of turning a quantity into a category."""
-    filled = [text for text in texts[:1000] if not is_blank(text)]
-    return sum(map(looks_numeric, filled)) > max(len(filled) / 2, 0.8 * len(filled) - 2)
-
-
-def _values(sheet: Sheet, column: int) -> list[Any]:
-    return [number and number.value for number in sheet.numbers(column)]
+def _require_no_measurement(values: dict[str, list[Any]], parts: set[str], results: list[list[Any]]) -> None:
+    """`parts` of a mixture follow from each other, and are settings all the same."""
+    numeric = [name for name, cells in values.items() if not any(isinstance(cell, str | bool) for cell in cells)]
+    suspects = [name for name in numeric if name not in parts and roles.is_named_as_measured(name)]
+    others = {name: cells for name, cells in values.items() if name not in suspects}
+    while len(others) > 1:
+        name, cells = others.popitem()  # a measurement would stand next to the results
+        if name not in numeric or name in parts or not roles.behaves_as_measured(cells, others, results):
+            break
+        suspects.append(name)
+    if suspects:
+        raise InvalidArgument(
+            f"were the columns {shown(suspects)} set, or measured? "
+            "They stand among the settings, but look like results. "
+            "Name each measurement with --track, or all the settings with --vary"
+        )
 
 
 def _labels(texts: list[str]) -> list[Any]:
     """Spellings that differ only in case or padding are one label, spelt the commonest way."""
-    counts, spelling = Counter(texts), dict[str, Any]({"": None, "true": True, "false": False})
+    counts = Counter(texts)
+    spelling: dict[str, Any] = {"": None, "true": True, "false": False}
     for text, _ in counts.most_common():
         spelling.setdefault(plain(text), " ".join(text.split()))
     labels = {text: spelling[plain(text)] for text in counts}
     return [labels[text] for text in texts]
 
 
-def _why_no_setting(cells: list[Any]) -> str:
-    distinct = set(cells) - {None}
-    if not distinct:
-        return "it is empty"
-    if any(isinstance(cell, str) for cell in distinct):
-        is_unique = len(distinct) > min(max(0.9 * len(cells), 12), limits.CHOICES)
-        return "it looks like names or remarks" if is_unique or cells.count(None) > 0.9 * len(cells) else ""
-    is_counter = len(cells) > 5 and cells in (list(range(len(cells))), list(range(1, len(cells) + 1)))
-    return "it counts the rows" if is_counter else ""
-
-
 def _parameter(cells: list[Any]) -> Parameter:
-    if any(cell is None or isinstance(cell, str | bool) for cell in cells):
+    kinds = set(map(type, cells))
+    if not kinds <= {int, float}:
         return Categorical(sorted(set(cells), key=str))
-    low, high = min(cells), max(cells)
-    is_log = bool(low > 0 and high >= 50 * low and np.median(cells) < 0.25 * high)
-    return (Int if all(isinstance(cell, int) for cell in cells) else Float)(low, high, log=is_log)
+    low = min(cells)
+    high = max(cells)
+    is_log = bool(low > 0 and high >= _LOG_SPAN * low and np.median(cells) < _LOG_MEDIAN * high)
+    return (Int if kinds == {int} else Float)(low, high, log=is_log)
 
 
 def _condition(cells: list[Any], values: dict[str, list[Any]]) -> dict[str, list[Any]]:
@@ -101,16 +172,15 @@ def _condition(cells: list[Any], values: dict[str, list[Any]]) -> dict[str, list
     return {}
 
 
-def _as_mixture(
-    space: dict[str, Parameter], values: dict[str, list[Any]]
-) -> tuple[dict[str, Parameter], tuple[str, ...]]:
-    """If all the amounts, or all those in percent, total 100 or 1 in every row, new points must too."""
-    amounts = {name: each for name, each in space.items() if isinstance(each, Range) and not (each.when or "`" in name)}
-    for parts in (list(amounts), [name for name in amounts if "%" in name]):
-        totals = np.sum([values[name] for name in parts], axis=0, dtype=float)
-        for total in (100, 1) if len(parts) > 1 and len(totals) > 2 else ():
-            if all(math.isclose(each, total, rel_tol=0.005) for each in totals):
-                linear = {name: Float(amounts[name].low, amounts[name].high) for name in parts}
-                terms = " + ".join(name if name.isidentifier() else f"`{name}`" for name in parts)
-                return space | linear, (f"{terms} == {total}",)
-    return space, ()
+def _is_amount(name: str, parameter: Parameter) -> bool:
+    return isinstance(parameter, Range) and not parameter.when and "`" not in name  # no constraint could name it
+
+
+def _linear(cells: list[Any]) -> Parameter:
+    """A part of a mixture. Columns of 0 and 1 pick one of several things, and stay whole."""
+    return Int(0, 1) if set(cells) == {0, 1} else Float(min(cells), max(cells))
+
+
+def _constraint(mixture: mixtures.Mixture) -> str:
+    terms = [name if name.isidentifier() else f"`{name}`" for name in mixture.parts]
+    return f"{' + '.join(terms)} == {mixture.total}"

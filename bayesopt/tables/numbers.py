@@ -7,6 +7,7 @@ from typing import NamedTuple
 from bayesopt.errors import InvalidArgument, shown
 
 _SIMPLE = re.compile(r"-?[0-9]+(?:\.([0-9]{1,30})(?:[eE]([-+]?[0-9]{1,2}))?)?")
+_SIMPLE_OR_EMPTY = re.compile(r"(?:-?[0-9]{1,30}(?:\.[0-9]{1,30})?(?:[eE][-+]?[0-9]{1,2})?)?")
 _NUMBER = re.compile(
     r"(?P<bound>[<>≤≥~]=?)?\s*(?P<sign>[-+]?)(?P<digits>[0-9.,]*[0-9][.,]?|[0-9]{1,3}(?:[ '][0-9]{3})+(?:[.,][0-9]+)?)"
     r"(?:[eE](?P<exponent>[-+]?[0-9]{1,3}))?\s*(?P<percent>%)?"
@@ -42,6 +43,13 @@ def decimal_mark(texts: Iterable[str], default: str | None) -> str | None:
     marks = {_decimal_of(match["digits"]) for text in texts if ("," in text or "." in text) and (match := _match(text))}
     marks.discard(None)
     return default if not marks else marks.pop() if len(marks) == 1 else None
+
+
+def read_simple(texts: list[str]) -> list[float | None] | None:
+    """A whole column at once, if each cell is empty or a number as programs write them. Most large files are so."""
+    if not all(map(_SIMPLE_OR_EMPTY.fullmatch, texts)):
+        return None
+    return [(int(text) if text.lstrip("-").isdigit() else float(text)) if text else None for text in texts]
 
 
 def read(text: str, decimal: str | None) -> Number:

@@ -1,68 +1,145 @@
 """What a sheet's rows change in a study. Importing the same rows again changes nothing."""
 
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 from typing import Any
 
-from bayesopt.errors import Conflict, InvalidArgument, about, shown
-from bayesopt.space.values import as_finite
+from bayesopt import limits
+from bayesopt.errors import Conflict, InvalidArgument, shown
 from bayesopt.storage import Change
-from bayesopt.study import Definition, Event, Origin, Result, State, Trial
-from bayesopt.study.trial import NEXT_STATES
+from bayesopt.study import Definition, Event, Origin, State, Trial
 from bayesopt.tables import edits
 from bayesopt.tables.entries import EXCLUDED, Entries, Entry
+from bayesopt.tables.outdated import Past
+from bayesopt.tables.updating import result_of, state_of, updated
 
 Fingerprint = frozenset[str]
 
 
 def changes(
-    definition: Definition, entries: Entries, trials: list[Trial], corrections: list[Event], reason: str
+    definition: Definition, entries: Entries, trials: list[Trial], corrections: list[Event], past: Past, reason: str
 ) -> tuple[list[Change], list[str]]:
     """And notices for the user. `reason` allows changes to finished trials."""
     edits.undo_rounding(entries, trials)
-    notices = edits.undo_outdated(entries, trials, corrections)
-    found, lines, unnumbered = list[Change](), dict[int, int](), []
-    for entry in entries.rows:
-        with _in_row(entry.line):
-            if entry.trial is None:
-                unnumbered += [(entry, new)] if (new := _added(definition, entry)) else []
-            elif not 1 <= entry.trial <= len(trials):
-                remedy = "leave the number out to add the row, or give --ignore trial"
-                raise InvalidArgument(f"the study has no trial {entry.trial}; {remedy}")
-            elif (first := lines.setdefault(entry.trial, entry.line)) != entry.line:
-                raise InvalidArgument(f"trial {entry.trial} is also in row {first}; a replicate has no number")
-            else:
-                found += _updated(definition, entry, trials[entry.trial - 1], reason)
+    reconciler = _Reconciler(definition, trials, past, reason)
+    counted = _counted_on(entries.rows, trials)
+    numbered = [entry for entry in entries.rows if entry.trial is not None and _says_anything(entry)]
+    unnumbered = [entry for entry in entries.rows if entry.trial is None and entry.has_outcome]
+    _for_each([entry for entry in numbered if entry.trial not in counted], reconciler.update)
     if not reason:
-        edits.require_own_sheet(definition, found)
+        edits.require_own_sheet(definition, reconciler.changes)
+    _for_each(counted.values(), reconciler.add_counted)
+    reconciler.add_or_match(unnumbered, corrections)
 
-    earlier, number = _Earlier([trial for trial in trials if trial.number not in lines], corrections), len(trials)
-    matched = [(entry, new, earlier.take_same(new)) for entry, new in unnumbered]
-    for entry, new, same in matched:
-        with _in_row(entry.line):
-            if same and not entry.state:
-                continue
-            if old := same or earlier.take_partial(new):
-                metrics = old.metrics if same else entry.metrics | old.metrics
-                found += _updated(definition, replace(entry, params={}, metrics=metrics), old, reason)
-            elif reason and earlier.has_spare(new):
+    notices = past.notices()
+    waiting = [entry.line for entry in entries.rows if entry.is_waiting]
+    if waiting:
+        notices.append(f"Rows {shown(waiting)} have neither a trial's number nor a result yet, and were left out.")
+    return reconciler.changes, notices
+
+
+def _says_anything(entry: Entry) -> bool:
+    return bool(entry.has_outcome or entry.params or entry.note or entry.attrs)
+
+
+def _counted_on(rows: list[Entry], trials: list[Trial]) -> dict[int | None, Entry]:
+    """The new rows, in order, if the sheet only counts them. It does if the study never handed out a number."""
+    new = [entry for entry in rows if (entry.trial or 0) > len(trials) and _says_anything(entry)]
+    new.sort(key=lambda entry: entry.trial or 0)
+    is_count = all(entry.trial == number and entry.params for number, entry in enumerate(new, len(trials) + 1))
+    if is_count and all(trial.origin is Origin.ADDED for trial in trials):
+        return {entry.trial: entry for entry in new}
+    return {}
+
+
+def _for_each(entries: Iterable[Entry], step: Callable[[Entry], None]) -> None:
+    """Errors name their row. To someone with a sheet, a parameter or a metric is a column."""
+    for entry in entries:
+        try:
+            step(entry)
+        except (InvalidArgument, Conflict) as error:
+            kind, _, rest = str(error).partition(" ")
+            message = f", column {rest}" if kind in ("parameter", "metric") else f": {error}"
+            raise type(error)(f"row {entry.line}{message}") from None
+
+
+class _Reconciler:
+    def __init__(self, definition: Definition, trials: list[Trial], past: Past, reason: str) -> None:
+        self.changes: list[Change] = []
+        self._definition = definition
+        self._trials = trials
+        self._past = past
+        self._reason = reason
+        self._count = len(trials)
+        self._lines: dict[int, int] = {}  # by trial number, the row that names it
+
+    def update(self, entry: Entry) -> None:
+        number = entry.trial or 0
+        if not 1 <= number <= len(self._trials):
+            remedy = "leave the number out to add the row, or give --ignore trial"
+            raise InvalidArgument(f"the study has no trial {number}; {remedy}")
+        first = self._lines.setdefault(number, entry.line)
+        if first != entry.line:
+            raise InvalidArgument(f"trial {number} is also in row {first}; a replicate has no number")
+        self._update(entry, self._trials[number - 1])
+
+    def add_counted(self, entry: Entry) -> None:
+        """A row with no result keeps its place, so that the numbers still fit."""
+        self._add(entry if entry.has_outcome else replace(entry, state=State.CANCELLED))
+
+    def add_or_match(self, entries: list[Entry], corrections: list[Event]) -> None:
+        """A row that was added before is not added again."""
+        spare = [trial for trial in self._trials if trial.origin is Origin.ADDED and trial.number not in self._lines]
+        if not spare or not entries:
+            _for_each(entries, self._add)
+            return
+        earlier = _Earlier(spare, corrections)
+        unmatched: dict[int, Trial] = {}  # by line
+
+        def match_whole(entry: Entry) -> None:
+            new = self._trial(entry, number=0)
+            old = earlier.take_same(new)
+            if old is None:
+                unmatched[entry.line] = new
+            elif entry.state or entry.note or entry.attrs or old.attrs:
+                self._update(replace(entry, params={}, metrics=dict(old.metrics)), old)
+
+        def match_partly(entry: Entry) -> None:
+            new = unmatched[entry.line]
+            old = earlier.take_partial(new)
+            if old:
+                self._update(replace(entry, params={}, metrics=entry.metrics | old.metrics), old)
+            elif self._reason and earlier.has_spare(new):
                 raise Conflict("has no trial number, so it cannot correct a trial; export the study, and edit that")
             else:
-                found.append(Change(None, replace(new, number=(number := number + 1))))
-    return found, notices + edits.notices(definition, found, trials)
+                self._add(entry)
 
+        _for_each(entries, match_whole)
+        _for_each([entry for entry in entries if entry.line in unmatched], match_partly)
 
-@contextmanager
-def _in_row(line: int) -> Iterator[None]:
-    """To someone with a sheet, a parameter or a metric is a column."""
-    try:
-        yield
-    except (InvalidArgument, Conflict) as error:
-        kind, _, rest = str(error).partition(" ")
-        message = f"row {line}, column {rest}" if kind in ("parameter", "metric") else f"row {line}: {error}"
-        raise type(error)(message) from None
+    def _update(self, entry: Entry, old: Trial) -> None:
+        self._past.undo(entry, old)
+        self.changes += updated(self._definition, entry, old, self._reason)
+
+    def _add(self, entry: Entry) -> None:
+        self._count += 1
+        self.changes.append(Change(None, self._trial(entry, self._count)))
+
+    def _trial(self, entry: Entry, number: int) -> Trial:
+        params = self._definition.space.accept(entry.params)
+        state = state_of(entry)
+        metrics: dict[str, float] = {}
+        stderr: dict[str, float] = {}
+        if state is State.COMPLETED:
+            result = result_of(self._definition, entry.metrics, entry.stderr)
+            metrics = result.metrics
+            stderr = result.stderr
+        limits.require(len(entry.attrs), limits.ATTRS, "attrs")
+        is_excluded = entry.state == EXCLUDED
+        return Trial(
+            number, state, params, metrics, note=entry.note, stderr=stderr, excluded=is_excluded, attrs=entry.attrs
+        )
 
 
 class _Earlier:
@@ -76,11 +153,10 @@ class _Earlier:
         self._spare: dict[Fingerprint, dict[int, tuple[Trial, set[Fingerprint]]]] = {}
         self._taken: set[int] = set()
         for trial in trials:
-            if trial.origin is Origin.ADDED:
-                old = first.get(trial.number, {})
-                results = {_fingerprint(trial.metrics), _fingerprint(old.get("metrics", trial.metrics))}
-                for params in {_fingerprint(trial.params), _fingerprint(old.get("params", trial.params))}:
-                    self._spare.setdefault(params, {})[trial.number] = trial, results
+            old = first.get(trial.number, {})
+            results = {_fingerprint(trial.metrics), _fingerprint(old.get("metrics", trial.metrics))}
+            for params in {_fingerprint(trial.params), _fingerprint(old.get("params", trial.params))}:
+                self._spare.setdefault(params, {})[trial.number] = trial, results
 
     def take_same(self, new: Trial) -> Trial | None:
         return self._take(new, operator.eq)
@@ -93,79 +169,14 @@ class _Earlier:
         return bool(self._spare.get(_fingerprint(new.params), {}).keys() - self._taken)
 
     def _take(self, new: Trial, fits: Callable[[Fingerprint, Fingerprint], bool]) -> Trial | None:
-        if not self._spare:
-            return None
-        spare, metrics = self._spare.get(_fingerprint(new.params), {}), _fingerprint(new.metrics)
+        spare = self._spare.get(_fingerprint(new.params), {})
+        metrics = _fingerprint(new.metrics)
         for number, (trial, results) in spare.items():
             if number not in self._taken and any(fits(result, metrics) for result in results):
                 self._taken.add(number)
                 del spare[number]
                 return trial
         return None
-
-
-def _added(definition: Definition, entry: Entry) -> Trial | None:
-    if not entry.metrics and not entry.state:
-        return None
-    params, state = definition.space.accept(entry.params), _state(entry)
-    result = _result(definition, entry.metrics, entry.stderr) if state is State.COMPLETED else Result({})
-    is_excluded = entry.state == EXCLUDED
-    return Trial(0, state, params, result.metrics, note=entry.note, stderr=result.stderr, excluded=is_excluded)
-
-
-def _updated(definition: Definition, entry: Entry, old: Trial, reason: str) -> list[Change]:
-    if entry.state == EXCLUDED and old.state not in NEXT_STATES:
-        entry = replace(entry, metrics=old.metrics | entry.metrics)
-    if not entry.metrics and (not entry.state or (entry.state == EXCLUDED and old.state is not State.FAILED)):
-        return []
-    state, values, stderr = _state(entry), old.metrics | entry.metrics, old.stderr | entry.stderr
-    is_same = (state, old.params | entry.params) == (old.state, old.params)
-    if is_same and (state is not State.COMPLETED or (values, stderr) == (old.metrics, old.stderr)):
-        return _relabelled(entry, old)
-    params = definition.space.accept(entry.params, old.params)
-    result = (
-        _result(definition, values, stderr) if state is State.COMPLETED else Result({}, failure=entry.note or "failed")
-    )
-    has_outcome = state in (State.COMPLETED, State.FAILED)
-    if old.state in NEXT_STATES:
-        new = old.told(result, params, "") if has_outcome else old.entering(state)
-        return [Change(old, replace(new, note=entry.note or old.note, excluded=entry.state == EXCLUDED))]
-    if not has_outcome:
-        raise Conflict(f"trial {old.number} is already {old.state}; to set it aside, exclude it")
-    if not reason:
-        _require_only_additions(old, state, params | result.metrics)
-    new = old.corrected(result, params, reason or "measured later")
-    return [] if new is old else [Change(old, new, "corrected", reason)]
-
-
-def _relabelled(entry: Entry, old: Trial) -> list[Change]:
-    if entry.state == EXCLUDED and not old.excluded:
-        return [Change(old, old.excluding(True, entry.note or "marked in a sheet"), "excluded")]
-    if entry.note.strip() not in ("", old.note.strip(), old.reason):
-        return [Change(old, replace(old, note=entry.note), "annotated")]
-    return []
-
-
-def _require_only_additions(old: Trial, state: State, values: Mapping[str, object]) -> None:
-    remedy = f"in trial {old.number}; to change it, give --correct REASON"
-    for name, value in (old.params | old.metrics).items():
-        if values.get(name) != value:
-            raise Conflict(f"metric {shown(name)}: was {shown(value)} {remedy}")
-    if state is not old.state:
-        raise Conflict(f"was {old.state} {remedy}")
-
-
-def _state(entry: Entry) -> State:
-    if entry.state in ("", EXCLUDED):
-        return State.COMPLETED if entry.metrics else State.FAILED
-    return State(entry.state)
-
-
-def _result(definition: Definition, metrics: dict[str, float], stderr: dict[str, float]) -> Result:
-    for metric, value in metrics.items():
-        with about("metric", metric):
-            as_finite(value)
-    return Result.of(definition, dict.fromkeys(definition.steering) | metrics, stderr, {})
 
 
 def _fingerprint(values: Mapping[str, object]) -> Fingerprint:

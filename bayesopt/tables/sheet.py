@@ -1,15 +1,19 @@
 """A table's columns as numbers, with every reading that is not obvious either settled by evidence or refused."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from bayesopt.errors import InvalidArgument, shown
-from bayesopt.tables import numbers
-from bayesopt.tables.cells import is_blank, plain
+from bayesopt.tables import numbers, optuna
+from bayesopt.tables.cells import Stored, is_blank, plain
 from bayesopt.tables.numbers import Number
-from bayesopt.tables.table import Stored, Table
+from bayesopt.tables.table import Table
 
 _FAILED = {"failed", "fail"}
+FRAME_COLUMNS = ("feasible", "created", "ended")  # what `to_dataframe` works out
+_DECIMAL_ROWS = 5_000  # enough to show the decimal mark
+_UNIT_ROWS = 200  # enough to show that a cell is no unit, by repeating it
+_LARGEST_FRACTION = 2  # a yield may pass 1 a little, so only more is surely in percent
 
 
 @dataclass(frozen=True)
@@ -17,6 +21,7 @@ class Options:
     minimize: tuple[str, ...] = ()
     maximize: tuple[str, ...] = ()
     track: tuple[str, ...] = ()
+    vary: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     sheet: str = ""
     decimal: str = ""
@@ -28,42 +33,28 @@ class Options:
             raise InvalidArgument("decimal must be . or , and percent must be number or fraction")
 
 
-@dataclass
 class Sheet:
-    table: Table
-    options: Options
-    is_new: bool = False
-    notices: list[str] = field(default_factory=list)
+    """`is_new` says that the sheet is to make its study."""
 
-    def __post_init__(self) -> None:
-        table = self.table
-        self.is_optuna = {"number", "state"} <= set(table.header) and any(t.startswith("params_") for t in table.header)
-        if self.is_optuna:
-            kept = ("params_", "value", "state")
-            table.header = [title.removeprefix("params_") if title.startswith(kept) else "" for title in table.header]
-            self._keep_optunas_usable_rows()
-        elif unnamed := [i + 1 for i, title in enumerate(table.header) if not title.strip() and any(table.column(i))]:
-            self.notices.append(f"Columns {shown(unnamed)} have no header, and were left out.")
-        for name in self.options.ignore:
-            table.header[self.require(name)] = ""
-        self._numbers: dict[int, list[Number | None]] = {}
+    def __init__(self, table: Table, options: Options, is_new: bool = False) -> None:
+        self.table = table
+        self.options = options
+        self.is_new = is_new
+        self.notices = table.notices
+        self.known_settings = optuna.translate(table) if optuna.is_export(table) else []
+        self.ignored = {self.require(name) for name in options.ignore}
+        if {*FRAME_COLUMNS, "state"} <= set(table.header):
+            self.ignored |= set(map(table.header.index, FRAME_COLUMNS))
+        for column in self.ignored:
+            table.header[column] = ""
+        self.bounds: dict[int, list[int]] = {}  # by column, the rows with such as >90
+        self._values: dict[int, list[float | None]] = {}
+        self._fractions: set[int] = set()  # the columns in which 45% is 0.45
         self._decimal: str | None = None
 
-    def _keep_optunas_usable_rows(self) -> None:
-        """A trial may have ended before all its parameters were drawn, or with an infinite value."""
-        table, state = self.table, self.table.header.index("state")
-        values = [column for column, title in enumerate(table.header) if title.startswith("value")]
-        for row in table.rows:
-            if any(row[column].lstrip("-") == "inf" for column in values):
-                row[:] = ["" if column in values else cell for column, cell in enumerate(row)]
-                row[state] = "FAIL"
-        settings = [column for column, title in enumerate(table.header) if title and column not in values]
-        drawn = [tuple(bool(row[column]) for column in settings) for row in table.rows]
-        whole = {each for each, row in zip(drawn, table.rows, strict=True) if row[state] == "COMPLETE"}
-        if dropped := [line for line, each in zip(table.lines, drawn, strict=True) if each not in whole]:
-            self.notices.append(f"Rows {shown(dropped)} ended before all parameters were drawn, and were left out.")
-            table.rows[:] = [row for row, each in zip(table.rows, drawn, strict=True) if each in whole]
-            table.lines[:] = [line for line, each in zip(table.lines, drawn, strict=True) if each in whole]
+    @property
+    def has_decimal_comma(self) -> bool:
+        return self._decimal == ","
 
     def require(self, name: str, others: Collection[str] = ()) -> int:
         column = self.table.find(name, others)
@@ -72,9 +63,10 @@ class Sheet:
             raise InvalidArgument(f"there is no column {shown(name)}; there are {shown(titles)}")
         return column
 
-    def notice_others(self, used: Collection[int]) -> None:
-        if others := [title for column, title in enumerate(self.table.header) if title.strip() and column not in used]:
-            self.notices.append(f"The study has no use for the columns {shown(others)}.")
+    def require_true_values(self, columns: Collection[int]) -> None:
+        for column, (line, why) in self.table.doubts.items():
+            if column in columns:
+                raise InvalidArgument(f"row {line}, column {shown(self.table.header[column].strip())}: {why}")
 
     def settle(self, numeric: Collection[int]) -> None:
         """Given the columns that hold numbers: drop a row of units, and find the decimal mark."""
@@ -82,7 +74,8 @@ class Sheet:
         if len(table.rows) > 1 and self._is_units(numeric):
             self.notices.append(f"Row {table.lines[0]} was taken for units and skipped.")
             del table.rows[0], table.lines[0]
-        texts = {row[column] for row in table.rows[:5000] for column in numeric if not isinstance(row[column], Stored)}
+        cells = (row[column] for row in table.rows[:_DECIMAL_ROWS] for column in numeric)
+        texts = {cell for cell in cells if not isinstance(cell, Stored)}
         is_open = table.separator == ";" or any("," in text for text in texts)
         self._decimal = self.options.decimal or numbers.decimal_mark(texts, default=None if is_open else ".")
 
@@ -92,47 +85,64 @@ class Sheet:
     def number(self, text: str) -> Number:
         return numbers.read(text, "." if isinstance(text, Stored) else self._decimal)
 
-    def numbers(self, column: int) -> list[Number | None]:
-        """None for a blank cell, or one that says that the run failed."""
-        if column not in self._numbers:
-            found: list[Number | None] = []
-            for row, text in enumerate(self.table.column(column)):
-                try:
-                    found.append(self.number(text))
-                except InvalidArgument as error:
-                    if not is_blank(text) and not says_failed(text):
-                        raise InvalidArgument(f"{self.place(row, column)}: {error}") from None
-                    found.append(None)
-            self._numbers[column] = self._with_percent_settled(column, found)
-            if bounds := [row for row, each in enumerate(found) if each and each.is_bound]:
-                example = f"{self.table.rows[bounds[0]][column]!r} in {self.place(bounds[0], column)}"
-                self.notices.append(f"{len(bounds)} limits such as {example} were taken as the limit itself.")
-        return self._numbers[column]
+    def written(self, column: int, row: int) -> Number:
+        """One of the `values`, with its digits."""
+        number = self.number(self.table.rows[row][column])
+        return number.as_fraction() if column in self._fractions else number
 
-    def _with_percent_settled(self, column: int, found: list[Number | None]) -> list[Number | None]:
+    def values(self, column: int) -> list[float | None]:
+        """None for a blank cell, or one that says that the run failed."""
+        if column not in self._values:
+            self.require_true_values([column])
+            simple = numbers.read_simple(self.table.column(column)) if self._decimal == "." else None
+            self._values[column] = self._read(column) if simple is None else simple
+        return self._values[column]
+
+    def _read(self, column: int) -> list[float | None]:
+        found: list[Number | None] = []
+        for row, text in enumerate(self.table.column(column)):
+            try:
+                found.append(self.number(text))
+            except InvalidArgument as error:
+                if not is_blank(text) and not says_failed(text):
+                    raise InvalidArgument(f"{self.place(row, column)}: {error}") from None
+                found.append(None)
+        if self._is_in_fractions(column, found):
+            self._fractions.add(column)
+            found = [each and each.as_fraction() for each in found]
+        bounds = [row for row, each in enumerate(found) if each and each.is_bound]
+        if bounds:
+            self.bounds[column] = bounds
+            example = f"{self.table.rows[bounds[0]][column]!r} in {self.place(bounds[0], column)}"
+            self.notices.append(
+                f"Bounds such as {example} count as their number, and meet no limit that they may break."
+            )
+        return [each.value if each else None for each in found]
+
+    def _is_in_fractions(self, column: int, found: list[Number | None]) -> bool:
         first = next((row for row, each in enumerate(found) if each and each.is_percent), None)
         if first is None:
-            return found
-        others = [abs(each.value) for each in found if each and not each.is_percent and each.value]
-        reading = self.options.percent
-        has_unit, is_stored = "%" in self.table.header[column], isinstance(self.table.rows[first][column], Stored)
-        # A new study has no scale to disagree with.
-        if not reading and (has_unit or max(others, default=0) > 2 or self.is_new):
-            is_fraction = max(others) <= 2 if others else is_stored and not has_unit
-            reading, example = ("fraction", 0.45) if is_fraction else ("number", 45)
-            self.notices.append(f"From {self.place(first, column)} on, 45% is read as {example}.")
-        if not reading:
+            return False
+        if self.options.percent:
+            return self.options.percent == "fraction"
+        largest = max((abs(each.value) for each in found if each and not each.is_percent), default=0)
+        has_unit = "%" in self.table.header[column]
+        if not (has_unit or largest > _LARGEST_FRACTION or self.is_new):  # a new study has no scale to disagree with
             remedy = "give --percent number or --percent fraction"
             raise InvalidArgument(f"{self.place(first, column)}: 45% could mean 45 or 0.45; {remedy}")
-        return found if reading == "number" else [each and each.as_fraction() for each in found]
+        is_stored = isinstance(self.table.rows[first][column], Stored)
+        is_fraction = largest <= _LARGEST_FRACTION if largest else is_stored and not has_unit
+        self.notices.append(f"From {self.place(first, column)} on, 45% is read as {0.45 if is_fraction else 45}.")
+        return is_fraction
 
     def _is_units(self, numeric: Collection[int]) -> bool:
         """Words over the numbers, and elsewhere nothing that the rows below also have."""
-        first, *below = self.table.rows[:200]
+        first, *below = self.table.rows[:_UNIT_ROWS]
         over_numbers = [first[column] for column in numeric if not is_blank(first[column])]
+        if not over_numbers or any(numbers.looks_numeric(cell) or says_failed(cell) for cell in over_numbers):
+            return False
         recurs = any(not is_blank(cell) and any(row[i] == cell for row in below) for i, cell in enumerate(first))
-        is_wordy = not any(numbers.looks_numeric(cell) or says_failed(cell) for cell in over_numbers)
-        return bool(over_numbers) and is_wordy and not recurs and (len(numeric) > 1 or not over_numbers[0][0].isdigit())
+        return not recurs and (len(numeric) > 1 or not over_numbers[0][0].isdigit())
 
 
 def says_failed(text: str) -> bool:

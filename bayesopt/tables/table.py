@@ -3,27 +3,26 @@
 import csv
 import io
 import json
-import re
-import warnings
-import zipfile
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from itertools import islice, zip_longest
-from typing import Any, NamedTuple
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import TYPE_CHECKING, NamedTuple
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.tables.cells import plain, unguarded
+from bayesopt.tables.grid import Grid, require_size
+
+if TYPE_CHECKING:
+    from bayesopt.tables.workbook import Workbook
 
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 100  # the header is looked for among so many
-_UNPACKED_BYTES = 8 * limits.FILE_BYTES
+_TITLE_CHARACTERS = 200_000  # and, for each separator, in so much text
 _END = "\ue000end"
-_COLUMNS = 2_000
-_CELLS = 10_000_000
 
-Rows = Iterator[list[str]]
+Rows = Iterable[list[str]]
 
 
 class _Header(NamedTuple):
@@ -32,22 +31,23 @@ class _Header(NamedTuple):
     row: int
 
 
-class Stored(str):
-    """A number from a workbook. Its decimal mark is a point, whatever the text cells around it use."""
-
-
 @dataclass
 class Table:
     header: list[str]
-    rows: list[list[str]]
-    lines: list[int]  # each row's number, as a spreadsheet shows it
+    rows: list[list[str]] = field(default_factory=list)
+    lines: list[int] = field(default_factory=list)  # each row's number, as a spreadsheet shows it
     separator: str = ""
+    notices: list[str] = field(default_factory=list)
+    hidden_columns: set[int] = field(default_factory=set)
+    doubts: dict[int, tuple[int, str]] = field(default_factory=dict)  # by column: a line with no true value, and why
+    unread: list[str] = field(default_factory=list)  # the parts of a workbook that hold something else
 
     def find(self, name: str, others: Collection[str] = ()) -> int | None:
         """The column of this name: spelt exactly, or else loosely and not exactly as one of the `others`."""
-        found = [column for column, title in enumerate(self.header) if title == name] or [
-            column for column, title in enumerate(self.header) if plain(title) == plain(name) and title not in others
-        ]
+        alike = [column for column, title in enumerate(self.header) if plain(title) == plain(name)]
+        alike = [column for column in alike if self.header[column] == name or self.header[column] not in others]
+        alike = [column for column in alike if column not in self.hidden_columns] or alike
+        found = [column for column in alike if self.header[column] == name] or alike
         if len(found) > 1:
             raise InvalidArgument(f"columns {found[0] + 1} and {found[1] + 1} are both named {shown(name)}; rename one")
         return found[0] if found else None
@@ -55,8 +55,12 @@ class Table:
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
 
+    def keep(self, is_kept: Sequence[bool]) -> None:
+        self.rows = [row for row, kept in zip(self.rows, is_kept, strict=True) if kept]
+        self.lines = [line for line, kept in zip(self.lines, is_kept, strict=True) if kept]
 
-def read(content: bytes, names: Collection[str], sheet: str, encoding: str) -> Table:
+
+def read(content: bytes, names: Collection[str], sheet: str = "", encoding: str = "") -> Table:
     limits.require_bytes(len(content), limits.FILE_BYTES, "the file")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InvalidArgument("this is an old .xls or an encrypted workbook; save it as .xlsx or CSV")
@@ -72,12 +76,12 @@ def _from_text(content: bytes, names: Collection[str], encoding: str) -> Table:
         remedy = "save it as CSV UTF-8, or give --encoding, such as cp1252 for Excel on Windows"
         raise InvalidArgument(f"the file is not {shown(encoding or 'UTF-8')} text; {remedy}") from None
 
-    headers = {each: _header(_records(text[:200_000], each), names) for each in _SEPARATORS}
+    headers = {each: _header(_records(text[:_TITLE_CHARACTERS], each), names) for each in _SEPARATORS}
     separator = max(_SEPARATORS, key=lambda each: headers[each].matches)
     return _table(_records(text, separator, is_whole=True), headers[separator], names, separator)
 
 
-def _records(text: str, separator: str, is_whole: bool = False) -> Rows:
+def _records(text: str, separator: str, is_whole: bool = False) -> Iterator[list[str]]:
     """A quote that is left open would swallow every later row, and with them the mark added at the end."""
     reader = csv.reader(io.StringIO(f"{text}\n{_END}", newline=""), delimiter=separator, skipinitialspace=True)
     line = 0
@@ -94,59 +98,65 @@ def _records(text: str, separator: str, is_whole: bool = False) -> Rows:
 
 
 def _from_workbook(content: bytes, names: Collection[str], wanted: str) -> Table:
-    import openpyxl
+    from bayesopt.tables.workbook import Workbook  # openpyxl is slow to load
 
-    try:
-        size = sum(part.file_size for part in zipfile.ZipFile(io.BytesIO(content)).infolist())
-        limits.require_bytes(size, _UNPACKED_BYTES, "unpacked, the workbook")
-        with warnings.catch_warnings(action="ignore"):  # of styles and extensions that it skips
-            sheets = {each.title: each for each in openpyxl.load_workbook(io.BytesIO(content), True, data_only=True)}
-            titles = [title for title in sheets if not wanted or plain(title) == plain(wanted)]
-            if not titles:
-                raise InvalidArgument(f"there is no worksheet {shown(wanted)}; there are {shown(list(sheets))}")
-            headers = {title: _header(_cells(sheets[title]), names) for title in titles}
-            most = max(header.matches for header in headers.values())
-            best, *rivals = (title for title in titles if headers[title].matches == most)
-            if rivals and most:
-                raise InvalidArgument(f"worksheets {shown([best, *rivals])} all have the columns; choose with --sheet")
-            has_formulas = _has_unworked_formulas(content)
-            formulas = openpyxl.load_workbook(io.BytesIO(content), True)[best] if has_formulas else None
-            return _table(_cells(sheets[best], formulas), headers[best], names)
-    except InvalidArgument:
-        raise
-    except Exception as error:  # a damaged workbook can raise almost anything
-        raise InvalidArgument(f"the file cannot be read as .xlsx ({type(error).__name__}); save it again") from None
+    workbook = Workbook(content)
+    headers = {title: _header(workbook.grid(title, _TITLE_ROWS).rows, names) for title in workbook.titles}
+    title = _worksheet(workbook, headers, wanted)
+    table = _from_grid(workbook.grid(title), names)
+    table.unread += [f"worksheet {shown(other)}" for other in headers if other != title and headers[other].width]
+    passed_over = [other for other in workbook.hidden if other != title and headers[other].matches]
+    if passed_over and not wanted:
+        table.notices.append(f"Worksheet {shown(title)} was read, and not the hidden {shown(passed_over)}.")
+    return table
 
 
-def _has_unworked_formulas(content: bytes) -> bool:
-    """A program that writes a formula may not store its value, which would then read as a blank."""
-    archive = zipfile.ZipFile(io.BytesIO(content))
-    parts = (name for name in archive.namelist() if name.startswith("xl/worksheets/"))
-    return any(re.search(rb"</f>(<v ?/>|<v></v>)?</c>", archive.read(name)) for name in parts)
+def _worksheet(workbook: "Workbook", headers: dict[str, _Header], wanted: str) -> str:
+    """The one that is asked for, or else the visible one with most of the names."""
+    if wanted:
+        titles = [title for title in headers if plain(title) == plain(wanted)]
+    else:
+        titles = [title for title in headers if title not in workbook.hidden]
+    if not titles:
+        raise InvalidArgument(f"there is no worksheet {shown(wanted)}; there are {shown(workbook.titles)}")
+    most = max(headers[title].matches for title in titles)
+    best = [title for title in titles if headers[title].matches == most]
+    if most and len(best) > 1:
+        raise InvalidArgument(f"worksheets {shown(best)} all have the columns; choose with --sheet")
+    hidden = [title for title in workbook.hidden if headers[title].matches]
+    if hidden and not most and not wanted:
+        raise InvalidArgument(f"only the hidden worksheets {shown(hidden)} have the columns; choose with --sheet")
+    return best[0]
 
 
-def _cells(sheet: Any, formulas: Any = None) -> Rows:
-    sheet.reset_dimensions()  # some writers state them wrongly
-    for row, written in zip_longest(sheet.iter_rows(), formulas.iter_rows() if formulas else (), fillvalue=()):
-        texts = [_text(cell) for cell in row[:_COLUMNS]]
-        for column, (cell, formula) in enumerate(zip(row[:_COLUMNS], written, strict=False)):
-            if cell.value is None and cell.data_type == "n" and formula.data_type == "f":
-                texts[column] = str(formula.value)  # refused, if it stands where a value is needed
-        yield texts
-
-
-def _text(cell: Any) -> str:
-    if type(cell.value) not in (int, float):
-        return "" if cell.value is None else str(cell.value)
-    is_percent = "%" in cell.number_format.replace('"%"', "").replace("\\%", "")
-    return Stored(f"{100 * cell.value:.14g}%" if is_percent else repr(cell.value))
+def _from_grid(grid: Grid, names: Collection[str]) -> Table:
+    grid.fill_merged()  # a heading may be merged down into the header's row
+    start = _header(grid.rows, names)
+    merged = grid.fill_merged(start.row)
+    table = _table(grid.rows, start, names)
+    table.hidden_columns = grid.hidden_columns
+    if merged:
+        lines = sorted({each.rows[0] + 1 for each in merged})
+        table.notices.append(f"The merged cells that start in rows {shown(lines)} count for each cell that they cover.")
+    hidden = [line for line in table.lines if line - 1 in grid.hidden_rows]
+    if hidden:
+        table.keep([line - 1 not in grid.hidden_rows for line in table.lines])
+        table.notices.append(f"Rows {shown(hidden)} are hidden or filtered out, and were left out; unhide any to keep.")
+        table.unread.append(f"hidden rows {shown(hidden)}")
+    kept = set(table.lines)
+    for (row, column), why in sorted(grid.doubts.items()):
+        if row + 1 in kept:
+            table.doubts.setdefault(column, (row + 1, f"{shown(str(grid.cell(row, column)))} {why}"))
+    return table
 
 
 def _header(rows: Rows, names: Collection[str]) -> _Header:
     """The row with most of the names; of equals, the widest, and then the first."""
-    wanted, found = set(map(plain, names)), [_Header(0, 0, 0)]
+    wanted = set(map(plain, names))
+    found = [_Header(0, 0, 0)]
     for index, row in enumerate(islice(rows, _TITLE_ROWS)):
-        titles = {plain(cell) for cell in row} | {plain(cell).removeprefix("params_") for cell in row}
+        titles = set(map(plain, row))
+        titles |= {title.removeprefix("params_") for title in titles}
         found.append(_Header(len(wanted & titles), sum(map(bool, row)), index))
     return max(found, key=lambda header: (header.matches, header.width))
 
@@ -157,13 +167,19 @@ def _table(rows: Rows, start: _Header, names: Collection[str], separator: str = 
         raise InvalidArgument(f"found no header with any of {shown(list(names))}; the file starts with {shown(first)}")
     numbered = islice(enumerate(rows, 1), start.row, None)
     _, header = next(numbered)
-    table, width = Table(header, [], [], separator), len(header)
+    table = Table(header, separator=separator)
+    width = len(header)
     for line, row in numbered:
-        if separator and any(cell.strip() for cell in row[width:]):
-            raise InvalidArgument(f"row {line} has more cells than the header; quote any cell that holds {separator!r}")
-        if row != header and "".join(row).strip():
-            table.rows.append(row if len(row) == width else (row + [""] * width)[:width])
+        if len(row) > width and "".join(row[width:]).strip():
+            if separator:
+                remedy = f"quote any cell that holds {separator!r}"
+                raise InvalidArgument(f"row {line} has more cells than the header; {remedy}")
+            width = len(row)  # in a workbook, remarks may stand beside the table
+        if row != header and any(map(str.strip, row)):
+            table.rows.append(row)
             table.lines.append(line)
-        if len(table.rows) > limits.ADDED_ROWS or len(table.rows) * width > _CELLS or line > 2**21:
-            raise InvalidArgument(f"the file is over the limit of {limits.ADDED_ROWS} rows or {_CELLS} cells; split it")
+        require_size(len(table.rows), max(len(table.rows) * width, line))
+    for row in (header, *table.rows):
+        if len(row) != width:
+            row[:] = (row + [""] * width)[:width]
     return table

@@ -2,18 +2,27 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 from bayesopt.errors import InvalidArgument, shown
-from bayesopt.space import Choice
+from bayesopt.space import Choice, Value
 from bayesopt.study import Definition, State, Trial
-from bayesopt.tables.cells import Choices, free_name, guarded
+from bayesopt.study.trial import bound_attr
+from bayesopt.tables import attrs
+from bayesopt.tables.cells import Choices, free_name, guarded, plain
 from bayesopt.tables.entries import EXCLUDED
+from bayesopt.tables.sheet import FRAME_COLUMNS
 
-_NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
-Cell = str | float | None
+_LONGEST_INTEGER = 10**15  # a spreadsheet keeps 15 digits, so longer ones go in as text
+_LEAST_WIDTH = 12  # of a column, in characters
+
+
+class _InFull(float):
+    """XlsxWriter asks for 16 digits, and a float may need 17 to come back the same."""
+
+    def __format__(self, _: str) -> str:
+        return repr(float(self))
 
 
 def write(definition: Definition, trials: Sequence[Trial], file_format: str) -> bytes:
@@ -22,53 +31,81 @@ def write(definition: Definition, trials: Sequence[Trial], file_format: str) -> 
     return (_csv if file_format == "csv" else _workbook)(_rows(definition, trials))
 
 
-def _rows(definition: Definition, trials: Sequence[Trial]) -> Iterator[list[Cell]]:
-    space, metrics, declared = definition.space, definition.metrics, [*definition.space, *definition.metrics]
+def _rows(definition: Definition, trials: Sequence[Trial]) -> Iterator[list[Value]]:
+    space = definition.space
+    metrics = definition.metrics
+    declared = [*space, *metrics]
     choices = {name: Choices(parameter) for name, parameter in space.items() if isinstance(parameter, Choice)}
     with_errors = [metric for metric in metrics if any(metric in trial.stderr for trial in trials)]
-    ours = [free_name(name, declared) for name in ("trial", *(f"{m} stderr" for m in with_errors), "state", "note")]
-    yield [ours[0], *declared, *ours[1:]]
+    errors = {metric: free_name(f"{metric} stderr", declared) for metric in metrics}
+    number, state, note = (free_name(name, declared) for name in ("trial", "state", "note"))
+    taken = set(map(plain, [number, state, note, *declared, *errors.values(), *FRAME_COLUMNS]))
+    records = list(dict.fromkeys(name for trial in trials if trial.attrs for name in _records(trial)))
+    yield [
+        number,
+        *declared,
+        *map(errors.get, with_errors),
+        state,
+        note,
+        *(attrs.title(name, taken) for name in records),
+    ]
 
-    def setting(name: str, value: Any) -> Cell:
+    def setting(name: str, value: Any) -> Any:
         return choices[name].text(value) if name in choices and type(value) not in (int, float) else value
 
     for trial in trials:
         yield [
             trial.number,
             *[setting(name, trial.params[name]) if name in trial.params else None for name in space],
-            *map(trial.metrics.get, metrics),
+            *[_result(trial, metric) for metric in metrics],
             *map(trial.stderr.get, with_errors),
             EXCLUDED if trial.excluded else None if trial.state is State.RUNNING else trial.state.value,
             trial.note or (trial.reason if trial.state is State.FAILED else None),
+            *[attrs.text(value) if isinstance(value, str) else value for value in map(trial.attrs.get, records)],
         ]
 
 
-def _csv(rows: Iterator[list[Cell]]) -> bytes:
-    csv.writer(text := io.StringIO()).writerows([guarded(c) if isinstance(c, str) else c for c in row] for row in rows)
+def _records(trial: Trial) -> list[str]:
+    """The attrs that need a column. A bound stands in its result's cell."""
+    bounds = [bound_attr(metric) for metric in trial.metrics if trial.bound(metric)]
+    return [name for name in trial.attrs if name not in bounds]
+
+
+def _result(trial: Trial, metric: str) -> Value:
+    value = trial.metrics.get(metric)
+    sign = trial.bound(metric)
+    return f"{sign}{value!r}".removesuffix(".0") if sign else value
+
+
+def _csv(rows: Iterator[list[Value]]) -> bytes:
+    output = io.StringIO()
+    csv.writer(output).writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    text = output.getvalue()
     # Excel needs the byte-order mark to read anything beyond ASCII, and other programs trip over it.
-    return text.getvalue().encode("ascii" if text.getvalue().isascii() else "utf-8-sig")
+    return text.encode("ascii" if text.isascii() else "utf-8-sig")
 
 
-def _workbook(rows: Iterator[list[Cell]]) -> bytes:
-    from openpyxl import Workbook
-    from openpyxl.cell import WriteOnlyCell
-    from openpyxl.utils import get_column_letter
+def _workbook(rows: Iterator[list[Value]]) -> bytes:
+    import xlsxwriter
 
-    def typed(value: Cell) -> Any:
-        if value is None or isinstance(value, float) or (isinstance(value, int) and abs(value) < 10**15):
-            return value
-        cell = WriteOnlyCell(sheet, str(value))
-        cell.data_type = "s"  # text, even if it starts with =
-        return cell
+    output = io.BytesIO()
+    with xlsxwriter.Workbook(output, {"constant_memory": True}) as workbook:
+        sheet = workbook.add_worksheet("trials")
+        sheet.freeze_panes(1, 1)
+        for row, cells in enumerate(rows):
+            for column, value in enumerate(cells):
+                if row == 0:
+                    sheet.set_column(column, column, max(len(str(value)) + 2, _LEAST_WIDTH))
+                _write_cell(sheet, row, column, value)
+    return output.getvalue()
 
-    header, *_ = everything = list(rows)
-    if any(isinstance(cell, str) and _NOT_IN_XML.search(cell) for row in everything for cell in row):
-        raise InvalidArgument("some text holds a control character, which xlsx cannot; export CSV")
-    sheet = (workbook := Workbook(write_only=True)).create_sheet("trials")
-    sheet.freeze_panes = "B2"
-    for column, title in enumerate(header, 1):
-        sheet.column_dimensions[get_column_letter(column)].width = max(len(str(title)) + 2, 12)
-    for row in everything:
-        sheet.append([typed(value) for value in row])
-    workbook.save(content := io.BytesIO())
-    return content.getvalue()
+
+def _write_cell(sheet: Any, row: int, column: int, value: Value) -> None:
+    if isinstance(value, float):
+        sheet.write_number(row, column, _InFull(value))
+    elif isinstance(value, bool):
+        sheet.write_boolean(row, column, value)
+    elif isinstance(value, int) and abs(value) < _LONGEST_INTEGER:
+        sheet.write_number(row, column, value)
+    elif value is not None and value != "":
+        sheet.write_string(row, column, str(value))  # text, even if it starts with =

@@ -140,6 +140,7 @@ def test_a_space_is_inferred_from_optunas_export(tmp_path):
         "units": bo.Int(106, 359),
     }
     assert [trial.state for trial in client.study("s").trials()] == ["completed", "completed", "failed", "stopped"]
+    assert client.study("s").trial(4).attrs.items() >= {"number": 3, "user_attrs_host": "d", "value": 0.1}.items()
     assert client.import_table("s", path, maximize="value").added == 0
 
 

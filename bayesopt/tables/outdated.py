@@ -1,0 +1,118 @@
+"""A sheet may be older than the study's last changes. What it still says of earlier times is no edit."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from bayesopt.errors import shown
+from bayesopt.space.values import is_number
+from bayesopt.study import Event, Trial
+from bayesopt.study.trial import NEXT_STATES, bound_attr
+from bayesopt.tables import attrs
+from bayesopt.tables.entries import EXCLUDED, Entry
+
+_TOLERANCE = 1e-8  # so many digits survive a spreadsheet
+
+
+class Past:
+    """A study's history, which is read only if a row differs from its trial."""
+
+    def __init__(self, events: Callable[[], Iterable[Event]]) -> None:
+        self._read = events
+        self._events: dict[int | None, list[Event]] | None = None
+        self._outdated: set[int] = set()
+
+    def undo(self, entry: Entry, trial: Trial) -> None:
+        """Take out of the row whatever the trial once had and has no more, or a typo would come back."""
+        if not _differs(entry, trial):
+            return
+        has_outcome = entry.has_outcome
+        for event in self._of(trial):
+            found = _undo_labels(entry, trial, event)
+            if event.kind == "corrected":
+                found |= _undo_outcome(entry, trial, event)
+            elif not has_outcome:  # with a result, its settings are those that were run
+                _undo_values(entry.params, trial.params, event.old.get("params", {}))
+            if found:
+                self._outdated.add(trial.number)
+
+    def notices(self) -> list[str]:
+        what = "were changed after this sheet was written, and stay so; to go back, use correct, exclude or annotate"
+        return [f"Trials {shown(sorted(self._outdated))} {what}."] if self._outdated else []
+
+    def _of(self, trial: Trial) -> list[Event]:
+        if self._events is None:
+            self._events = defaultdict(list)
+            for event in self._read():
+                if event.old:
+                    self._events[event.trial].append(event)
+        return self._events.get(trial.number, [])
+
+
+def is_same_note(given: str, stored: str) -> bool:
+    """Spreadsheets change line breaks."""
+    return given.split() == stored.split()
+
+
+def _differs(entry: Entry, trial: Trial) -> bool:
+    """Other than by giving an open trial its outcome."""
+    if not (entry.params.items() <= trial.params.items() and entry.attrs.items() <= trial.attrs.items()):
+        return True
+    if entry.note not in ("", trial.note):
+        return True
+    is_same_result = entry.metrics.items() <= trial.metrics.items() and entry.stderr.items() <= trial.stderr.items()
+    is_same_state = entry.state in ("", EXCLUDED if trial.excluded else trial.state)
+    return trial.state not in NEXT_STATES and not (is_same_result and is_same_state)
+
+
+def _undo_outcome(entry: Entry, trial: Trial, event: Event) -> bool:
+    given = dict(entry.metrics)
+    found = [
+        _undo_values(entry.params, trial.params, event.old.get("params", {})),
+        _undo_values(entry.metrics, trial.metrics, event.old.get("metrics", {})),
+        _undo_values(entry.stderr, trial.stderr, event.old.get("stderr", {})),
+    ]
+    for name in (bound_attr(metric) for metric in given if entry.metrics.get(metric) != given[metric]):
+        entry.attrs.pop(name, None)  # a bound goes with its number
+        entry.attrs |= {name: trial.attrs[name]} if name in trial.attrs else {}
+    if entry.state == event.old.get("state") != trial.state:
+        entry.state = ""
+        return True
+    return any(found)
+
+
+def _undo_labels(entry: Entry, trial: Trial, event: Event) -> bool:
+    found = False
+    if entry.state == EXCLUDED and event.old.get("excluded") and not trial.excluded:
+        entry.state = ""
+        found = True
+    if entry.note.strip() and not is_same_note(entry.note, trial.note):
+        if is_same_note(entry.note, event.old.get("note", "")):
+            entry.note = ""
+            found = True
+        elif is_same_note(entry.note, event.reason):  # why a trial failed is exported as its note
+            entry.note = ""
+    return _undo_values(entry.attrs, trial.attrs, event.old.get("attrs", {}), attrs.is_same) or found
+
+
+def _is_same(given: Any, old: Any) -> bool:
+    if is_number(given) and isinstance(old, float):
+        return math.isclose(given, old, rel_tol=_TOLERANCE)
+    return bool(given == old)
+
+
+def _undo_values(
+    given: dict[str, Any],
+    present: dict[str, Any],
+    former: dict[str, Any],
+    is_same: Callable[[Any, Any], bool] = _is_same,
+) -> bool:
+    outdated = [name for name, old in former.items() if name in given and is_same(given[name], old)]
+    outdated = [name for name in outdated if name not in present or not is_same(given[name], present[name])]
+    for name in outdated:
+        if name in present:
+            given[name] = present[name]
+        else:
+            del given[name]
+    return bool(outdated)

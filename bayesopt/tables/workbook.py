@@ -1,0 +1,75 @@
+"""An xlsx file: its worksheets, and the styles and texts that they share."""
+
+import io
+import re
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from openpyxl.reader.excel import ExcelReader
+from openpyxl.styles.numbers import BUILTIN_FORMATS
+from openpyxl.styles.stylesheet import Stylesheet
+from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
+from openpyxl.xml.functions import fromstring
+
+from bayesopt import limits
+from bayesopt.errors import InvalidArgument
+from bayesopt.tables.formats import Format
+from bayesopt.tables.grid import Grid
+from bayesopt.tables.worksheet import Strings, Style, Worksheet
+
+_UNPACKED_BYTES = 8 * limits.FILE_BYTES
+_ASKS_FOR_CALCULATION = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
+_EAST_ASIAN_DATES = dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd")  # built in, but not in openpyxl
+_STRUCK_OUT = "is struck out; clear the cell, or remove the line through it"
+
+
+class Workbook:
+    def __init__(self, content: bytes) -> None:
+        with _reading():
+            reader: Any = ExcelReader(io.BytesIO(content), read_only=True, keep_links=False)
+            self._archive = reader.archive
+            size = sum(part.file_size for part in self._archive.infolist())
+            limits.require_bytes(size, _UNPACKED_BYTES, "unpacked, the workbook")
+            reader.read_manifest()
+            reader.read_workbook()
+            sheets = [(sheet, part) for sheet, part in reader.parser.find_sheets() if part.Type.endswith("/worksheet")]
+            self._parts = {sheet.name: part.target for sheet, part in sheets}
+            self.titles: list[str] = list(self._parts)
+            self.hidden: list[str] = [sheet.name for sheet, _ in sheets if sheet.state != "visible"]
+            strings = reader.package.find(SHARED_STRINGS)
+            self._strings = Strings().read(self._archive.open(strings.PartName[1:])) if strings else []
+            self._styles = self._read_styles(reader.wb.epoch)
+            self._is_calculated = not _ASKS_FOR_CALCULATION.search(self._archive.read(reader.parser.workbook_part_name))
+
+    def grid(self, title: str, most_rows: int | None = None) -> Grid:
+        """With `most_rows`, reading ends soon after so many, and merged cells may be missed."""
+        worksheet = Worksheet(self._strings, self._styles, self._is_calculated)
+        with _reading(), self._archive.open(self._parts[title]) as source:
+            return worksheet.read(source) if most_rows is None else worksheet.read(source, most_rows)
+
+    def _read_styles(self, epoch: Any) -> dict[str, Style]:
+        """By the number that a cell names."""
+        styles = {"0": Style(Format("General", epoch).text, "")}
+        if ARC_STYLE not in self._archive.namelist():
+            return styles
+        sheet: Any = Stylesheet.from_tree(fromstring(self._archive.read(ARC_STYLE)))
+        codes = _EAST_ASIAN_DATES | BUILTIN_FORMATS | sheet.custom_formats
+        formats = {number: Format(code, epoch) for number, code in codes.items()}
+        struck = {number for number, font in enumerate(sheet.fonts) if font.strike}
+        for number, style in enumerate(sheet.cellXfs.xf):
+            shown_as = formats.get(style.numFmtId, formats[0])
+            styles[str(number)] = Style(shown_as.text, _STRUCK_OUT if style.fontId in struck else shown_as.doubt)
+        return styles
+
+
+@contextmanager
+def _reading() -> Iterator[None]:
+    try:
+        with warnings.catch_warnings(action="ignore"):  # of extensions that openpyxl skips
+            yield
+    except InvalidArgument:
+        raise
+    except Exception as error:  # a damaged workbook can raise almost anything
+        raise InvalidArgument(f"the file cannot be read as .xlsx ({type(error).__name__}); save it again") from None
