@@ -10,7 +10,7 @@ from bayesopt.cli import output
 from bayesopt.cli.base import client, command, wants_json
 from bayesopt.cli.output import Answer, safe
 from bayesopt.cli.studies import described
-from bayesopt.client import files
+from bayesopt.client import files, replacing
 
 
 @command("import coating plate.xlsx\n  bayesopt import blends old.csv --maximize strength", "import", on_study=False)
@@ -19,6 +19,7 @@ from bayesopt.client import files
 @click.option("--minimize", multiple=True, metavar="COLUMN", help="For a new study: a result to make small.")
 @click.option("--maximize", multiple=True, metavar="COLUMN", help="For a new study: a result to make large.")
 @click.option("--track", multiple=True, metavar="COLUMN", help="For a new study: a result that is only recorded.")
+@click.option("--vary", multiple=True, metavar="COLUMN", help="For a new study: a setting. Name all of them, or none.")
 @click.option("--ignore", multiple=True, metavar="COLUMN", help="Leave a column out.")
 @click.option("--sheet", help="The worksheet, if several would do.")
 @click.option("--decimal", type=click.Choice([".", ","]), help="The decimal mark, if the numbers leave it open.")
@@ -30,7 +31,8 @@ from bayesopt.client import files
 def import_(study: str, file: str, optuna: str | None, dry_run: bool, **options: Any) -> Answer:
     """Take in a CSV or xlsx sheet, an exported .json, or an Optuna study.
 
-    Numbered rows are told and the others added, all or nothing. A new study is inferred from the columns.
+    Numbered rows are told and the others added, all or nothing. A new study is inferred from the columns:
+    those before the first result are its settings, unless --vary names them.
     """
     with output.working("Importing"):
         if optuna or file.lower().endswith(".json"):
@@ -59,7 +61,7 @@ def _import_whole(name: str, file: str, optuna: str | None, dry_run: bool) -> An
 @command("export coating --csv > coating.csv\n  bayesopt export coating -o coating.xlsx")
 @click.option("--csv", "as_csv", is_flag=True, help="Print the trials as a sheet, the default.")
 @click.option("-o", "--output", "file", type=click.Path(dir_okay=False), help="Write to a .csv, .xlsx or .json file.")
-@click.option("--force", is_flag=True, help="Replace that file if it exists.")
+@click.option("--force", is_flag=True, help="Replace that file, unless it holds results that are not imported.")
 def export(study: bo.Study, as_csv: bool, file: str | None, force: bool) -> None:
     """Write the trials as a sheet, or the whole study with its history as JSON."""
     file_format = "json" if wants_json() and not as_csv else "csv"
@@ -69,7 +71,8 @@ def export(study: bo.Study, as_csv: bool, file: str | None, force: bool) -> None
             files.require_new(file, "name a new file, or give --force")
     with output.working("Exporting"):
         content = study.to_bytes(file_format)
-    if file:
-        files.write(file, content)
-    else:
+        copy = replacing.export(study, file, content, keep_copy=force) if file else None
+    if copy:
+        click.echo(safe(f"{file} held something that is not in the study, and was kept as {copy.name}."), err=True)
+    if not file:
         click.echo(content, nl=False)

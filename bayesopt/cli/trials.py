@@ -9,6 +9,7 @@ from bayesopt.cli import base, output
 from bayesopt.cli.base import command, measurements, params
 from bayesopt.cli.output import Answer
 from bayesopt.client import files
+from bayesopt.study import Origin
 
 _NUMBER = click.argument("number", type=int)
 _RESULT = click.argument("result", nargs=-1, required=True, metavar="METRIC=VALUE...")
@@ -50,12 +51,25 @@ def ask(
         files.require_new(file, "name a new file")  # before any trial is handed out
     pins = params(study, fixed)
     trials = [study.ask(pins, key)] if key else study.ask_many(1 if count is None else count, pins, same)
-    if file:
-        study.export_table(file, trials)
-    if as_csv:
+    try:
+        if file:
+            study.export_table(file, trials)
+        elif as_csv:
+            click.echo(study.to_bytes("csv", trials), nl=False)
+    except BaseException:
+        if not key:  # with one, asking again gives the same trial
+            _take_back(study, trials)
+        raise
+    if file and as_csv:
         click.echo(study.to_bytes("csv", trials), nl=False)
-        return None
-    return _shown(study, trials[0] if count is None else trials)
+    return None if as_csv else _shown(study, trials[0] if count is None else trials)
+
+
+def _take_back(study: bo.Study, trials: list[bo.Trial]) -> None:
+    """Nobody has seen them, so they would run for ever. A point that was queued goes back into the queue."""
+    for each in trials:
+        study.cancel(each, retry=each.origin in (Origin.ENQUEUED, Origin.RETRY))
+    click.echo(f"The sheet was not written, so its {len(trials)} trials were cancelled.", err=True)
 
 
 @command("tell coating 7 yield=71.2 haze=1.9 --param ratio=0.47", ignore_unknown_options=True)

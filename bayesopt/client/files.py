@@ -1,10 +1,16 @@
 """Sheets and archives on the client's disk."""
 
+import json
 import os
+import re
+import secrets
+import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
+import orjson
 from google.protobuf import json_format
 
 from bayesopt import limits
@@ -15,10 +21,14 @@ from bayesopt.space.values import require_known
 from bayesopt.study import Summary
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
+from bayesopt.wire.bodies import JSON
 from bayesopt.wire.study import read_summary
 
 FilePath = str | os.PathLike[str]
-_LISTS, _TEXTS = ("minimize", "maximize", "track", "ignore"), ("sheet", "decimal", "percent", "encoding", "correct")
+ARCHIVE_BYTES = 8 * limits.MESSAGE_BYTES  # JSON is so much longer than the message that it becomes
+_LISTS = ("minimize", "maximize", "track", "vary", "ignore")
+_TEXTS = ("sheet", "decimal", "percent", "encoding", "correct")
+_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 @dataclass(frozen=True)
@@ -44,22 +54,34 @@ def import_table(connection: Connection, name: str, path: FilePath, dry_run: boo
 
 
 def _as_csv(frame: Any) -> bytes:
-    return str(frame.to_csv(index=frame.index.name is not None)).encode()
+    """The levels of its index that have a name are columns too, as after `groupby`."""
+    frame = frame.to_frame() if frame.ndim == 1 else frame
+    if frame.columns.nlevels > 1:
+        frame = frame.set_axis([" ".join(map(str, levels)).strip() for levels in frame.columns], axis="columns")
+    levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
+    frame = frame.reset_index(levels) if levels else frame
+    return str(frame.to_csv(index=False)).encode()
 
 
 def read_archive(path: FilePath) -> study_pb2.Archive:
-    content = read(path, 8 * limits.MESSAGE_BYTES)
+    content = read(path, ARCHIVE_BYTES)
     try:
-        return json_format.Parse(content.decode("utf-8-sig"), study_pb2.Archive())
-    except (json_format.ParseError, ValueError, TypeError) as error:
-        raise InvalidArgument(f"{path} is not an exported study: {shown(str(error))}") from None
+        return parse_archive(content)
+    except InvalidArgument as error:
+        raise InvalidArgument(f"{path} is not an exported study: {error}") from None
+
+
+def parse_archive(content: bytes) -> study_pb2.Archive:
+    return cast(study_pb2.Archive, JSON.read(study_pb2.Archive, content))
 
 
 def archive_json(archive: study_pb2.Archive) -> bytes:
-    import orjson  # most commands never need it
-
+    """In ASCII, which a shell that recodes its output cannot garble."""
     fields = json_format.MessageToDict(archive, preserving_proto_field_name=True)
-    return orjson.dumps(fields, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    content = orjson.dumps(fields, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
+    if content.isascii():
+        return content
+    return _BEYOND_ASCII.sub(lambda match: json.dumps(match[0])[1:-1], content.decode()).encode()
 
 
 def read(path: FilePath, most_bytes: int) -> bytes:
@@ -81,17 +103,39 @@ def format_of(path: FilePath, *allowed: str) -> str:
 
 
 def require_new(path: FilePath, remedy: str) -> None:
-    if Path(path).exists():
+    if require_writable(path).exists():
         raise InvalidArgument(f"{path} exists, and may hold results that are not imported yet; {remedy}")
-    if not os.access(Path(path).parent, os.W_OK):
+
+
+def require_writable(path: FilePath) -> Path:
+    """The file that the path leads to, through any links."""
+    target = Path(os.path.realpath(_as_path(path)))
+    if not os.path.isdir(target.parent) or not os.access(target.parent, os.W_OK):
         raise InvalidArgument(f"cannot write {path}: its folder is missing or read-only")
+    if os.path.exists(target) and not (target.is_file() and os.access(target, os.W_OK)):
+        raise InvalidArgument(f"cannot write {path}: it is read-only, or no regular file")
+    return target
 
 
 def write(path: FilePath, content: bytes) -> None:
+    """Whole or not at all: the content goes into a draft beside the file, which then takes its place."""
+    target = require_writable(path)
+    draft = target.with_name(f".bayesopt-{secrets.token_hex(8)}.tmp")
     try:
-        _as_path(path).write_bytes(content)
+        with draft.open("xb") as file:
+            with suppress(OSError):  # there may be no file yet, and some shares keep no permissions
+                shutil.copymode(target, draft)
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        os.replace(draft, target)
     except OSError as error:
-        raise InvalidArgument(f"cannot write {path}: {error.strerror}") from None
+        is_locked = isinstance(error, PermissionError) and os.path.exists(target)
+        remedy = "; if it is open in Excel or another program, close it" if is_locked else ""
+        raise InvalidArgument(f"cannot write {path}: {error.strerror}{remedy}") from None
+    finally:
+        with suppress(OSError):
+            draft.unlink()
 
 
 def _as_path(path: object) -> Path:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from google.protobuf.message import Message
 
 from bayesopt import limits
-from bayesopt.client import arguments, display, files, loop
+from bayesopt.client import arguments, display, files, loop, replacing
 from bayesopt.client.arguments import Result
 from bayesopt.client.connection import Connection
 from bayesopt.client.files import FilePath, Imported
@@ -307,12 +307,18 @@ class Study:
         return files.import_table(self._connection, self._id, path, dry_run, options)
 
     def export_table(self, path: FilePath, trials: Iterable[Trial | int] | None = None) -> None:
-        """Write all trials, or these, to a .csv or .xlsx file."""
-        files.write(path, self.to_bytes(files.format_of(path, "csv", "xlsx"), trials))
+        """Write all trials, or these, to a .csv or .xlsx file.
+
+        A file that is there is replaced only if the study holds all that it does. Otherwise this is a `Conflict`.
+        """
+        replacing.export(self, path, self.to_bytes(files.format_of(path, "csv", "xlsx"), trials))
 
     def export(self, path: FilePath) -> None:
-        """Write the whole study with its history as JSON, for `Client.import_study`."""
-        files.write(path, self.to_bytes(files.format_of(path, "json")))
+        """Write the whole study with its history as JSON, for `Client.import_study`.
+
+        As with `export_table`, a file with results that the study lacks is never replaced.
+        """
+        replacing.export(self, path, self.to_bytes(files.format_of(path, "json")))
 
     def to_bytes(self, file_format: str, trials: Iterable[Trial | int] | None = None) -> bytes:
         """The content of a "csv", "xlsx" or "json" export."""

@@ -68,6 +68,8 @@ def _read_as_python_does(fields: dict[str, Any], message: Any) -> None:
         for name, member in members:
             if isinstance(member, bool) and field.type == field.TYPE_DOUBLE:
                 raise ValueError(f"{shown(name)}: expected a number, got {json.dumps(member)}")
+            if isinstance(member, bool) and field.type == field.TYPE_ENUM:
+                raise ValueError(f"{shown(name)}: cannot be {json.dumps(member)}")
             if isinstance(member, dict) and field.message_type:
                 _read_as_python_does(member, field.message_type)
 

@@ -61,6 +61,7 @@ def test_a_plate_goes_out_and_comes_back_filled_in(create, tmp_path):
 @pytest.mark.parametrize("ending", ["csv", "xlsx"])
 def test_exported_text_is_no_formula_and_comes_back_as_it_was(create, tmp_path, ending):
     choices = ["=1+1", "'=x", "@a", " +b", "-", "", "None", None, 1, "1", True, "温", 2**62 + 1]
+    choices += ["a\r\nb", "a\nb", "_x000D_", "\x01", "<r>&</r>"]
     space = {"=cmd": bo.Categorical(choices), "state": bo.Float(-1, 1)}
     study, twin, path = create(space), create(space), tmp_path / f"sheet.{ending}"
     for choice in choices:
@@ -101,3 +102,13 @@ def test_a_whole_study_moves_without_loss(client, create, tmp_path, name):
     path.write_text(path.read_text().replace('"loss": 0.5', '"loss": "NaN"'))
     with pytest.raises(bo.InvalidArgument, match="trial 2: loss was nan"):
         client.import_study(f"{name}-damaged", path)
+
+
+def test_the_settings_of_a_new_study_can_be_named(client, tmp_path, name):
+    (path := tmp_path / "runs.csv").write_text("yield,temp,pH,solvent\n50,20,6.9,water\n60,30,7.2,THF\n")
+    done = client.import_table(name, path, maximize="yield", vary=["temp", "solvent"])
+    assert list(done.study.definition.space) == ["temp", "solvent"]
+    assert client.study(name).best().attrs == {"pH": 7.2}
+    assert client.import_table(name, path, maximize="yield", vary=["temp", "solvent"]).unchanged == 2
+    with pytest.raises(bo.InvalidArgument, match="does not vary 'ph'"):
+        client.import_table(name, path, vary="pH")
