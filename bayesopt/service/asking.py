@@ -4,7 +4,7 @@ import logging
 from dataclasses import replace
 
 from bayesopt import limits
-from bayesopt.errors import Exhausted, InvalidArgument, about, shown
+from bayesopt.errors import Conflict, Exhausted, InvalidArgument, about, shown
 from bayesopt.optimizer import Wanted
 from bayesopt.service.context import InStudy
 from bayesopt.service.jobs import Plan
@@ -25,7 +25,11 @@ class _Outdated(Exception):
 
 
 def ask(context: InStudy, request: pb.AskRequest) -> pb.AskResponse:
-    study = context.current() if context.study.definition.lease else context.study
+    if request.HasField("lease"):
+        replace(context.study.definition, lease=request.lease)  # refuses what a study's lease could not be
+    if request.HasField("repeat"):
+        return pb.AskResponse(trials=[trial_message(_control(context, request))])
+    study = context.current()
     while True:
         wanted = _wanted(request, study)
         with context.scheduler.line(study, wanted.count) as line, context.store.turn(study):
@@ -41,6 +45,31 @@ def ask(context: InStudy, request: pb.AskRequest) -> pb.AskResponse:
             if trial.origin is Origin.FALLBACK:
                 log.warning("study %s, trial %d: %s", shown(study.name), trial.number, trial.reason)
         return pb.AskResponse(trials=map(trial_message, trials))
+
+
+def _control(context: InStudy, request: pb.AskRequest) -> Trial:
+    if request.count > 1 or request.fixed or request.same or request.key:
+        raise InvalidArgument("repeat: names one trial's settings, so leave count, fixed, same and key out")
+
+    def hand_out() -> int:
+        original = transaction.trial(study, request.repeat)
+        if original.state is not State.COMPLETED:
+            raise Conflict(f"trial {original.number} is {original.state}; a control repeats a completed trial")
+        control = Trial(
+            study.trial_count + 1,
+            State.RUNNING,
+            original.params,
+            origin=Origin.ADDED,
+            reason=f"a control, which repeats trial {original.number}",
+            excluded=True,  # so that checking for an outage changes no suggestion
+        )
+        transaction.save(study, [Change(None, control)])
+        if request.lease:
+            transaction.grant_lease(study, [control], request.lease)
+        return control.number
+
+    with context.writing() as (transaction, study):
+        return transaction.trial(study, context.once(transaction, request, hand_out))
 
 
 def _wanted(request: pb.AskRequest, study: StoredStudy) -> Wanted:
@@ -73,6 +102,8 @@ def _commit(context: InStudy, request: pb.AskRequest, wanted: Wanted, plan: Plan
         changes = _starts(transaction, study, wanted, plan)
         keyed = [Change(old, replace(new, key=request.key)) for old, new, *_ in changes] if request.key else changes
         started.extend(transaction.save(study, keyed, optimizer_state=plan.optimizer_state))
+        if request.lease:
+            transaction.grant_lease(study, started, request.lease)
         return started
 
     with context.writing() as (transaction, study):

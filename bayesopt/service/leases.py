@@ -1,6 +1,7 @@
 """Trials that were lost, and their points' second chance."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.study import Origin, State, Trial
@@ -12,9 +13,15 @@ def expire(transaction: Transaction, study: StoredStudy) -> None:
     transaction.save(study, expired + retries(study, overdue))
 
 
+def revive(transaction: Transaction, study: StoredStudy, trial: Trial) -> Trial:
+    """An expired trial's worker was only cut off, as when the server was down or a laptop slept."""
+    running = Change(trial, replace(trial, state=State.RUNNING))
+    return transaction.save(study, [running, *needless_retries(transaction, study, [trial])])[0]
+
+
 def retries(study: StoredStudy, lost: list[Trial]) -> list[Change]:
     """Only one for each point: if it is lost twice, the point itself may be what kills the worker."""
-    owed = [trial for trial in lost if trial.origin is not Origin.RETRY and not trial.outside]
+    owed = [trial for trial in lost if trial.origin not in (Origin.RETRY, Origin.ADDED) and not trial.outside]
     return [
         Change(None, Trial(number, State.QUEUED, trial.params, origin=Origin.RETRY))
         for number, trial in enumerate(owed, study.trial_count + 1)
@@ -24,7 +31,7 @@ def retries(study: StoredStudy, lost: list[Trial]) -> list[Change]:
 def needless_retries(
     transaction: Transaction, study: StoredStudy, late: list[Trial], changing: Sequence[Change] = ()
 ) -> list[Change]:
-    """These expired trials have ended after all, so their points need not be run again."""
+    """These expired trials were not lost after all, so their points need not be run again."""
     points, busy = [trial.params for trial in late], {change.new.number for change in changing}
     queued = transaction.every_trial(study, State.QUEUED) if late else ()
     twins = [

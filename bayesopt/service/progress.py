@@ -5,39 +5,67 @@ import math
 from bayesopt import limits
 from bayesopt.analysis import ranking, stopping
 from bayesopt.errors import InvalidArgument, about
+from bayesopt.service import leases
 from bayesopt.service.context import InStudy
 from bayesopt.space.values import as_finite, as_float
-from bayesopt.study import State
+from bayesopt.storage import Change, StoredStudy, Transaction
+from bayesopt.study import State, Trial
 from bayesopt.v1 import service_pb2 as pb
-from bayesopt.wire.space import optional
+from bayesopt.wire.space import optional, read_params
 from bayesopt.wire.study import report_messages, trial_message
 
 _CURVES = 100
+_SLOW_TO_STOP = 3  # reports; a run may want to hear the advice again, or reach a checkpoint, before it stops
 
 
 def heartbeat(context: InStudy, request: pb.HeartbeatRequest) -> pb.HeartbeatResponse:
     with context.writing() as (transaction, study):
         trial = transaction.trial(study, request.trial)
+        vitals = transaction.vitals(study, trial)
+        if trial.state is State.EXPIRED and vitals.lease:
+            trial = leases.revive(transaction, study, trial)
+            study = transaction.study(study.id)
+        annotated = trial.with_attrs(read_params(request.attrs))
+        if annotated is not trial:
+            (trial,) = transaction.save(study, [Change(trial, annotated, "annotated")])
         transaction.renew(study, trial)
-    return pb.HeartbeatResponse(trial=trial_message(trial))
+        cut_short = _is_cut_short(transaction, study, vitals.stops_advised)
+    return pb.HeartbeatResponse(trial=trial_message(trial), cut_short=cut_short)
 
 
 def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
     with about("step"):
-        if (step := as_finite(optional(request, "step"))) < 0:
+        step = as_finite(optional(request, "step"))
+        if step < 0:
             raise InvalidArgument(f"cannot be negative, got {step}")
     with about("value"):
         value = as_float(optional(request, "value"))
     has_diverged = math.isnan(value) or abs(value) > limits.MAGNITUDE
     with context.writing() as (transaction, study):
         trial = transaction.trial(study, request.trial)
-        if has_diverged or trial.state not in (State.RUNNING, State.EXPIRED):
+        if trial.state not in (State.RUNNING, State.EXPIRED):
             return pb.ReportResponse(stop=True)
         transaction.renew(study, trial)
-        transaction.report(study, trial, step, value)
+        if not has_diverged:
+            transaction.report(study, trial, step, value)
+        stops_advised = transaction.vitals(study, trial).stops_advised
+    stop = has_diverged or _is_hopeless(context, study, trial)
+    if stop or stops_advised:
+        with context.writing() as (transaction, study):
+            transaction.count_stops_advised(study, trial, stops_advised + 1 if stop else 0)
+    return pb.ReportResponse(stop=stop)
+
+
+def list_reports(context: InStudy, request: pb.ListReportsRequest) -> pb.ListReportsResponse:
+    limits.require(len(request.trials), _CURVES, "trials")
+    with context.reading() as (transaction, study):
+        return pb.ListReportsResponse(reports=report_messages(transaction.curves(study, list(request.trials))))
+
+
+def _is_hopeless(context: InStudy, study: StoredStudy, trial: Trial) -> bool:
     # With several objectives, a trial that is poor on the first may still belong on the front.
     if len(study.definition.objectives) != 1:
-        return pb.ReportResponse(stop=False)
+        return False
     (metric,) = study.definition.objectives
     with context.histories.current(study.id) as (_, history):
         best = ranking.best(history, metric, 3 * stopping.LEADERS)  # spares, for those that never reported
@@ -46,10 +74,14 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
     sign = study.definition.sign(metric)
     curves = {number: [(step, sign * value) for step, value in curve] for number, curve in reported.items()}
     leaders = [curves[number] for number in best if number in curves][: stopping.LEADERS]
-    return pb.ReportResponse(stop=stopping.is_hopeless(curves.get(trial.number, []), leaders))
+    return stopping.is_hopeless(curves.get(trial.number, []), leaders)
 
 
-def list_reports(context: InStudy, request: pb.ListReportsRequest) -> pb.ListReportsResponse:
-    limits.require(len(request.trials), _CURVES, "trials")
-    with context.reading() as (transaction, study):
-        return pb.ListReportsResponse(reports=report_messages(transaction.curves(study, list(request.trials))))
+def _is_cut_short(transaction: Transaction, study: StoredStudy, stops_advised: int) -> bool:
+    """Whether a run that ends now ends on advice. Nothing is advised to stop once it is as long as the best runs.
+
+    Where full runs differ in length, one that has long ignored the advice has more likely reached its own end.
+    """
+    if stops_advised <= _SLOW_TO_STOP:
+        return stops_advised > 0
+    return len(transaction.last_steps(study)) <= 1

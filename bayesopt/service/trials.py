@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Protocol
 
 from bayesopt import limits
@@ -11,11 +12,12 @@ from bayesopt.service.context import InStudy, Write
 from bayesopt.space import Params
 from bayesopt.space.values import as_text
 from bayesopt.storage import Change
+from bayesopt.storage.rows import time_of
 from bayesopt.study import Definition, Origin, State, Trial
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.space import read_params
-from bayesopt.wire.study import read_result, trial_message
+from bayesopt.wire.study import read_result, timestamp, trial_message
 
 
 class _AboutTrial(Write, Protocol):
@@ -43,8 +45,15 @@ def fail(context: InStudy, request: pb.FailRequest) -> pb.FailResponse:
 
 
 def cancel(context: InStudy, request: pb.CancelRequest) -> pb.CancelResponse:
-    trial = _change(context, request, lambda _, trial: trial.entering(State.CANCELLED), retry=request.retry)
-    return pb.CancelResponse(trial=trial)
+    reason = _remark("reason", request.reason)
+
+    def cancelled(_: Definition, trial: Trial) -> Trial:
+        if request.even_if_failed and trial.state is State.FAILED:
+            return replace(trial, state=State.CANCELLED, reason=reason or trial.reason)
+        new = trial.entering(State.CANCELLED)
+        return replace(new, reason=reason) if reason and new is not trial else new
+
+    return pb.CancelResponse(trial=_change(context, request, cancelled, retry=request.retry))
 
 
 def stop(context: InStudy, request: pb.StopRequest) -> pb.StopResponse:
@@ -100,7 +109,10 @@ def enqueue(context: InStudy, request: pb.EnqueueRequest) -> pb.EnqueueResponse:
 
 def get_trial(context: InStudy, request: pb.GetTrialRequest) -> pb.GetTrialResponse:
     with context.reading() as (transaction, study):
-        return pb.GetTrialResponse(trial=trial_message(transaction.trial(study, request.trial)))
+        trial = transaction.trial(study, request.trial)
+        deadline = transaction.vitals(study, trial).deadline if trial.state is State.RUNNING else None
+    expire_time = None if deadline is None else timestamp(time_of(deadline))
+    return pb.GetTrialResponse(trial=trial_message(trial), expire_time=expire_time)
 
 
 def _change(

@@ -60,6 +60,14 @@ class Change(NamedTuple):
     reason: str = ""  # for its event; by default any new one of the trial's
 
 
+class Vitals(NamedTuple):
+    """The columns of a trial that its signs of life change, with no event and no refit."""
+
+    lease: float | None
+    deadline: float | None
+    stops_advised: int
+
+
 @dataclass(frozen=True)
 class Receipt:
     """Proof that a request took effect."""
@@ -125,7 +133,7 @@ def trial_row(trial: Trial) -> dict[str, Any]:
 
 
 def trial_of(row: Sequence[Any]) -> Trial:
-    _, number, _, state, origin, params, metrics, details, created, ended, key, _, tags = row
+    _, number, _, state, origin, params, metrics, details, created, ended, key, _, tags, _, _ = row
     if "expected" in details:
         details["expected"] = {metric: Estimate(*numbers) for metric, numbers in details["expected"].items()}
     details.update(key=key or "", tags=tags_of(tags), created=time_of(created), ended=ended and time_of(ended))

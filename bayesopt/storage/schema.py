@@ -26,11 +26,11 @@ def version(connection: Connection, label: str) -> str | None:
     return found
 
 
-def migrate(connection: Connection) -> None:
+def migrate(connection: Connection, target: str = "head") -> None:
     """Apply the missing migrations within the caller's transaction."""
     from alembic import command, config  # slow to import, and seldom needed
 
     settings = config.Config(attributes={"connection": connection})
     settings.set_main_option("script_location", str(_MIGRATIONS).replace("%", "%%"))
     with _alembic_lock:
-        command.upgrade(settings, "head")
+        command.upgrade(settings, target)

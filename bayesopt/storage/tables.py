@@ -59,6 +59,8 @@ trials = Table(
     Column("key", Text),  # the job that it was asked for
     Column("deadline", Double),  # when its lease ends
     Column("tags", Text, nullable=False),  # each on a line of its own
+    Column("lease", Double),  # the seconds that its ask named, which apply while the study has no lease
+    Column("stops_advised", Integer),  # how many of its latest reports in a row were answered with "stop"
     Index("trials_by_revision", "study", "revision"),
     Index("trials_by_state", "study", "state", "number"),
     sqlite_with_rowid=False,

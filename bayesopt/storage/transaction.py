@@ -6,12 +6,12 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from sqlalchemy import Connection, bindparam, delete, insert, select, update
+from sqlalchemy import Connection, Double, bindparam, delete, func, insert, select, update
 
 from bayesopt.errors import NotFound, shown
 from bayesopt.storage import rows
 from bayesopt.storage.directory import Directory, has_tag
-from bayesopt.storage.rows import Change, Receipt, StoredStudy
+from bayesopt.storage.rows import Change, Receipt, StoredStudy, Vitals
 from bayesopt.storage.tables import events, lessons, receipts, reports, studies, trials
 from bayesopt.study import Definition, Event, State, Trial
 from bayesopt.study.summary import ID_PREFIX
@@ -33,6 +33,8 @@ _RUNNING = _OF_STUDY.where(trials.c.state == State.RUNNING.value).order_by(trial
 _OVERDUE = _RUNNING.where(trials.c.deadline < bindparam("now"))
 _RUNNING_FOR_KEY = _RUNNING.where(trials.c.key == bindparam("key"))
 _UPDATE_TRIAL = update(trials).where(trials.c.study == bindparam("_study"), trials.c.number == bindparam("_number"))
+_LEASE = func.coalesce(bindparam("_study_lease", type_=Double), trials.c.lease)
+_RENEW = _UPDATE_TRIAL.values(deadline=bindparam("_now", type_=Double) + _LEASE).where(_LEASE.is_not(None))
 _RECEIPT = select(receipts.c.digest, receipts.c.outcome).where(receipts.c.request_id == bindparam("request_id"))
 _INSERT_TRIAL, _INSERT_EVENT, _INSERT_RECEIPT = insert(trials), insert(events), insert(receipts)
 _receipts_written = count()
@@ -79,7 +81,7 @@ class Transaction:
     def redefine(self, study: StoredStudy, definition: Definition) -> StoredStudy:
         if definition.lease != study.definition.lease:
             running = update(trials).where(trials.c.study == study.key, trials.c.state == State.RUNNING.value)
-            self._execute(running, {"deadline": self._deadline(definition)})
+            self._execute(running.values(deadline=self._deadline(definition) or trials.c.lease + self.time))
         old, new = ({"definition": rows.definition_json(each)} for each in (study.definition, definition))
         declared = rows.definition_bytes(definition)
         return self.amend(study, "updated", old, new, definition=declared, defined_at=study.revision + 1)
@@ -157,8 +159,6 @@ class Transaction:
         return [rows.trial_of(row) for row in found], found[-1].revision if len(found) == limit else study.revision
 
     def overdue(self, study: StoredStudy) -> list[Trial]:
-        if study.definition.lease is None:
-            return []
         return [rows.trial_of(row) for row in self._execute(_OVERDUE, {"study": study.key, "now": self.time})]
 
     def running_for(self, study: StoredStudy, key: str) -> Trial | None:
@@ -181,8 +181,27 @@ class Transaction:
 
     def renew(self, study: StoredStudy, trial: Trial) -> None:
         """Like a report, a sign of life is no event and causes no refit."""
-        if trial.state is State.RUNNING and (deadline := self._deadline(study.definition)):
-            self._execute(_UPDATE_TRIAL, {"_study": study.key, "_number": trial.number, "deadline": deadline})
+        if trial.state is State.RUNNING:
+            place = {"_study": study.key, "_number": trial.number}
+            self._execute(_RENEW, {**place, "_study_lease": study.definition.lease, "_now": self.time})
+
+    def grant_lease(self, study: StoredStudy, running: Sequence[Trial], seconds: float) -> None:
+        """A lease of the trials' own, which applies while the study has none."""
+        columns = {"lease": seconds, "deadline": self._deadline(study.definition) or self.time + seconds}
+        self._execute(_UPDATE_TRIAL, [{"_study": study.key, "_number": trial.number, **columns} for trial in running])
+
+    def vitals(self, study: StoredStudy, trial: Trial) -> Vitals:
+        row = self._execute(_TRIAL, {"study": study.key, "number": trial.number}).one()
+        return Vitals(row.lease, row.deadline, row.stops_advised or 0)
+
+    def count_stops_advised(self, study: StoredStudy, trial: Trial, count: int) -> None:
+        self._execute(_UPDATE_TRIAL, {"_study": study.key, "_number": trial.number, "stops_advised": count})
+
+    def last_steps(self, study: StoredStudy) -> set[float]:
+        """The steps at which the curves of completed trials end."""
+        completed = select(trials.c.number).filter_by(study=study.key, state=State.COMPLETED.value)
+        query = select(func.max(reports.c.step)).where(reports.c.study == study.key, reports.c.trial.in_(completed))
+        return set(self._execute(query.group_by(reports.c.trial)).scalars())
 
     def report(self, study: StoredStudy, trial: Trial, step: float, value: float) -> None:
         place = {"study": study.key, "trial": trial.number, "step": step}
@@ -211,6 +230,7 @@ class Transaction:
         definition, now = study.definition, rows.time_of(self.time)
         deadline = self._deadline(definition)
         saved, inserts, updates, log = [], [], [], []
+        still_running = []
         for revision, (old, unjudged, kind, reason) in enumerate(changes, after + 1):
             ended = None if unjudged.state in (State.QUEUED, State.RUNNING) else unjudged.ended or now
             saved.append(new := definition.judged(unjudged, created=unjudged.created or now, ended=ended))
@@ -219,11 +239,15 @@ class Transaction:
                 inserts.append({"study": study.key, "number": new.number, **row})
             else:
                 updates.append({"_study": study.key, "_number": new.number, **row})
+                if new.state is State.RUNNING and deadline is None:
+                    still_running.append(new)
             change = rows.difference(old, new, reason)
             log.append(self._event(study, revision, kind or new.state.value, new.number, change))
         for statement, batch in ((_INSERT_TRIAL, inserts), (_UPDATE_TRIAL, updates), (_INSERT_EVENT, log)):
             if batch:
                 self._execute(statement, batch)
+        for trial in still_running:
+            self.renew(study, trial)  # it may have a lease of its own
         return saved
 
     def _deadline(self, definition: Definition) -> float | None:

@@ -1,8 +1,11 @@
+import datetime
+
 from bayesopt.v1 import access_pb2 as _access_pb2
 from bayesopt.v1 import space_pb2 as _space_pb2
 from bayesopt.v1 import study_pb2 as _study_pb2
 from bayesopt.v1 import views_pb2 as _views_pb2
 from google.protobuf import field_mask_pb2 as _field_mask_pb2
+from google.protobuf import timestamp_pb2 as _timestamp_pb2
 from google.protobuf.internal import containers as _containers
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -76,7 +79,7 @@ class DeleteStudyResponse(_message.Message):
     def __init__(self) -> None: ...
 
 class AskRequest(_message.Message):
-    __slots__ = ("request_id", "study", "count", "fixed", "same", "key")
+    __slots__ = ("request_id", "study", "count", "fixed", "same", "key", "lease", "repeat")
     class FixedEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -90,13 +93,17 @@ class AskRequest(_message.Message):
     FIXED_FIELD_NUMBER: _ClassVar[int]
     SAME_FIELD_NUMBER: _ClassVar[int]
     KEY_FIELD_NUMBER: _ClassVar[int]
+    LEASE_FIELD_NUMBER: _ClassVar[int]
+    REPEAT_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     study: str
     count: int
     fixed: _containers.MessageMap[str, _space_pb2.Value]
     same: _containers.RepeatedScalarFieldContainer[str]
     key: str
-    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., count: _Optional[int] = ..., fixed: _Optional[_Mapping[str, _space_pb2.Value]] = ..., same: _Optional[_Iterable[str]] = ..., key: _Optional[str] = ...) -> None: ...
+    lease: float
+    repeat: int
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., count: _Optional[int] = ..., fixed: _Optional[_Mapping[str, _space_pb2.Value]] = ..., same: _Optional[_Iterable[str]] = ..., key: _Optional[str] = ..., lease: _Optional[float] = ..., repeat: _Optional[int] = ...) -> None: ...
 
 class AskResponse(_message.Message):
     __slots__ = ("trials",)
@@ -161,16 +168,20 @@ class FailResponse(_message.Message):
     def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
 
 class CancelRequest(_message.Message):
-    __slots__ = ("request_id", "study", "trial", "retry")
+    __slots__ = ("request_id", "study", "trial", "retry", "reason", "even_if_failed")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     STUDY_FIELD_NUMBER: _ClassVar[int]
     TRIAL_FIELD_NUMBER: _ClassVar[int]
     RETRY_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    EVEN_IF_FAILED_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     study: str
     trial: int
     retry: bool
-    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., retry: bool = ...) -> None: ...
+    reason: str
+    even_if_failed: bool
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., retry: bool = ..., reason: _Optional[str] = ..., even_if_failed: bool = ...) -> None: ...
 
 class CancelResponse(_message.Message):
     __slots__ = ("trial",)
@@ -249,10 +260,12 @@ class GetTrialRequest(_message.Message):
     def __init__(self, study: _Optional[str] = ..., trial: _Optional[int] = ...) -> None: ...
 
 class GetTrialResponse(_message.Message):
-    __slots__ = ("trial",)
+    __slots__ = ("trial", "expire_time")
     TRIAL_FIELD_NUMBER: _ClassVar[int]
+    EXPIRE_TIME_FIELD_NUMBER: _ClassVar[int]
     trial: _study_pb2.Trial
-    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+    expire_time: _timestamp_pb2.Timestamp
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ..., expire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class ListTrialsRequest(_message.Message):
     __slots__ = ("study", "state", "after", "page_size", "page_token", "tag", "order_by")
@@ -374,18 +387,29 @@ class ListEventsResponse(_message.Message):
     def __init__(self, events: _Optional[_Iterable[_Union[_study_pb2.Event, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class HeartbeatRequest(_message.Message):
-    __slots__ = ("study", "trial")
+    __slots__ = ("study", "trial", "attrs")
+    class AttrsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
     STUDY_FIELD_NUMBER: _ClassVar[int]
     TRIAL_FIELD_NUMBER: _ClassVar[int]
+    ATTRS_FIELD_NUMBER: _ClassVar[int]
     study: str
     trial: int
-    def __init__(self, study: _Optional[str] = ..., trial: _Optional[int] = ...) -> None: ...
+    attrs: _containers.MessageMap[str, _space_pb2.Value]
+    def __init__(self, study: _Optional[str] = ..., trial: _Optional[int] = ..., attrs: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
 
 class HeartbeatResponse(_message.Message):
-    __slots__ = ("trial",)
+    __slots__ = ("trial", "cut_short")
     TRIAL_FIELD_NUMBER: _ClassVar[int]
+    CUT_SHORT_FIELD_NUMBER: _ClassVar[int]
     trial: _study_pb2.Trial
-    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
+    cut_short: bool
+    def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ..., cut_short: bool = ...) -> None: ...
 
 class ReportRequest(_message.Message):
     __slots__ = ("study", "trial", "step", "value")
