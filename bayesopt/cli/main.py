@@ -1,6 +1,7 @@
 """The program's entry: an error is a line or two and an exit code, never a traceback."""
 
 import gc
+import io
 import os
 import sys
 
@@ -26,8 +27,10 @@ def completion(shell: str) -> None:
 def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     gc.set_threshold(100_000)  # by default, collecting takes a fifth of a large import
+    _write_any_text()
     try:
-        sys.exit(cli(prog_name="bayesopt", standalone_mode=False))
+        # On Windows, Click would expand patterns and variables, even in a note or in a tuned program's arguments.
+        sys.exit(cli(prog_name="bayesopt", standalone_mode=False, windows_expand_args=False))
     except click.exceptions.NoArgsIsHelpError as error:
         click.echo(error.format_message())
     except click.UsageError as error:
@@ -35,12 +38,23 @@ def main() -> None:
     except click.Abort:
         _fail("interrupted", 130)
     except Error as error:
-        _fail(str(error), EXIT_CODES.get(type(error), 1))
+        _fail(_with_notes(error), EXIT_CODES.get(type(error), 1))
     except ModuleNotFoundError as error:
         package = str(error.name).partition(".")[0]
         _fail(f"this needs {package}; install bayesopt with its `{_EXTRAS.get(package, package)}` extra", 1)
     except OSError as error:
-        _fail(str(error), 1)
+        _fail(_with_notes(error), 1)
+
+
+def _write_any_text() -> None:
+    """Files and pipes get UTF-8, where Windows would choose a code page. A terminal escapes what it cannot show."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="backslashreplace")
+
+
+def _with_notes(error: Exception) -> str:
+    return "\n".join([str(error), *getattr(error, "__notes__", [])])
 
 
 def _fail(message: str, code: int) -> None:

@@ -1,140 +1,147 @@
 """One run of a user's program for each trial, and what its ending means."""
 
-import os
-import re
 import subprocess
 import sys
-import tempfile
 import threading
 import time
-from contextlib import suppress
+from collections.abc import Callable, Iterable
+from contextlib import closing, suppress
+from typing import IO
 
 import bayesopt as bo
+from bayesopt import limits
+from bayesopt.cli import exits
+from bayesopt.cli.exits import Exit
 from bayesopt.cli.output import safe, warn
+from bayesopt.cli.printed import Printed
 from bayesopt.cli.template import Template
-from bayesopt.client.loop import Ending
+from bayesopt.client.outcomes import Outcome, is_measurement, storable
 from bayesopt.errors import shown
-from bayesopt.study import Definition, Origin
+from bayesopt.study import Definition, Origin, State
 
-_HANGUP, _INTERRUPT, _KILL, _TERMINATE = 1, 2, 9, 15
-_GRACE_SECONDS = 5
+if sys.platform == "win32":
+    from bayesopt.cli.job_object import ProcessTree
+else:
+    from bayesopt.cli.process_group import ProcessTree
+
+_POLL_SECONDS = 0.1  # between looks at the clock and at whether to end
+_LAST_LINES_SECONDS = 1  # for a `tee` or the like to pass them on
+_DRAIN_SECONDS = 30  # to read what is left in a pipe, which a daemon of the program's may hold open for ever
+_JUST_BEFORE_SECONDS = 5  # a crash's message may come so long before its exit
 
 
 class Program:
     def __init__(self, template: Template, definition: Definition, timeout: float | None, verbose: bool) -> None:
-        self._template, self._definition, self._timeout, self._verbose = template, definition, timeout, verbose
-        self._children: set[subprocess.Popen[str]] = set()
-        self._lock, self._is_ending = threading.Lock(), False
+        self._template = template
+        self._definition = definition
+        self._timeout = timeout or float("inf")
+        self._verbose = verbose
+        self._is_ending = False
 
-    def __call__(self, trial: bo.Trial) -> dict[str, float | None] | Ending:
-        with tempfile.TemporaryFile() as errors:
-            with self._lock:
-                if self._is_ending:
-                    return Ending.CANCELLED
-                self._children.add(child := self._start(trial, None if self._verbose else errors.fileno()))
-            is_overdue = threading.Event()
-            threading.Thread(target=self._watch, args=(child, is_overdue), daemon=True).start()
-            with child:
-                printed = self._read(child, trial)
-            with self._lock:
-                self._children.discard(child)
-            errors.seek(max(errors.seek(0, os.SEEK_END) - 500, 0))
-            last_words = errors.read().decode(errors="replace").strip().splitlines()[-1:]
-        if is_overdue.is_set():
-            raise ChildProcessError(f"it ran for over {self._timeout:g} s")
-        code, target = child.returncode, self._definition.targets[0]
-        killer = -code if code < 0 else code - 128  # a shell in between reports a signal as 128 more
-        if killer in (_HANGUP, _INTERRUPT, _TERMINATE) or (self._is_ending and code):
-            return Ending.CANCELLED
-        if killer == _KILL and trial.origin is not Origin.RETRY:
-            return Ending.WORTH_RETRYING
-        if code:
-            cause = f"signal {-code}" if code < 0 else f"exit status {code}"
-            raise ChildProcessError(safe(": ".join([cause, *last_words])))
-        if not printed.result.keys() & set(self._definition.targets):
-            last = shown(printed.last_line)
-            raise ChildProcessError(f"it printed no line such as {safe(target)}=1.5; its last was {last}")
-        if printed.passed_over:
-            warn(
-                f"trial {trial.number}: an earlier line counts, since {shown(printed.passed_over)} has other words too"
-            )
-        return dict.fromkeys(self._definition.steering) | printed.result
+    def __call__(self, trial: bo.Trial) -> Outcome:
+        if self._is_ending:
+            return Outcome(State.CANCELLED)
+        printed = Printed(self._definition.metrics)
+        complaint = _Complaint()
+        with closing(self._start(trial)) as tree:
+            readers = [
+                self._reader(trial, tree.root.stdout, printed.take),
+                self._reader(trial, tree.root.stderr, complaint.take),
+            ]
+            status = self._wait(tree.root)
+            if status is not None:
+                _join(readers, _LAST_LINES_SECONDS)
+            tree.end()  # or whatever it has left running
+            tree.root.wait()
+            _join(readers, _DRAIN_SECONDS)
+        if status is not None:
+            return self._outcome(trial, status, printed, complaint)
+        if self._is_ending:
+            return Outcome(State.CANCELLED, printed.values)
+        return Outcome(State.FAILED, printed.values, f"it ran for over {self._timeout:g} s")
 
     def end_children(self) -> None:
-        with self._lock:
-            self._is_ending, children = True, list(self._children)
-        _end(children)
+        """Each is ended by the thread that waits for it."""
+        self._is_ending = True
 
-    def _start(self, trial: bo.Trial, errors: int | None) -> subprocess.Popen[str]:
-        return subprocess.Popen(
-            self._template.filled(trial),
+    def _start(self, trial: bo.Trial) -> ProcessTree:
+        return ProcessTree(
+            self._template.arguments(trial),
+            env=self._template.environment(trial),
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
-            stderr=errors,
-            text=True,
+            stderr=subprocess.PIPE,
+            encoding="utf-8",
             errors="replace",
-            start_new_session=True,  # so that ending it ends whatever it has started
         )
 
-    def _watch(self, child: subprocess.Popen[str], is_overdue: threading.Event) -> None:
-        """Ends it when its time is up, and then whatever it leaves running, which would hold its output open."""
-        try:
-            child.wait(self._timeout)
-        except subprocess.TimeoutExpired:
-            is_overdue.set()
-            _end([child])
-        time.sleep(1)  # for a `tee` or the like to pass on the last lines
-        if child.stdout and not child.stdout.closed:
-            _signal(child, _KILL)
+    def _reader(self, trial: bo.Trial, lines: IO[str] | None, take: Callable[[str], None]) -> threading.Thread:
+        assert lines is not None
 
-    def _read(self, child: subprocess.Popen[str], trial: bo.Trial) -> "_Printed":
-        printed = _Printed(self._definition.metrics)
-        for line in child.stdout or ():
-            if self._verbose:
-                print(f"[{trial.number}] {line}", end="", file=sys.stderr)
-            printed.take(line.strip())
-        return printed
+        def read() -> None:
+            with lines:
+                for line in lines:
+                    take(line)
+                    if self._verbose:
+                        with suppress(OSError):  # as when the terminal has gone
+                            print(f"[{trial.number}] {line}", end="", file=sys.stderr)
+
+        thread = threading.Thread(target=read, daemon=True)
+        thread.start()
+        return thread
+
+    def _wait(self, child: subprocess.Popen[str]) -> int | None:
+        """Its exit status, or None if it has to be ended."""
+        deadline = time.monotonic() + self._timeout
+        while not self._is_ending and time.monotonic() < deadline:
+            with suppress(subprocess.TimeoutExpired):
+                return child.wait(_POLL_SECONDS)
+        return None
+
+    def _outcome(self, trial: bo.Trial, status: int, printed: Printed, complaint: "_Complaint") -> Outcome:
+        ending = exits.meaning(status, sys.platform == "win32", complaint.is_recent)
+        cause = f"signal {-status}" if status < 0 else f"exit status {status}"
+        if ending is Exit.SUCCESS:
+            return self._result(trial, printed)
+        if ending is Exit.INTERRUPTED:
+            return Outcome(State.CANCELLED, printed.values, cause)
+        if ending is Exit.KILLED and trial.origin is not Origin.RETRY:
+            return Outcome(State.CANCELLED, printed.values, cause, retry=True)
+        return Outcome(State.FAILED, printed.values, safe(f"{cause}: {complaint.line}" if complaint.line else cause))
+
+    def _result(self, trial: bo.Trial, printed: Printed) -> Outcome:
+        values = printed.values
+        for metric in self._definition.steering:
+            if isinstance(values.get(metric), str):
+                return Outcome(State.FAILED, values, safe(f"its last {metric}, {shown(values[metric])}, is no number"))
+        if not any(is_measurement(values.get(metric)) for metric in self._definition.targets):
+            example = f"{safe(self._definition.targets[0])}=1.5"
+            reason = f"it printed nothing such as {example}; its last line was {shown(printed.last_line)}"
+            return Outcome(State.FAILED, values, reason)
+        missing = [metric for metric in self._definition.steering if metric not in values]
+        if missing:
+            warn(f"trial {trial.number} printed no value for {shown(missing)}, which counts as not measured")
+        return Outcome(State.COMPLETED, dict.fromkeys(missing) | values)
 
 
-class _Printed:
-    """The last value of each metric, from the lines that hold nothing but NAME=VALUE pairs."""
+class _Complaint:
+    """The last line on stderr."""
 
-    def __init__(self, metrics: tuple[str, ...]) -> None:
-        names = "|".join(map(re.escape, metrics))
-        self._metrics, self._mention = metrics, re.compile(rf"(?<!\w)({names})\s*=")
-        self._pair = re.compile(rf"({names}|[^\s=]+)\s*=\s*(\S+?)[,;]?(?:\s+|$)")
-        self.result: dict[str, float | None] = {}
-        self.last_line = self.passed_over = ""
+    def __init__(self) -> None:
+        self.line = ""
+        self._time = -float("inf")
 
     def take(self, line: str) -> None:
-        self.last_line = line or self.last_line
-        if not self._mention.search(line):
-            return
-        pairs, place = {}, 0
-        while pair := self._pair.match(line, place):
-            pairs[pair[1]], place = pair[2], pair.end()
-        self.passed_over = line if place < len(line) else ""
-        for metric in () if self.passed_over else pairs.keys() & self._metrics:
-            try:
-                self.result[metric] = float(pairs[metric])
-            except ValueError:
-                if len(pairs) == 1:  # an earlier value must not stand in for an unreadable last one
-                    self.result.pop(metric, None)
+        if line.strip():
+            self.line = storable(line.strip(), limits.CHOICE_LENGTH)
+            self._time = time.monotonic()
+
+    @property
+    def is_recent(self) -> bool:
+        return time.monotonic() - self._time < _JUST_BEFORE_SECONDS
 
 
-def _end(children: list[subprocess.Popen[str]]) -> None:
-    for number in (_TERMINATE, _KILL):
-        for child in children:
-            _signal(child, number)
-        for child in children:
-            with suppress(subprocess.TimeoutExpired):
-                child.wait(_GRACE_SECONDS / len(children))
-
-
-def _signal(child: subprocess.Popen[str], number: int) -> None:
-    """To it and all that it has started."""
-    with suppress(OSError):
-        if hasattr(os, "killpg"):
-            os.killpg(child.pid, number)
-        else:
-            child.kill()
+def _join(readers: Iterable[threading.Thread], seconds: float) -> None:
+    deadline = time.monotonic() + seconds
+    for reader in readers:
+        reader.join(max(deadline - time.monotonic(), 0))

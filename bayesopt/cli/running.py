@@ -7,53 +7,69 @@ import click
 
 import bayesopt as bo
 from bayesopt.cli import output
-from bayesopt.cli.base import command
+from bayesopt.cli.base import assignments, command
 from bayesopt.cli.output import Answer
 from bayesopt.cli.program import Program
 from bayesopt.cli.template import Template
 from bayesopt.client import loop
 from bayesopt.client.display import leading
-from bayesopt.errors import shown
 
 _STARTS = 40
-_BROKEN = """\
-The first three runs all failed, so they were cancelled. Mend the command.
-If only those settings fail, run it again: it will start elsewhere."""
+_ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")  # each platform has two of them
 
 
 @command("run network -n 40 -j 4 -- python train.py --rate={rate}")
 @click.option("-n", "count", type=click.IntRange(0), help=f"The most starts. Default: twice the budget, or {_STARTS}.")
 @click.option("-j", "jobs", type=click.IntRange(1), default=1, help="How many copies run at once.")
 @click.option("--timeout", type=click.FloatRange(0, 1e9, True), metavar="SECONDS", help="A longer run fails.")
+@click.option("--env", multiple=True, metavar="NAME=TEXT", help="A variable for the program, such as RATE={rate}.")
 @click.option("-v", "--verbose", is_flag=True, help="Show the program's output.")
 @click.argument("words", nargs=-1, required=True, metavar="-- PROGRAM [ARGUMENT]...")
 def run(
-    study: bo.Study, count: int | None, jobs: int, timeout: float | None, verbose: bool, words: tuple[str, ...]
+    study: bo.Study,
+    count: int | None,
+    jobs: int,
+    timeout: float | None,
+    env: tuple[str, ...],
+    verbose: bool,
+    words: tuple[str, ...],
 ) -> Answer:
-    """Tune a program that prints METRIC=VALUE lines.
+    """Tune a program that prints METRIC=VALUE.
 
-    It is started without a shell. In its arguments {NAME} stands for a parameter and {trial} for the trial's number;
-    an argument that names an inactive parameter is dropped. SIGTERM, SIGINT or SIGHUP cancels its trial. SIGKILL
-    cancels it and offers the point once more. Any other failure fails it, unless the first three all do.
+    It is started without a shell. In its arguments and in --env, {NAME} stands for a parameter, {params} for all of
+    them as JSON, and {trial} for the trial's number. Every parameter needs a place. An argument that names an inactive
+    parameter is dropped. The last value printed for each metric counts, and other names are kept as attrs.
+
+    A program that is interrupted or killed has its trial cancelled. Any other failure fails it, unless settings that
+    worked before fail too: that is an outage, which uses no budget and stops the loop.
     """
     definition = study.opened.definition
-    template = Template(words, definition.space)
-    if template.unused:
-        output.warn(f"the command has no place for {shown(template.unused)}, so the program will not get their values")
+    variables = assignments(env, [pair.partition("=")[0] for pair in env], "variable")
+    template = Template(words, variables, _given_variables(study), definition.space)
     program = Program(template, definition, timeout, verbose)
-    for name in ("SIGTERM", "SIGHUP"):
-        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:  # nohup ignores one
-            signal.signal(getattr(signal, name), signal.default_int_handler)
+    _interrupt_on_signals()
     starts = (2 * (definition.budget or 0) or _STARTS) if count is None else count  # lost runs are made up for
     with ThreadPoolExecutor(jobs) as pool:
         try:
             ended = loop.run(study, program, starts, pool, jobs)
-        except ChildProcessError as error:
-            raise bo.Error(f"{error}\n{_BROKEN}") from None
         finally:
             program.end_children()
-    tally = ", ".join(f"{times} {state}" for state, times in ended.most_common())
-    click.echo(
-        f"Runs: {tally}." if ended or starts == 0 else "Nothing ran: no budget or no untried point is left.", err=True
-    )
+    if ended:
+        tally = ", ".join(f"{times} {state}" for state, times in ended.most_common())
+        click.echo(f"Runs: {tally}.", err=True)
     return output.trials(leading(study, definition), definition, "No feasible result yet.")
+
+
+def _given_variables(study: bo.Study) -> dict[str, str]:
+    """What the program needs to call `bayesopt report`, and to print any metric's name."""
+    variables = {"BAYESOPT_STUDY": study.opened.id, "PYTHONIOENCODING": "utf-8"}
+    if click.get_current_context().find_root().params["url"]:
+        variables["BAYESOPT_URL"] = study._connection.address
+    return variables
+
+
+def _interrupt_on_signals() -> None:
+    for name in _ENDING_SIGNALS:
+        number = getattr(signal, name, None)
+        if number is not None and signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores one
+            signal.signal(number, signal.default_int_handler)

@@ -2,45 +2,91 @@
 
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager, suppress
+from datetime import datetime
 from typing import TYPE_CHECKING
 
+from bayesopt.client import worker_calls
+from bayesopt.client.stand_in import StandIn
 from bayesopt.errors import Error
 
 if TYPE_CHECKING:
     from bayesopt.client.study import Study
 
 _LONGEST_PAUSE = 10.0  # seconds; a lease may be set or shortened while a worker runs
+_BEATS_PER_LEASE = 3  # so that one may be lost
+_POLL_SECONDS = 0.5  # between looks at other workers' trials
+
+
+class Held:
+    """The trials that a loop has been handed and has not settled."""
+
+    def __init__(self, study: "Study", stand_in: StandIn) -> None:
+        self._study = study
+        self._stand_in = stand_in
+        self._pause = _pause(study)
+        self.numbers: frozenset[int] = frozenset()
+
+    def add(self, numbers: Iterable[int]) -> None:
+        self.numbers = self.numbers.union(numbers)
+        self._brief_stand_in()
+
+    def remove(self, number: int) -> None:
+        self.numbers -= {number}
+        self._brief_stand_in()
+
+    def renew_until(self, done: threading.Event) -> None:
+        while not done.wait(self._pause):
+            with suppress(Error, ValueError):  # the worker's next call will report it, unless it has closed the channel
+                self._pause = _pause(self._study)
+                for number in self.numbers:
+                    self._study.heartbeat(number)
+            self._brief_stand_in()
+
+    def _brief_stand_in(self) -> None:
+        self._stand_in.brief(lambda: (self.numbers, self._pause))
 
 
 @contextmanager
-def keeping_alive(study: "Study", numbers: set[int]) -> Iterator[None]:
-    """Renews the lease of every trial in the set, as the set changes, until the block ends."""
+def keeping_alive(study: "Study") -> Iterator[Held]:
+    """Renews the lease of every trial held, until the block ends."""
     done = threading.Event()
-
-    def renew(lease: float | None) -> None:
-        while not done.wait(min((lease or 3 * _LONGEST_PAUSE) / 3, _LONGEST_PAUSE)):
-            with suppress(Error, ValueError):  # the worker's next call will report it, unless it has closed the channel
-                lease = study.definition.lease
-                for number in list(numbers) if lease else ():
-                    study.heartbeat(number)
-
-    threading.Thread(target=renew, args=[study.definition.lease], name="heartbeat", daemon=True).start()
-    try:
-        yield
-    finally:
-        done.set()
+    with closing(StandIn(study)) as stand_in:
+        held = Held(study, stand_in)
+        threading.Thread(target=held.renew_until, args=[done], name="heartbeat", daemon=True).start()
+        try:
+            yield held
+        finally:
+            done.set()
 
 
-def waited_for_others(study: "Study", own: set[int]) -> bool:
-    """After an ask found nothing left: pause if others' leased trials may yet free some, and say if so."""
-    summary = study.summary()
-    lease = summary.definition.lease
+def waited_for_others(study: "Study") -> bool:
+    """After an ask found nothing left: wait while others' leased trials may yet free some, and say if any may have."""
+    before = study.summary()
+    lease = before.definition.lease
     if lease is None:
-        return False
-    if any(trial.number not in own for trial in study.trials("running")):
-        time.sleep(min(lease / 4, 1))
+        _wait_for_signs_of_life(study)
+    elif study.trials("running", limit=1):
+        time.sleep(min(lease / 4, _POLL_SECONDS))
         return True
-    has_just_expired = bool(study.trials("queued"))
-    return has_just_expired and summary.definition.budget_left(study.summary().spent) > 0
+    after = study.summary()
+    has_freed_some = after.spent < before.spent or bool(study.trials("queued", limit=1))
+    return has_freed_some and after.definition.budget_left(after.spent) > 0
+
+
+def _wait_for_signs_of_life(study: "Study") -> None:
+    """Until each trial with a lease of its own has been renewed or has ended, and so is not a dead loop's."""
+    silent: dict[int, datetime] = {}
+    for trial in study.trials("running"):
+        end = worker_calls.lease_end(study, trial.number)
+        if end is not None:
+            silent[trial.number] = end
+    for number, end in silent.items():
+        while worker_calls.lease_end(study, number) == end:
+            time.sleep(_POLL_SECONDS)
+
+
+def _pause(study: "Study") -> float:
+    lease = study.definition.lease or worker_calls.OWN_LEASE
+    return min(lease / _BEATS_PER_LEASE, _LONGEST_PAUSE)

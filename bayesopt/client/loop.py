@@ -1,192 +1,263 @@
 """The ask-and-tell loop, around a Python function or a program."""
 
-import inspect
 import logging
 import os
+import shlex
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
-from contextlib import contextmanager, suppress
-from enum import Enum, auto
+from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from bayesopt import limits
-from bayesopt.client.arguments import Result
+from bayesopt.client import outages, recording, unsent, worker_calls
 from bayesopt.client.display import brief
-from bayesopt.client.leases import keeping_alive, waited_for_others
-from bayesopt.errors import Conflict, Error, Exhausted, InvalidArgument, about, shown
+from bayesopt.client.evaluation import Evaluator, Inline, Objective, evaluator
+from bayesopt.client.leases import Held, keeping_alive, waited_for_others
+from bayesopt.client.outages import STREAK, Failure, Suspects
+from bayesopt.client.outcomes import Outcome, outcome_of
+from bayesopt.errors import Conflict, Error, Exhausted, InvalidArgument, Unavailable, about
 from bayesopt.space.values import as_integer
 from bayesopt.study import State, Trial
 
 if TYPE_CHECKING:
     from bayesopt.client.study import Study
 
+__all__ = ["Objective", "evaluator", "run"]
 
-class Ending(Enum):
-    """Of a trial with no result and no fault."""
-
-    STOPPED = auto()
-    CANCELLED = auto()
-    WORTH_RETRYING = auto()
-
-
-Objective = Callable[..., Result]  # of the params, and perhaps of `report`
-Evaluator = Callable[[Trial], Result | Ending]  # an exception fails the trial
-_PROBATION = 3  # if so many first trials all fail, the function is at fault, not the settings
+_WAKE_SECONDS = 0.5  # on Windows, Ctrl-C cannot interrupt a wait
+_BROKEN = f"""\
+The first {STREAK} trials all failed, so they were cancelled and the loop stopped.
+If only those settings fail, run this study again: it will start elsewhere."""
+_OUTAGE = """\
+This is an outage: settings that worked before now fail too, so the loop stopped.
+The trials that it hit were cancelled, and used no budget. Mend the cause, and run this study again."""
 log = logging.getLogger(__name__)
-
-
-def evaluator(study: "Study", f: Objective) -> Evaluator:
-    if not callable(f):
-        raise InvalidArgument(f"f: expected a function of the parameters, got {shown(f)}")
-    with suppress(ValueError):  # some built-in functions have no signature
-        if "report" in inspect.signature(f).parameters:
-            return partial(_reporting, f, study)
-    return partial(_plainly, f)
 
 
 def run(study: "Study", evaluate: Evaluator, n: int, executor: Executor | None, workers: int | None) -> Counter[State]:
     """Make `n` starts, unless the budget or the space runs out. Returns how the trials ended."""
     from tqdm.auto import tqdm  # slow to import, and most workers never loop
 
-    executor, summary = executor or _Inline(), study.summary()
+    executor = executor or Inline()
     with about("workers"):
         default = getattr(executor, "_max_workers", os.cpu_count() or 1)
         workers = as_integer(default if workers is None else workers, low=1)
-    loop, left = _Loop(study, evaluate, executor), n
-    total = min(left, summary.definition.budget_left(summary.spent))
-    try:
-        with keeping_alive(study, loop.unsettled), tqdm(total=total, desc=study.name, unit="trial") as bar:
-            while True:
-                left -= loop.start(min(left, workers - len(loop.running), limits.BATCH))
-                if loop.running:
-                    bar.update(loop.finish_some())
-                    if len(summary.definition.objectives) == 1 and (best := study.best()):
-                        bar.set_postfix({f"best {name}": brief(v) for name, v in best.metrics.items()}, refresh=False)
-                    continue
-                loop.record_failures()
-                if not (left and waited_for_others(study, loop.unsettled)):
-                    return loop.ended
-    finally:
-        loop.abandon()
+    unsent.deliver(study)
+    summary = study.summary()
+    total = min(n, summary.definition.budget_left(summary.spent))
+    with keeping_alive(study) as held, tqdm(total=total, desc=study.name, unit="trial", disable=not total) as bar:
+        loop = _Loop(study, evaluate, executor, workers, held, n)
+        try:
+            for finished in loop.steps():
+                bar.update(finished)
+                bar.set_postfix(_best_so_far(study), refresh=False)
+        except Exception as error:
+            loop.wind_down(error)
+            raise
+        finally:
+            loop.abandon()
+    if n and not loop.ended:
+        log.warning("%s", _why_nothing_ran(study, n))
+    return loop.ended
+
+
+class _Run(NamedTuple):
+    trial: Trial
+    after: frozenset[int]  # the suspects that had failed before it started
 
 
 class _Loop:
-    def __init__(self, study: "Study", evaluate: Evaluator, executor: Executor) -> None:
-        self._study, self._evaluate, self._executor = study, evaluate, executor
-        self.running: dict[Future[Any], Trial] = {}
-        self.unsettled: set[int] = set()
+    def __init__(self, study: "Study", evaluate: Evaluator, executor: Executor, workers: int, held: Held, n: int):
+        self._study = study
+        self._evaluate = evaluate
+        self._executor = executor
+        self._workers = workers
+        self._held = held
+        self._starts_left = n
+        self._running: dict[Future[Any], _Run] = {}
+        self._suspects = Suspects(study, workers)
+        self._control: Trial | None = None  # the one under way
+        self._verdict = ""  # why the suspects were not at fault, once that is known
+        self._is_server_away = False
+        self._is_winding_down = False
+        self._is_abandoning = False
         self.ended: Counter[State] = Counter()
-        self._failures: dict[int, Exception] = {}  # held back while the function is on probation
-        self._first: list[int] = []
-        self._is_on_probation = True
 
-    def start(self, count: int) -> int:
-        try:
-            trials = self._study.ask_many(count) if count else []
-        except Exhausted:
-            return 0
-        self.unsettled.update(trial.number for trial in trials)
-        self._first = [*self._first, *(trial.number for trial in trials)][:_PROBATION]
-        for trial in trials:
-            self.running[self._executor.submit(self._evaluate, trial)] = trial
-        return len(trials)
+    def steps(self) -> Iterator[int]:
+        """Runs the loop, and yields how many trials have just finished."""
+        while True:
+            if self._suspects.are_many:
+                self._start_control()
+            self._start_trials()
+            if self._suspects.failures and not self._running:
+                self._start_control()
+            if self._running:
+                yield self._finish_some()
+            elif not (self._starts_left and waited_for_others(self._study)):
+                self._suspects.failures.clear()  # with nothing to compare them to, they stand
+                return
 
-    def finish_some(self) -> int:
-        done, _ = wait(self.running, return_when=FIRST_COMPLETED)
-        for future in sorted(done, key=lambda future: self.running[future].number):
-            self._finish(future)
-        if not self._is_on_probation:
-            self.record_failures()
-        elif len(self._first) == _PROBATION and self._failures.keys() >= set(self._first):
-            error = self._failures[self._first[-1]]
-            error.add_note(f"The first {_PROBATION} trials all failed, so they were cancelled and the loop stopped.")
-            error.add_note("If only those settings fail, optimize this study again: it will start elsewhere.")
-            raise error
-        return len(done)
-
-    def record_failures(self) -> None:
-        for number in sorted(self._failures):
-            error = self._failures.pop(number)
-            reason = str(error) if isinstance(error, ChildProcessError) else repr(error)
-            log.warning("trial %d failed: %s", number, reason)
-            with _unless_settled_by_others(reason):
-                self._study.fail(number, reason[: limits.NOTE_LENGTH].encode(errors="replace").decode())
-                self.ended[State.FAILED] += 1
-            self.unsettled.remove(number)
+    def wind_down(self, error: Exception) -> None:
+        """The loop cannot go on, but the runs under way may yet give results."""
+        self._is_server_away = isinstance(error, Unavailable)
+        self._is_winding_down = True
+        self._running = {future: run for future, run in self._running.items() if not future.cancel()}
+        if self._running:
+            log.warning("stopping once the runs under way have ended: %s", error)
+        while self._running:
+            with suppress(Error, BrokenExecutor, CancelledError):
+                self._finish_some()
 
     def abandon(self) -> None:
-        """Keep every result that has arrived, and leave no trial running."""
-        for future in list(self.running):
-            if not future.cancel() and future.done():
-                with suppress(Error, BrokenExecutor, CancelledError, KeyboardInterrupt, SystemExit):
-                    self._finish(future)
-        with suppress(Error):
-            if not self._is_on_probation:
-                self.record_failures()
-            for number in sorted(self.unsettled):
-                with suppress(Conflict):
-                    self._study.cancel(number)
+        """Keep every result that has arrived or still does, and leave no trial running."""
+        self._is_abandoning = True
+        arrived = [future for future in self._running if not future.cancel() and future.done()]
+        for future in arrived:
+            self._finish_quietly(future)
+        if not self._is_server_away:  # or else their leases will run out
+            with suppress(Error):
+                self._give_back()
+        for future, run in self._running.items():
+            future.add_done_callback(partial(self._keep_late_result, run.trial))
+
+    def _finish_quietly(self, future: Future[Any]) -> None:
+        if future.exception() is None:
+            outcome = outcome_of(future.result(), self._study.opened.definition)
+            with suppress(Error):
+                self._record(future, outcome)
+
+    def _give_back(self) -> None:
+        is_in_doubt = self._suspects.failures and (self._control or not self._suspects.control())
+        if self._verdict or is_in_doubt:
+            self._suspects.take_back(self._verdict or "perhaps an outage")
+        for number in sorted(self._held.numbers):
+            with suppress(Conflict):
+                self._study.cancel(number)
+
+    def _start_trials(self) -> None:
+        count = min(self._starts_left, self._workers - len(self._running), limits.BATCH)
+        try:
+            trials = worker_calls.ask(self._study, count) if count else []
+        except Exhausted:
+            return
+        self._starts_left -= len(trials)
+        self._submit(trials)
+
+    def _start_control(self) -> None:
+        working = None if self._control else self._suspects.control()
+        if working is not None:
+            log.warning("running the settings of trial %d again, to tell an outage from bad settings", working)
+            self._control = worker_calls.ask_control(self._study, working)
+            self._submit([self._control])
+
+    def _submit(self, trials: list[Trial]) -> None:
+        self._held.add(trial.number for trial in trials)
+        after = frozenset(self._suspects.failures)
+        for trial in trials:
+            self._running[self._executor.submit(self._evaluate, trial)] = _Run(trial, after)
+
+    def _finish_some(self) -> int:
+        done: set[Future[Any]] = set()
+        while not done:
+            done, _ = wait(self._running, _WAKE_SECONDS, FIRST_COMPLETED)
+        count = sum(self._running[future].trial is not self._control for future in done)
+        for future in sorted(done, key=lambda future: self._running[future].trial.number):
+            self._finish(future)
+        return count
 
     def _finish(self, future: Future[Any]) -> None:
-        trial = self.running.pop(future)
+        run = self._running[future]
+        error = None
         try:
-            outcome = future.result()
+            outcome = outcome_of(future.result(), self._study.opened.definition)
         except (BrokenExecutor, CancelledError):
+            del self._running[future]
             raise  # bad luck, which says nothing about the settings
-        except Exception as error:
-            self._failures[trial.number] = error
-            return
-        with _unless_settled_by_others(outcome):
-            if outcome is Ending.STOPPED:
-                trial = self._study.stop(trial)
-            elif isinstance(outcome, Ending):
-                trial = self._study.cancel(trial, retry=outcome is Ending.WORTH_RETRYING)
-            else:
-                with about("the function's result for trial", trial.number):
-                    trial = self._study.tell(trial, outcome)
-            self.ended[trial.state] += 1
-        self.unsettled.remove(trial.number)
-        self._is_on_probation = False
+        except Exception as raised:
+            error = raised
+            outcome = Outcome(State.FAILED, reason=repr(error))
+        trial, by_others, fault = self._record(future, outcome)
+        self.ended[trial.state] += 1
+        failure = Failure(error or Error(trial.reason or trial.state), is_crash=outcome.state is State.FAILED)
+        has_worked = trial.state in (State.COMPLETED, State.STOPPED)
+        if has_worked:
+            self._suspects.clear(run.after)
+        if trial.state is State.COMPLETED:
+            self._suspects.completed(trial)
+        if fault:
+            kept = f"The trial is {trial.state}, and keeps what was returned."
+            raise InvalidArgument(f"the function's result for trial {trial.number}: {fault}. {kept}")
+        if run.trial is self._control:
+            self._judge_control(trial, has_worked, failure)
+        elif trial.state is State.FAILED and not by_others:
+            self._suspect(trial, failure)
 
-
-@contextmanager
-def _unless_settled_by_others(outcome: object) -> Iterator[None]:
-    try:
-        yield
-    except Conflict as conflict:
-        log.warning("%s. Not recorded: %s", conflict, outcome)
-
-
-class _Stop(BaseException):
-    """Not an Exception, so that it passes through the function's own handlers."""
-
-
-def _plainly(f: Objective, trial: Trial) -> Result:
-    return f(dict(trial.params))
-
-
-def _reporting(f: Objective, study: "Study", trial: Trial) -> Result | Ending:
-    def report(step: float, value: float) -> None:
-        if study.report(trial, step, value):
-            raise _Stop
-
-    try:
-        return f(dict(trial.params), report=report)
-    except _Stop:
-        return Ending.STOPPED
-
-
-class _Inline(Executor):
-    """Runs each call at once in the caller's thread, where Ctrl-C and debuggers reach it."""
-
-    _max_workers = 1
-
-    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
-        future: Future[Any] = Future()
+    def _record(self, future: Future[Any], outcome: Outcome) -> recording.Recorded:
+        number = self._running[future].trial.number
         try:
-            future.set_result(fn(*args, **kwargs))
-        except Exception as error:
-            future.set_exception(error)
-        return future
+            recorded = recording.record(self._study, number, outcome)
+        except Error:
+            self._put_aside(future, outcome)
+            raise
+        except KeyboardInterrupt:
+            if self._is_abandoning:
+                self._put_aside(future, outcome)
+            raise  # the first time, `abandon` tries again
+        self._release(future)
+        return recorded
+
+    def _put_aside(self, future: Future[Any], outcome: Outcome) -> None:
+        log.warning("%s", unsent.keep(self._study, self._running[future].trial.number, outcome))
+        self._release(future)
+
+    def _release(self, future: Future[Any]) -> None:
+        run = self._running.pop(future)
+        self._held.remove(run.trial.number)
+
+    def _suspect(self, trial: Trial, failure: Failure) -> None:
+        log.warning("trial %d failed: %s", trial.number, trial.reason)
+        self._suspects.add(trial, failure)
+        running = [run.trial.number for run in self._running.values()]
+        if self._suspects.show_a_broken_function(running):
+            self._stop(failure.error, "nothing had worked yet", _BROKEN)
+
+    def _judge_control(self, control: Trial, has_worked: bool, failure: Failure) -> None:
+        self._control = None
+        if has_worked:
+            self._suspects.control_passed()
+            return
+        outages.cancel_failure(self._study, control.number, "a control")
+        self.ended -= Counter([control.state])
+        self.ended[State.CANCELLED] += 1
+        if self._suspects.control_failed():
+            self._stop(failure.error, "an outage", _OUTAGE)
+
+    def _stop(self, error: Exception, verdict: str, advice: str) -> None:
+        self._verdict = verdict
+        self._suspects.take_back(verdict)
+        if not self._is_winding_down:
+            error.add_note(advice)
+            raise error
+
+    def _keep_late_result(self, trial: Trial, future: Future[Any]) -> None:
+        if not future.cancelled() and future.exception() is None:
+            with suppress(Error, ValueError):  # the client may be closed by now
+                recording.record(self._study, trial.number, outcome_of(future.result(), self._study.opened.definition))
+
+
+def _best_so_far(study: "Study") -> dict[str, str]:
+    best = study.best() if len(study.opened.definition.objectives) == 1 else None
+    return {f"best {name}": brief(value) for name, value in best.metrics.items()} if best else {}
+
+
+def _why_nothing_ran(study: "Study", n: int) -> str:
+    summary = study.summary()
+    if summary.definition.budget_left(summary.spent):
+        return f"nothing ran: every point of study {study.name!r} has been tried or is running"
+    more = summary.spent + n
+    return (
+        f"nothing ran: study {study.name!r} has used its budget of {summary.definition.budget} trials. To raise it: "
+        f"study.update(budget={more}), or: bayesopt update {shlex.quote(study.name)} --budget {more}"
+    )

@@ -1,6 +1,9 @@
+import math
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
+import numpy as np
 import pytest
 
 import bayesopt as bo
@@ -84,3 +87,71 @@ def test_a_function_that_fails_only_in_the_middle_starts_elsewhere_the_second_ti
     with pytest.raises(ZeroDivisionError):
         study.optimize(hollow, 10)
     assert study.optimize(hollow, 10).best().params["x"] < 0.05
+
+
+def test_a_loop_that_can_run_nothing_says_why_and_how_to_go_on(local, caplog):
+    study = local(budget=2).optimize(bowl, 2)
+    assert not caplog.text
+    study.optimize(bowl, 5)
+    assert "has used its budget of 2 trials. To raise it: study.update(budget=7)" in caplog.text
+    local({"x": bo.Int(0, 1)}).optimize(lambda _: 1, 2).optimize(lambda _: 1, 1)
+    assert "every point of study" in caplog.text
+
+
+def test_undeclared_values_are_kept_as_attrs(create):
+    extras = {"acc": np.float32(0.5), "path": "a.pt", "gap": math.nan, "curve": np.arange(3), "val": {"f1": 1}, 7: True}
+    study = create(track=["time"]).optimize(lambda _: {"loss": 1, "time": math.inf, **extras}, 1)
+    kept = {"acc": 0.5, "path": "a.pt", "gap": "nan", "curve": "[0, 1, 2]", "val/f1": 1, "7": True, "time": "inf"}
+    assert (study.trial(1).metrics, study.trial(1).attrs) == ({"loss": 1}, kept)
+    with pytest.raises(bo.InvalidArgument, match="unknown metric 'acc'"):
+        study.tell(study.ask(), {"loss": 1, "acc": 0.9})
+
+
+@pytest.mark.parametrize(
+    ("returned", "message", "state", "metrics", "attrs"),
+    [
+        ({"los": 1, "time": 2}, "no 'loss'", "cancelled", {}, {"los": 1, "time": 2}),
+        ({"loss": 1, "tmie": 2}, "no 'time'", "completed", {"loss": 1}, {"tmie": 2}),
+        ({"loss": [1, 2], "time": 2}, "expected a number", "cancelled", {}, {"loss": "[1, 2]", "time": 2}),
+        ((0.25, 3), "no 'loss'", "cancelled", {}, {"result": "[0.25, 3]"}),
+        ({"loss": 1, "time": 0}, "is a cost", "cancelled", {}, {"loss": 1, "time": 0}),
+    ],
+)
+def test_a_result_of_the_wrong_shape_is_kept_and_stops_the_loop(local, returned, message, state, metrics, attrs):
+    study = local(cost="time")
+    with pytest.raises(bo.InvalidArgument, match=message):
+        study.optimize(lambda _: returned, 5)
+    assert [(trial.state, trial.metrics, trial.attrs) for trial in study.trials()] == [(state, metrics, attrs)]
+
+
+def test_a_diverged_run_keeps_its_other_values(local):
+    trial = local(track=["acc"]).optimize(lambda _: {"loss": math.nan, "acc": 0.1}, 1).trial(1)
+    assert (trial.state, trial.reason, trial.attrs) == ("failed", "loss was nan", {"loss": "nan", "acc": 0.1})
+
+
+def test_values_past_the_limit_of_attrs_are_logged_and_the_rest_stored(local, caplog):
+    trial = local().optimize(lambda _: {f"class {i}": i for i in range(201)} | {"loss": 1}, 1).trial(1)
+    assert (trial.metrics, len(trial.attrs)) == ({"loss": 1}, 200)
+    assert "Left out: {'class 200': 200}" in caplog.text
+
+
+def test_a_result_for_a_trial_that_someone_else_has_settled_is_kept_beside_theirs(create):
+    study = create()
+    study.optimize(lambda _: study.tell(1, 5.0).number / 4, 1)
+    assert (study.trial(1).metrics, study.trial(1).attrs) == ({"loss": 5}, {"loss": 0.25})
+
+
+def test_runs_under_way_keep_their_results_when_another_stops_the_loop(local):
+    study = local()
+    both = threading.Barrier(2, timeout=30)
+
+    def one_returns_nothing(_):
+        if both.wait():
+            return None
+        while not study.trials("cancelled"):
+            time.sleep(0.01)
+        return 1.0
+
+    with ThreadPoolExecutor(2) as pool, pytest.raises(bo.InvalidArgument):
+        study.optimize(one_returns_nothing, 2, executor=pool)
+    assert sorted(states(study)) == ["cancelled", "completed"]

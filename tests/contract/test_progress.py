@@ -98,3 +98,37 @@ def test_optimize_lets_the_function_report_and_moves_on_from_what_it_stops(local
     assert study.trials("stopped")
     assert all(trial.metrics["loss"] == curve(10 * bowl(trial.params))[-1] for trial in study.trials("completed"))
     assert study.best().metrics["loss"] < 0.02
+
+
+def run_alone(study, values, obeys):
+    """One trial, whose function reports by itself and returns its last value, as a script would."""
+    seen = []
+
+    def train(_):
+        (trial,) = study.trials("running")
+        for step, value in enumerate(values):
+            seen.append(value)
+            if study.report(trial, step, value) and obeys:
+                break
+        return seen[-1]
+
+    study.optimize(train, 1)
+    return seen[-1]
+
+
+@pytest.mark.parametrize(("obeys", "state", "kept"), [(True, "stopped", "attrs"), (False, "completed", "metrics")])
+def test_a_run_is_stopped_only_if_it_took_the_advice(create, obeys, state, kept):
+    study = create()
+    for level in (0.1, 0.2):
+        run_alone(study, curve(level)[::6], obeys)
+    last = run_alone(study, curve(2.0)[::6], obeys)
+    assert (study.trial(3).state, getattr(study.trial(3), kept)) == (state, {"loss": last})
+
+
+@pytest.mark.parametrize(("lengths", "state"), [((60, 60), "stopped"), ((50, 60), "completed")])
+def test_a_short_run_that_ignored_the_advice_is_whole_only_where_lengths_differ(local, lengths, state):
+    study = local()
+    for length in lengths:
+        run_alone(study, curve(0.1)[:length], obeys=False)
+    run_alone(study, curve(2.0)[:40], obeys=False)
+    assert study.trial(3).state == state

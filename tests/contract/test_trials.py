@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 import bayesopt as bo
+from bayesopt.client import worker_calls
 from tests.functions import bowl, run
 
 POINT = {"x": 0.5, "z": 0.5}
@@ -148,3 +149,22 @@ def test_bad_input_names_the_field_and_stores_nothing(create, call, error, named
     with pytest.raises(error, match=named):
         call(study)
     assert study.trials() == before
+
+
+def test_a_control_repeats_a_completed_trial_outside_the_budget_and_steers_nothing(create):
+    study = create(budget=1)
+    trial = study.ask()
+    with pytest.raises(bo.Conflict, match="repeats a completed trial"):
+        worker_calls.ask_control(study, trial.number)
+    study.tell(trial, 2.0)
+    control = study.tell(worker_calls.ask_control(study, trial.number), 1.0)
+    assert (control.params, control.metrics) == (trial.params, {"loss": 1})
+    assert (study.summary().spent, study.best().number) == (1, 1)
+
+
+def test_an_ask_is_refused_a_lease_that_is_no_time(local, monkeypatch):
+    study = local()
+    monkeypatch.setattr(worker_calls, "OWN_LEASE", -1)
+    with pytest.raises(bo.InvalidArgument, match="lease: must be"):
+        worker_calls.ask(study, 1)
+    assert study.trials() == []

@@ -6,6 +6,7 @@ from contextlib import closing
 from pathlib import Path
 
 import pytest
+from sqlalchemy import MetaData, NullPool, create_engine, insert, select
 
 import bayesopt as bo
 from bayesopt.storage import schema
@@ -24,15 +25,37 @@ def holds(found, kept):
     return found == kept
 
 
+def copy_to_postgres(path, version, postgres):
+    """A new database of that format, with the file's rows."""
+    address = postgres.new_database()
+    old = create_engine(f"sqlite:///{path}", poolclass=NullPool)
+    new = create_engine(address.replace("postgresql:", "postgresql+psycopg:"), poolclass=NullPool)
+    with old.connect() as source, new.begin() as target:
+        schema.migrate(target, version)
+        tables = MetaData()
+        tables.reflect(source)
+        for table in tables.sorted_tables:
+            if table.name != schema.VERSION_TABLE:
+                target.execute(insert(table), [dict(row) for row in source.execute(select(table)).mappings()])
+        assert schema.version(target, "the copy") == version
+    return address
+
+
+@pytest.mark.parametrize("kind", ["sqlite", "postgres"])
 @pytest.mark.parametrize("version", schema.VERSIONS)
-def test_a_database_opens_whole_and_goes_on(version, tmp_path):
-    with closing(sqlite3.connect(path := tmp_path / "old.db")) as connection:
+def test_a_database_opens_whole_and_goes_on(version, kind, tmp_path, request):
+    database = tmp_path / "old.db"
+    with closing(sqlite3.connect(database)) as connection:
         connection.executescript((FORMATS / f"{version}.sql").read_text(encoding="utf-8"))
-    with Server(path) as server:
+    if kind == "postgres":
+        database = copy_to_postgres(database, version, request.getfixturevalue("postgres"))
+    with Server(database) as server:
         study = server.connect(OWNERS_TOKEN).study("full")
         assert holds(json.loads(study.to_bytes("json")), json.loads((FORMATS / f"{version}.json").read_bytes()))
         assert study.shares() == {"owner": "owner", "reader": "viewer"}
         assert [trial.origin for trial in study.ask_many(2)] == ["enqueued", "model"]
+        study.optimize(lambda _: dict.fromkeys(study.definition.steering, 1) | {"seed": 7}, 1)
+        assert study.trials()[-1].attrs == {"seed": 7}
 
 
 @pytest.mark.parametrize("version", schema.VERSIONS)

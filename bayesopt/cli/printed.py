@@ -1,0 +1,62 @@
+"""Reading NAME=VALUE pairs from a program's output."""
+
+import re
+
+import click
+
+from bayesopt import limits
+from bayesopt.client.outcomes import storable
+from bayesopt.space import Value
+from bayesopt.space.values import from_text
+
+_START = r"(?<!\w)(?<!\w[./@-])(?<!--)"  # not inside val_loss or val/loss, and not an echo of --loss
+_ANY_NAME = r"[^\W\d]\w*(?:[./@-]\w+)*"
+_TEXT = r"(?:[^\s,;|=]|,(?=\d))*+"  # with the whole of 0,5, which must not be read as 0
+_WORD = re.compile(r"[^\W\d][\w-]*")
+_NO_VALUE = ("", "none", "null", "na", "n/a")
+_CLOSING = ".:!)]}'\""  # of the sentence around a value
+
+
+class Printed:
+    """The last value of each name, wherever on a line it stands."""
+
+    def __init__(self, metrics: tuple[str, ...]) -> None:
+        self._metrics = metrics
+        declared = "|".join(map(re.escape, sorted(metrics, key=len, reverse=True)))
+        # In `loss= acc=0.9`, the loss is blank.
+        self._pair = re.compile(rf"{_START}({declared}|{_ANY_NAME})\s*=(?!=)(?:\s*({_TEXT})(?!=))?")
+        self.values: dict[str, Value] = {}
+        self.last_line = ""
+
+    def take(self, line: str) -> None:
+        line = click.unstyle(line).strip()
+        self.last_line = line or self.last_line
+        for pair in self._pair.finditer(line):
+            name = storable(pair[1], limits.NAME_LENGTH)
+            text = storable(_without_closing(pair[2] or ""), limits.CHOICE_LENGTH)
+            if name in self._metrics:
+                self._take_metric(name, text, is_alone=pair[0] == line)
+            elif text:
+                self._take_other(name, text)
+
+    def _take_metric(self, name: str, text: str, is_alone: bool) -> None:
+        """An earlier number must not stand in for an unreadable last one. But `loss=mse seed=1` is no value at all."""
+        try:
+            self.values[name] = float(text.strip("'\""))
+        except ValueError:
+            if text.lower() in _NO_VALUE:
+                self.values[name] = None
+            elif is_alone or not _WORD.fullmatch(text):
+                self.values[name] = text
+
+    def _take_other(self, name: str, text: str) -> None:
+        self.values.pop(name, None)
+        self.values[name] = from_text(text)
+        if len(self.values) > limits.ATTRS:  # a long log may hold any number of names, and results come last
+            del self.values[next(other for other in self.values if other not in self._metrics)]
+
+
+def _without_closing(text: str) -> str:
+    if text[:1] in "'\"" and text[-1:] == text[:1]:
+        return text[1:-1]
+    return text if any(bracket in text for bracket in "([{") else text.rstrip(_CLOSING)

@@ -1,0 +1,66 @@
+"""Calling a user's function for a trial."""
+
+import inspect
+from collections.abc import Callable
+from concurrent.futures import Executor, Future
+from contextlib import suppress
+from functools import partial
+from typing import TYPE_CHECKING, Any
+
+from bayesopt.client.outcomes import Outcome
+from bayesopt.errors import InvalidArgument, Unavailable, shown
+from bayesopt.study import State, Trial
+
+if TYPE_CHECKING:
+    from bayesopt.client.study import Study
+
+Objective = Callable[..., object]  # of the params, and perhaps of `report`; it returns a number or a dict
+Evaluator = Callable[[Trial], object]  # it returns the same, or an Outcome; an exception fails the trial
+
+
+def evaluator(study: "Study", f: Objective) -> Evaluator:
+    if not callable(f):
+        raise InvalidArgument(f"f: expected a function of the parameters, got {shown(f)}")
+    with suppress(ValueError):  # some built-in functions have no signature
+        if "report" in inspect.signature(f).parameters:
+            return partial(_reporting, f, study)
+    return partial(_plainly, f)
+
+
+class _Stop(BaseException):
+    """Not an Exception, so that it passes through the function's own handlers."""
+
+
+def _plainly(f: Objective, trial: Trial) -> object:
+    return f(dict(trial.params))
+
+
+def _reporting(f: Objective, study: "Study", trial: Trial) -> object:
+    is_server_away = False
+
+    def report(step: float, value: float) -> None:
+        nonlocal is_server_away
+        try:
+            if not is_server_away and study.report(trial, step, value):
+                raise _Stop
+        except Unavailable:
+            is_server_away = True  # the run goes on without advice, rather than wait at every step or die
+
+    try:
+        return f(dict(trial.params), report=report)
+    except _Stop:
+        return Outcome(State.STOPPED)
+
+
+class Inline(Executor):
+    """Runs each call at once in the caller's thread, where Ctrl-C and debuggers reach it."""
+
+    _max_workers = 1
+
+    def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
+        future: Future[Any] = Future()
+        try:
+            future.set_result(fn(*args, **kwargs))
+        except Exception as error:
+            future.set_exception(error)
+        return future
