@@ -1,14 +1,37 @@
 """A searcher for Ray Tune."""
 
+import logging
 import math
 import pickle
+from contextlib import suppress
+from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
+from ray.tune.result import AUTO_RESULT_KEYS, DEBUG_METRICS, DONE, SHOULD_CHECKPOINT, TRAINING_ITERATION
 from ray.tune.search import Searcher as RaySearcher
 
 import bayesopt as bo
-from bayesopt.study.trial import NEXT_STATES
+from bayesopt import limits
+from bayesopt.client import recording, unsent
+from bayesopt.client.outcomes import Outcome, is_measurement, values_of
+from bayesopt.space import Value
+from bayesopt.study import State
+
+FINISHED = "finished"  # reported as True, it says that a trial has reached its own end
+_RAYS_OWN = {*AUTO_RESULT_KEYS, *DEBUG_METRICS, DONE, SHOULD_CHECKPOINT, "experiment_tag"} - {TRAINING_ITERATION}
+log = logging.getLogger(__name__)
+
+
+@dataclass
+class _Progress:
+    """What a checkpoint keeps."""
+
+    numbers: dict[str, int] = field(default_factory=dict)  # by Ray's trial id
+    latest: dict[str, dict[str, Value]] = field(default_factory=dict)  # the last report after which each went on
+    leading: dict[int, float] = field(default_factory=dict)  # by iteration: the least loss of a trial that went on
+    longest_return: int = 0  # the most iterations after which a trial's function has returned
 
 
 class Searcher(RaySearcher):
@@ -18,40 +41,102 @@ class Searcher(RaySearcher):
     """
 
     def __init__(self, study: bo.Study) -> None:
-        self._study, self._definition, self._numbers = study, study.definition, dict[str, int]()
+        self._study = study
+        self._definition = study.definition
+        self._progress = _Progress()
         metric = self._definition.targets[0]
         super().__init__(metric=metric, mode="max" if metric in self._definition.maximize else "min")
+        unsent.deliver(study)
 
     def suggest(self, trial_id: str) -> dict[str, Any] | str:
         try:
             trial = self._study.ask(key=trial_id)
         except bo.Exhausted:
             return str(RaySearcher.FINISHED)
-        self._numbers[trial_id] = trial.number
+        self._progress.numbers[trial_id] = trial.number
         return trial.params
 
     def on_trial_result(self, trial_id: str, result: dict[str, Any]) -> None:
-        if self._definition.lease and trial_id in self._numbers:
-            self._study.heartbeat(self._numbers[trial_id])
+        """Ray calls this only for a report after which the trial may go on."""
+        values = self._reported(result)
+        self._progress.latest[trial_id] = values
+        iteration = _iteration(values)
+        leading = self._progress.leading
+        leading[iteration] = min(leading.get(iteration, math.inf), self._loss(values))
+        if self._definition.lease and trial_id in self._progress.numbers:
+            with suppress(bo.Unavailable):  # an error here would end the Ray trial
+                self._study.heartbeat(self._progress.numbers[trial_id])
 
     def on_trial_complete(self, trial_id: str, result: dict[str, Any] | None = None, error: bool = False) -> None:
-        number, result = self._numbers.pop(trial_id, None), result or {}
-        metrics = {metric: result.get(metric) for metric in self._definition.metrics}
-        has_result = not error and result.get(self.metric) is not None
-        if number is None or self._study.trial(number).state not in NEXT_STATES:
-            # A restored experiment runs trials again without asking for them.
-            if has_result and math.isfinite(result[self.metric]):
-                params = {name: result[key] for name in self._definition.space if (key := f"config/{name}") in result}
-                self._study.add(params, metrics)
-        elif has_result:
-            self._study.tell(number, metrics)
-        elif error:
-            self._study.fail(number, "the Ray trial raised an error")
+        number = self._progress.numbers.pop(trial_id, None)
+        earlier = self._progress.latest.pop(trial_id, {})
+        if error:
+            outcome = Outcome(State.FAILED, earlier, "the Ray trial raised an error")
         else:
-            self._study.cancel(number)
+            outcome = self._outcome(result, earlier)
+        # A restored experiment runs trials again without asking for them.
+        if number is None or not self._record(number, outcome):
+            self._add(result or {}, outcome)
 
     def save(self, checkpoint_path: str) -> None:
-        Path(checkpoint_path).write_bytes(pickle.dumps(self._numbers))
+        Path(checkpoint_path).write_bytes(pickle.dumps(self._progress))
 
     def restore(self, checkpoint_path: str) -> None:
-        self._numbers = pickle.loads(Path(checkpoint_path).read_bytes())
+        self._progress = pickle.loads(Path(checkpoint_path).read_bytes())
+
+    def _outcome(self, result: dict[str, Any] | None, earlier: dict[str, Value]) -> Outcome:
+        """Ray marks a trial as done whoever ended it, so the cause has to be worked out."""
+        values = self._reported(result) if result else earlier
+        if values.get(self.metric) is None:
+            return Outcome(State.CANCELLED, values, "the Ray trial reported no result")
+        completed = Outcome(State.COMPLETED, dict.fromkeys(self._definition.steering) | values)
+        if values.get(FINISHED) is True:
+            return completed
+        is_done = bool(result and result.get(DONE, True))
+        if is_done and _iteration(values) == _iteration(earlier):  # its function returned, and Ray repeats its report
+            self._progress.longest_return = max(self._progress.longest_return, _iteration(values))
+            return completed
+        if self._was_passed_over(values, is_done):
+            return Outcome(State.STOPPED, values)
+        return completed if is_done else Outcome(State.CANCELLED, values, "Ray ended the trial before it was done")
+
+    def _was_passed_over(self, values: dict[str, Value], is_done: bool) -> bool:
+        """Whether another trial went on from the same iteration, as none does at the full length."""
+        iteration = _iteration(values)
+        leading = self._progress.leading.get(iteration)
+        if leading is None or iteration == self._progress.longest_return == max(self._progress.leading):
+            return False
+        # A trial that is not done has gone on from there itself. One that leads has met a goal, not a scheduler.
+        return leading <= self._loss(values) if is_done else leading < self._loss(values)
+
+    def _loss(self, values: dict[str, Value]) -> float:
+        value = values.get(self.metric)
+        if not is_measurement(value) or math.isnan(value):
+            return math.inf
+        return self._definition.sign(self.metric) * value
+
+    def _reported(self, result: dict[str, Any]) -> dict[str, Value]:
+        own = (name for name in result if name not in _RAYS_OWN and not name.startswith("config/"))
+        declared = (name for name in self._definition.metrics if name in result)
+        return values_of({name: result[name] for name in (*declared, *own)})
+
+    def _record(self, number: int, outcome: Outcome) -> bool:
+        """False if the trial had ended before."""
+        try:
+            recorded = recording.record(self._study, number, outcome)
+        except bo.Unavailable:
+            log.warning("%s", unsent.keep(self._study, number, outcome))
+            return True
+        if recorded.fault:
+            log.warning("the result of trial %d: %s. What it reported is kept with it", number, recorded.fault)
+        return not recorded.by_others
+
+    def _add(self, result: dict[str, Any], outcome: Outcome) -> None:
+        metrics, attrs = recording.split(self._definition, outcome.values)
+        if outcome.state is State.COMPLETED and metrics[self.metric] is not None:
+            params = {name: result[f"config/{name}"] for name in self._definition.space if f"config/{name}" in result}
+            self._study.add(params, metrics, attrs=dict(islice(attrs.items(), limits.ATTRS)))
+
+
+def _iteration(values: dict[str, Value]) -> int:
+    return int(values.get(TRAINING_ITERATION) or 0)

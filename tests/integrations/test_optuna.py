@@ -66,3 +66,35 @@ def test_a_sampler_serves_a_new_study_of_the_same_name_and_parameters_past_our_l
         study = optuna.create_study(study_name="same", direction=direction, sampler=sampler)
         study.optimize(lambda t: t.suggest_float("x", 0, 1) + 0 * t.suggest_categorical("many", range(1001)), 10)
         assert study.best_value == pytest.approx(end, abs=0.01)
+
+
+def test_a_range_that_is_widened_midway_is_modelled():
+    study = optuna.create_study(sampler=Sampler(seed=0))
+    study.optimize(lambda t: (t.suggest_float("x", 0, 1) - 7) ** 2, 6)
+    study.optimize(lambda t: (t.suggest_float("x", 0, 100) - 7) ** 2, 20)
+    assert study.best_value < 0.01
+
+
+def test_a_range_that_depends_on_another_parameter_is_modelled():
+    def objective(trial):
+        x = trial.suggest_float("x", 1, 2)
+        return (x - 1.8) ** 2 + (trial.suggest_float("y", -x, x) - 0.5) ** 2
+
+    study = optuna.create_study(sampler=Sampler(seed=0))
+    study.optimize(objective, 25)
+    assert study.best_value < 1e-4
+
+
+def test_pruned_trials_steer_even_if_they_drew_only_some_parameters():
+    def objective(trial):
+        x = trial.suggest_float("x", 0, 1)
+        if x > 0.3:
+            raise optuna.TrialPruned
+        return (x - 0.15) ** 2 + (trial.suggest_float("y", 0, 1) - 0.6) ** 2
+
+    pruned = 0
+    for seed in range(3):
+        study = optuna.create_study(sampler=Sampler(seed))
+        study.optimize(objective, 30)
+        pruned += len(study.get_trials(states=[optuna.trial.TrialState.PRUNED]))
+    assert pruned < 36  # of 90; random draws lose 63

@@ -1,4 +1,5 @@
 import matplotlib
+import numpy as np
 import pytest
 from sklearn.datasets import load_diabetes
 from sklearn.linear_model import LogisticRegression, Ridge
@@ -31,6 +32,16 @@ def test_the_search_survives_settings_that_cannot_be_fitted():
     assert 0 <= search.fit(*load_diabetes(return_X_y=True)).best_params_["alpha"] < 0.2
 
 
+@pytest.mark.filterwarnings("ignore")
+def test_every_candidate_has_its_own_row_even_if_none_of_its_fits_worked():
+    search = BayesSearchCV(Ridge(), {"alpha": bo.Ordinal(range(-7, 2))}, n_iter=9, cv=2, random_state=0)
+    results = search.fit(*load_diabetes(return_X_y=True)).cv_results_
+    assert sorted(results["param_alpha"]) == list(range(-7, 2))
+    assert {len(column) for column in results.values()} == {9}
+    assert list(np.isnan(results["mean_test_score"])) == [params["alpha"] < 0 for params in results["params"]]
+    assert results["mean_test_score"][search.best_index_] == np.nanmax(results["mean_test_score"])
+
+
 def test_ray_tune_runs_a_study(tmp_path):
     ray = pytest.importorskip("ray", reason="needs the `large` extra")
     from ray import tune
@@ -40,9 +51,13 @@ def test_ray_tune_runs_a_study(tmp_path):
     def train(config):
         if config["x"] == 0.5:
             raise MemoryError
-        tune.report({"loss": config["x"]})
+        for epoch in range(1, 5):
+            tune.report({"loss": levels[config["x"]] + 1 / epoch, "epoch": epoch})
 
+    levels = {0.5: None, 0.1: 2, 0.2: 9, 0.3: 1}
     study = bo.connect(tmp_path / "a.db").create_study("a", {"x": bo.Float(0, 1)}, minimize="loss", budget=4, seed=0)
+    for x in levels:
+        study.enqueue({"x": x})
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("RAY_USAGE_STATS_ENABLED", "0")
         # Even with usage statistics off, that process would look for a cloud's metadata service.
@@ -55,13 +70,18 @@ def test_ray_tune_runs_a_study(tmp_path):
             object_store_memory=10**8,
         )
     try:
-        config = tune.TuneConfig(search_alg=Searcher(study), num_samples=9, reuse_actors=True)
+        scheduler = tune.schedulers.ASHAScheduler(metric="loss", mode="min", max_t=4, reduction_factor=2)
+        config = tune.TuneConfig(
+            search_alg=Searcher(study), scheduler=scheduler, num_samples=9, max_concurrent_trials=1, reuse_actors=True
+        )
         results = tune.Tuner(
             train, tune_config=config, run_config=tune.RunConfig(storage_path=str(tmp_path), verbose=0)
         ).fit()
     finally:
         ray.shutdown()
-    assert [trial.state for trial in study.trials()] == ["failed", "completed", "completed", "completed"]
+    assert [trial.state for trial in study.trials()] == ["failed", "completed", "stopped", "completed"]
+    assert (study.trial(3).metrics, study.trial(3).attrs) == ({}, {"loss": 10, "epoch": 1, "training_iteration": 1})
+    assert (study.trial(4).metrics, study.trial(4).attrs) == ({"loss": 1.25}, {"epoch": 4, "training_iteration": 4})
     assert results.get_best_result("loss", "min").config == study.best().params
 
 
@@ -74,6 +94,37 @@ def test_a_trial_that_ray_runs_again_after_a_restore_is_kept(local):
     searcher.on_trial_complete("a", error=True)
     searcher.on_trial_complete("a", {"loss": 2.0, "config/x": config["x"]})
     assert [(trial.params, trial.metrics) for trial in study.trials()] == [(config, {}), (config, {"loss": 2})]
+
+
+@pytest.mark.parametrize(
+    ("reports", "last", "state"),
+    [
+        (2, {"loss": 5, "training_iteration": 2, "done": True}, "completed"),  # its function returned
+        (1, {"loss": 5, "training_iteration": 2, "done": True}, "stopped"),  # by a scheduler
+        (2, None, "stopped"),  # by a scheduler, while it was paused
+        (2, {"loss": 5, "training_iteration": 3, "done": True}, "completed"),  # by a scheduler, at its last report
+        (1, {"loss": 0, "training_iteration": 2, "done": True}, "completed"),  # it met a goal
+        (1, {"loss": 5, "training_iteration": 2, "done": True, "finished": True}, "completed"),
+        (4, {"loss": 5, "training_iteration": 4, "done": False}, "cancelled"),  # the experiment's time was up
+    ],
+)
+def test_a_ray_trial_is_completed_only_if_it_reached_its_end(local, reports, last, state):
+    pytest.importorskip("ray", reason="needs the `large` extra")
+    from bayesopt.integrations.ray import Searcher
+
+    study = local()
+    searcher = Searcher(study)
+
+    def run_trial(name, loss, reports, last):
+        searcher.suggest(name)
+        for iteration in range(1, reports + 1):
+            searcher.on_trial_result(name, {"loss": loss, "training_iteration": iteration, "done": False})
+        searcher.on_trial_complete(name, last)
+
+    run_trial("leader", 1, 3, {"loss": 1, "training_iteration": 3, "done": True})
+    run_trial("other", 5, reports, last)
+    assert [trial.state for trial in study.trials()] == ["completed", state]
+    assert "loss" in study.trial(2).metrics | study.trial(2).attrs
 
 
 def test_a_figure_of_two_objectives_shows_the_front(local):

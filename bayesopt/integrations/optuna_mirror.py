@@ -1,0 +1,95 @@
+"""An Optuna study's trials in a study of ours, whose names cannot clash."""
+
+import math
+from contextlib import suppress
+from typing import Any
+
+import optuna
+from optuna.distributions import BaseDistribution, CategoricalDistribution
+from optuna.trial import FrozenTrial, TrialState
+
+import bayesopt as bo
+from bayesopt import limits
+from bayesopt.integrations.optuna_import import excesses, goals, parameter
+from bayesopt.space import Parameter, Params
+
+
+class Mirror:
+    def __init__(
+        self, study: optuna.Study, distributions: dict[str, BaseDistribution], constraints: list[str], seed: int | None
+    ) -> None:
+        self._distributions = distributions
+        self._names = {name: f"x{i}" for i, name in enumerate(distributions)}
+        self._objectives = [f"y{i}" for i in range(len(study.directions))]
+        self._limited = {key: f"c{i}" for i, key in enumerate(constraints)}
+        space = {self._names[name]: mirrored(each) for name, each in distributions.items()}
+        aims = goals(study, self._objectives, self._limited)
+        self._study = bo.connect(":memory:").create_study("mirror", space, seed=seed, **aims)
+        self._their_study = study
+        self._random = optuna.samplers.RandomSampler(seed)
+        self._open: dict[int, bo.Trial] = {}
+        self._closed: set[int] = set()
+
+    def suggest(self, theirs: list[FrozenTrial], trial: FrozenTrial) -> dict[str, Any]:
+        for other in theirs:
+            if other.number not in self._closed and other.number != trial.number:
+                self._follow(other)
+        ours = self._study.ask()
+        self._open[trial.number] = ours
+        pairs = zip(self._distributions.items(), ours.params.values(), strict=True)
+        return {name: distribution.to_external_repr(value) for (name, distribution), value in pairs}
+
+    def _follow(self, theirs: FrozenTrial) -> None:
+        drawn = self._drawn(theirs)
+        if theirs.state.is_finished():
+            self._closed.add(theirs.number)
+            self._close(theirs, drawn)
+        elif theirs.state is TrialState.RUNNING and theirs.number not in self._open and len(drawn) == len(self._names):
+            with suppress(bo.InvalidArgument):  # a value past our limits
+                self._open[theirs.number] = self._start(drawn)  # another process's trial, or the user's own
+
+    def _close(self, theirs: FrozenTrial, drawn: Params) -> None:
+        ours = self._open.pop(theirs.number, None)
+        if ours and (not drawn or ours.params | drawn != ours.params):  # it did not run what we suggested
+            self._study.cancel(ours)
+            ours = None
+        if drawn:
+            with suppress(bo.InvalidArgument):  # a value past our limits
+                self._settle(ours or self._start(self._completed(theirs, drawn)), theirs)
+
+    def _start(self, params: Params) -> bo.Trial:
+        self._study.enqueue(params)
+        return self._study.ask()
+
+    def _settle(self, ours: bo.Trial, theirs: FrozenTrial) -> None:
+        if theirs.state is TrialState.COMPLETE:
+            values = (value if abs(value) <= limits.MAGNITUDE else math.nan for value in theirs.values)
+            metrics = dict(zip(self._objectives, values, strict=True)) | excesses(theirs, self._limited)
+            self._study.tell(ours, metrics)
+        else:
+            # A pruned trial too. It may be pruned for any cause, so all that it teaches is to look elsewhere.
+            self._study.fail(ours)
+
+    def _drawn(self, theirs: FrozenTrial) -> Params:
+        """Its values so far. They may come from ranges other than the present ones."""
+        drawn: Params = {}
+        for name in self._names.keys() & theirs.params.keys():
+            with suppress(ValueError):  # a choice that is no longer offered
+                drawn[self._names[name]] = self._distributions[name].to_internal_repr(theirs.params[name])
+        return drawn
+
+    def _completed(self, theirs: FrozenTrial, drawn: Params) -> Params:
+        """A trial that ended before it drew a parameter would have ended so with any value of it."""
+        params = dict(drawn)
+        for name, distribution in self._distributions.items():
+            if self._names[name] not in drawn:
+                value = self._random.sample_independent(self._their_study, theirs, name, distribution)
+                params[self._names[name]] = distribution.to_internal_repr(value)
+        return params
+
+
+def mirrored(distribution: BaseDistribution) -> Parameter:
+    """Choices go by their index, since Optuna's may be any object."""
+    if isinstance(distribution, CategoricalDistribution):
+        return bo.Categorical(range(len(distribution.choices)))
+    return parameter(distribution)
