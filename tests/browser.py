@@ -14,3 +14,18 @@ def chromium():
 
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(executable_path=CHROMIUM, args=_ARGUMENTS)
+
+
+def press(scope, name):
+    scope.get_by_role("button", name=name, exact=True).first.click()
+
+
+def type_into(box, text):
+    """With real keys, over whatever the box holds. Playwright's own `fill` would pass by the page's key handlers."""
+    box.click()
+    box.press("ControlOrMeta+a")
+    box.press_sequentially(text)
+
+
+def tab(page, name):
+    page.get_by_role("navigation").get_by_role("link", name=name).click()

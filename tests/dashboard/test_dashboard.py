@@ -2,71 +2,19 @@ import os
 import pty
 import subprocess
 import sys
-import uuid
 
 import pytest
 import urllib3
 
 import bayesopt as bo
 from tests import browser
+from tests.browser import press, tab, type_into
 from tests.functions import bowl, run
 
 expect = pytest.importorskip("playwright.sync_api", reason="needs the `large` extra").expect
 expect.set_options(timeout=30_000)
 pytestmark = pytest.mark.skipif(not browser.CHROMIUM, reason="Chromium is not installed")
 SPACE = {"x": bo.Float(0, 1), "z": bo.Float(0, 1)}
-
-
-@pytest.fixture(scope="module")
-def chromium():
-    with browser.chromium() as started:
-        yield started
-
-
-@pytest.fixture
-def visit(chromium):
-    """Opens a link in a browser of its own. The test fails on any console error but a refusal that it expects."""
-    errors, contexts = [], []
-
-    def visit(link, refusals=(), **options):
-        contexts.append(chromium.new_context(**options))
-        page = contexts[-1].new_page()
-        page.on("pageerror", lambda error: errors.append(error))
-        page.on(
-            "console",
-            lambda m: m.type == "error" and not any(str(s) in m.text for s in refusals) and errors.append(m.text),
-        )
-        page.goto(link)
-        return page
-
-    yield visit
-    for context in contexts:
-        context.close()
-    assert errors == []
-
-
-@pytest.fixture
-def member(shared_server):
-    def member():
-        name = f"user-{uuid.uuid4().hex[:8]}"
-        return name, shared_server.connect(shared_server.connect().create_user(name))
-
-    return member
-
-
-def press(scope, name):
-    scope.get_by_role("button", name=name, exact=True).first.click()
-
-
-def type_into(box, text):
-    """With real keys, over whatever the box holds. Playwright's own `fill` would pass by the page's key handlers."""
-    box.click()
-    box.press("ControlOrMeta+a")
-    box.press_sequentially(text)
-
-
-def tab(page, name):
-    page.get_by_role("navigation").get_by_role("link", name=name).click()
 
 
 def test_a_whole_study_from_the_page(visit, member, tmp_path):

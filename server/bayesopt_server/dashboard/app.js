@@ -1,6 +1,7 @@
 // Signing in, and which page the address stands for.
 import { call, isGuest, signIn, signOut, takeTokenFromAddress, token } from "./api.js";
 import { card, element, fill, form, labelled, problem, quiet } from "./dom.js";
+import { ignoreRepeats } from "./presses.js";
 import { studiesPage } from "./studies.js";
 import { studyPage } from "./study.js";
 
@@ -64,4 +65,5 @@ addEventListener("signedout", () => {
   askForToken("That token or link is wrong, has expired or was revoked.");
 });
 addEventListener("hashchange", route);
+ignoreRepeats();
 route();

@@ -1,7 +1,7 @@
 // The form for a new study.
 import { write } from "./api.js";
 import { dialog, element, labelled, numberInput, options, quiet } from "./dom.js";
-import { number } from "./values.js";
+import { number, wholeNumber } from "./values.js";
 
 const RANGES = { number: "float_range", "number, log scale": "float_range", "whole number": "int_range" };
 const LISTS = { "ordered choices": "ordinal", choices: "categorical" };
@@ -28,7 +28,7 @@ export function createStudy() {
         .map((each) => each.metric);
     const definition = { parameters: parameters(), minimize: wanted("minimize"), maximize: wanted("maximize") };
     Object.assign(definition, { constraints: listed(rules), outcome_constraints: listed(limits) });
-    if (budget.value.trim()) definition.budget = number(budget.value, "Budget");
+    if (budget.value.trim()) definition.budget = wholeNumber(budget.value, "Budget");
     location.hash = `#/${(await write("CreateStudy", { name: name.value.trim(), definition })).study.id}/trials`;
   }
 
@@ -42,7 +42,7 @@ export function createStudy() {
     goalRows,
     parameterRows,
     element("div.row", rest),
-    quiet("Rows with no name are left out."),
+    quiet("Empty rows are left out."),
   ];
   dialog("New study", above, [], "Create", create, "dialog.wide");
 }
@@ -88,24 +88,34 @@ function parameterRow() {
 
   function read() {
     const title = name.value.trim();
-    if (!title) return null;
-    if (kind.value in LISTS) return { name: title, [LISTS[kind.value]]: { values: choicesOf(values.value) } };
+    const boxes = kind.value in LISTS ? [values] : [low, high, step];
+    const typed = boxes.map((box) => box.value.trim()).filter(Boolean);
+    if (!title && !typed.length) return null;
+    if (!title) throw new Error(`The parameter with ${typed.join(", ")} needs a name.`);
+    if (kind.value in LISTS) return { name: title, [LISTS[kind.value]]: { values: choicesOf(values.value, title) } };
+    const readNumber = RANGES[kind.value] === "int_range" ? wholeNumber : number;
     const range = {
-      low: number(low.value, `${title}, from`),
-      high: number(high.value, `${title}, to`),
+      low: readNumber(low.value, `${title}, from`),
+      high: readNumber(high.value, `${title}, to`),
       log: kind.value.includes("log"),
     };
-    if (step.value.trim()) range.step = number(step.value, `${title}, step`);
+    if (step.value.trim()) range.step = readNumber(step.value, `${title}, step`);
     return { name: title, [RANGES[kind.value]]: range };
   }
   return [[labelled("Parameter", name), labelled("Kind", kind), bounds, list], read];
 }
 
-function choicesOf(typed) {
+function choicesOf(typed, name) {
+  // A comma may be part of a choice, as in 1,4-dioxane, so it never parts two.
+  if (typed.includes(",") && !typed.includes(";"))
+    throw new Error(`${name}: put semicolons between the choices, as in water; ethanol.`);
   const texts = typed
     .split(";")
     .map((each) => each.trim())
     .filter(Boolean);
-  if (!texts.every((each) => String(Number(each)) === each)) return texts.map((text) => ({ text }));
+  // 007 is a label, and so are 3.1 and 3.10 side by side.
+  const isNumber = (text) => /^-?(0|[1-9]\d*)(\.\d+)?(e[-+]?\d{1,2})?$/.test(text);
+  const areNumbers = texts.every(isNumber) && new Set(texts.map(Number)).size === new Set(texts).size;
+  if (!areNumbers) return texts.map((text) => ({ text }));
   return texts.map((each) => (/^-?\d+$/.test(each) ? { integer: each } : { real: Number(each) }));
 }

@@ -1,7 +1,7 @@
 // What the model believes.
 import * as charts from "./charts.js";
 import { card, element, fill, form, labelled, options, quiet, show, table } from "./dom.js";
-import { digits, interval, pointFields, text } from "./values.js";
+import { digits, interval, pointFields, rounded } from "./values.js";
 
 export function modelTab(view) {
   const [caption, slices, mean, doubt, shares, checks, whatIf] = [
@@ -38,7 +38,7 @@ export function modelTab(view) {
       .filter(Boolean)
       .slice(0, 12);
     const centre = view.definition.parameters.filter(({ name }) => Object.hasOwn(found.centre, name)).slice(0, 12);
-    const through = centre.map(({ name }) => `${name} ${text(found.centre[name])}`).join(", ");
+    const through = centre.map(({ name }) => `${name} ${rounded(found.centre[name])}`).join(", ");
     fill(
       caption,
       `Through ${through}. Blue is the model with its 95% band, grey every result, orange the expected improvement.`,

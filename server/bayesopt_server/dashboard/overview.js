@@ -2,7 +2,7 @@
 import * as charts from "./charts.js";
 import { card, element, fill, quiet, show } from "./dom.js";
 import { mendingButtons } from "./mending.js";
-import { digits, interval, objectives, plural, settings } from "./values.js";
+import { digits, interval, measurement, objectives, plural, settings } from "./values.js";
 
 export function overviewTab(view) {
   const [recommended, best, counts, advice, course, front, typos] = Array.from({ length: 7 }, () => element("div"));
@@ -13,7 +13,7 @@ export function overviewTab(view) {
     card("Should we go on?", advice, counts),
   ];
   const pictures = element("div.columns", card("Progress", course), goals.length > 1 && card("Trade-off", front));
-  const figure = (value, name) => element("p.big", digits(value), " ", element("small", name));
+  const figure = (text, name) => element("p.big", text, " ", element("small", name));
 
   async function recommendation(metric) {
     const { prediction } = await view.call("Recommend", { metric });
@@ -22,7 +22,7 @@ export function overviewTab(view) {
     const doubt = quiet(
       `95% sure that it lies from ${interval(true_quantiles)}${prediction.extrapolating ? ", though few trials are near" : ""}`,
     );
-    return [figure(mean, `${metric}, expected`), doubt, settings(view.definition, prediction.params)];
+    return [figure(digits(mean), `${metric}, expected`), doubt, settings(view.definition, prediction.params)];
   }
 
   async function bestTrial(metric) {
@@ -30,9 +30,13 @@ export function overviewTab(view) {
     if (!trial) return quiet("No feasible result yet.");
     const others = Object.entries(trial.metrics).filter(([name]) => name !== metric);
     const where = quiet(
-      [`Trial ${trial.number}`, ...others.map(([name, value]) => `${name} ${digits(value)}`)].join(", "),
+      [`Trial ${trial.number}`, ...others.map(([name, value]) => `${name} ${measurement(value)}`)].join(", "),
     );
-    return [figure(trial.metrics[metric], `${metric}, measured`), where, settings(view.definition, trial.params)];
+    return [
+      figure(measurement(trial.metrics[metric]), `${metric}, measured`),
+      where,
+      settings(view.definition, trial.params),
+    ];
   }
 
   async function verdict() {
@@ -62,7 +66,7 @@ export function overviewTab(view) {
       const doubt = element(
         "p",
         element("strong", "Possible typo. "),
-        `Trial ${trial} has ${digits(measured)}, where the others suggest ${digits(predicted.value, 3)}.`,
+        `Trial ${trial} has ${measurement(measured)}, where the others suggest ${digits(predicted.value, 3)}.`,
       );
       const status = element("div");
       return element("div.row", doubt, view.canEdit && mendingButtons(view, trial, false, status), status);

@@ -34,6 +34,9 @@ function upload(view) {
   );
   const onchange = () => show(preview, dryRun);
   const file = element("input", { type: "file", accept: ".csv,.tsv,.txt,.xlsx", required: true, onchange });
+  file.onclick = () => (file.value = ""); // or choosing the same file again, once edited, would be no change
+  let latest = 0; // counts previews, whose answers can come out of order
+  let previewed; // the request whose effect is on show
   const choice = (texts, values) =>
     element("select", { onchange }, options(["from the file", ...texts], ["", ...values]));
   const settings = {
@@ -57,15 +60,29 @@ function upload(view) {
   }
 
   async function dryRun() {
-    const { added, told, corrected, unchanged, notices } = await call("ImportTable", {
-      ...(await request()),
-      dry_run: true,
+    const turn = ++latest;
+    previewed = undefined;
+    const wanted = await request();
+    const answer = await call("ImportTable", { ...wanted, dry_run: true }).catch((error) => {
+      if (turn === latest) throw error;
     });
+    if (turn !== latest) return undefined;
+    previewed = wanted;
+    const { added, told, corrected, unchanged, notices } = answer;
     const effect = `This will finish ${plural(told, "trial")}, add ${added} and correct ${corrected}; ${plural(unchanged, "row")} will change nothing.`;
     return [element("p", element("strong", effect)), notices.map(quiet)];
   }
 
-  const store = async () => write("ImportTable", await request()).then(() => view.refresh());
+  async function store() {
+    const wanted = await request();
+    if (JSON.stringify(wanted) !== JSON.stringify(previewed)) {
+      await show(preview, dryRun);
+      throw new Error("Nothing is stored yet. Read what it says above, then press Import.");
+    }
+    await write("ImportTable", wanted);
+    await view.showChange();
+  }
+
   const more = element(
     "details",
     element("summary", "Options"),

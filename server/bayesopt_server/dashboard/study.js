@@ -13,7 +13,12 @@ const TABS = { overview: overviewTab, model: modelTab, trials: trialsTab, histor
 
 export async function studyPage(page, id, firstTab, leaving) {
   const view = { call: (name, request) => call(name, { study: id, ...request }), refresh };
-  view.change = (name, request) => write(name, { study: id, ...request }).then(() => refresh());
+  view.change = async (name, request) => {
+    await write(name, { study: id, ...request });
+    await view.showChange();
+  };
+  // The change is stored, so a failure here must not look like a refusal and invite a second try. `follow` catches up.
+  view.showChange = () => refresh().catch((error) => fill(status, `Saved, but not up to date: ${error.message}`));
   await load();
   if (leaving.aborted) return undefined;
   view.canEdit = view.study.role !== "ROLE_VIEWER";

@@ -2,8 +2,9 @@
 import * as charts from "./charts.js";
 import { button, card, element, fill, form, labelled, numberInput, options, quiet, row, show, table } from "./dom.js";
 import { mendingButtons, withReason } from "./mending.js";
+import { holdClicks } from "./presses.js";
 import { sheetControls } from "./sheets.js";
-import { digits, exact, number, own, range, result, text, word } from "./values.js";
+import { digits, exact, measurement, number, own, range, result, setting, word } from "./values.js";
 
 export function trialsTab(view) {
   const [running, status, curves, past] = Array.from({ length: 4 }, () => element("div"));
@@ -48,7 +49,15 @@ export function trialsTab(view) {
       numberInput({ ariaLabel: `${metric} of trial ${trial.number}` }),
     ]);
     const save = button("Save", status, () => view.change("Tell", { trial: trial.number, result: result(boxes) }));
-    for (const [, box] of boxes) box.addEventListener("keydown", ({ key }) => key === "Enter" && save.click());
+    // Enter goes on to the next blank box, so that it never stores a result that is half typed.
+    boxes.forEach(([, box], position) =>
+      box.addEventListener("keydown", ({ key, isComposing }) => {
+        if (key !== "Enter" || isComposing) return;
+        const [, blank] = boxes.slice(position + 1).find(([, later]) => !later.value.trim()) ?? [];
+        if (blank) blank.focus();
+        else save.click();
+      }),
+    );
     const fail = button("Failed", status, () =>
       withReason(view, `Trial ${trial.number}: these settings do not work`, "Mark as failed", "Fail", () => ({
         trial: trial.number,
@@ -56,10 +65,15 @@ export function trialsTab(view) {
     );
     const cancel = button("Not run", status, () => view.change("Cancel", { trial: trial.number }));
     const editing = view.canEdit ? [...boxes.map(([, box]) => box), element("td.actions", save, fail, cancel)] : [];
-    const cells = names()
-      .map((name) => own(trial.params, name))
-      .map((value) => element("td", { title: value ? exact(value) : "" }, text(value)));
-    return { boxes, row: row([trial.number, ...cells, expectation(trial), ...editing]) };
+    const cells = names().map((name) => [name, element("td")]);
+    function showSettings(params) {
+      for (const [name, cell] of cells) {
+        const text = setting(own(params, name));
+        if (cell.textContent !== text) fill(cell, text); // or a selection made for copying would be lost
+      }
+    }
+    const contents = [trial.number, ...cells.map(([, cell]) => cell), expectation(trial), ...editing];
+    return { boxes, showSettings, row: row(contents) };
   }
 
   // Rows are only added and removed, and one that is being typed into stays even if its trial ends elsewhere.
@@ -70,10 +84,14 @@ export function trialsTab(view) {
       ),
     );
     const trials = [...lists[0].trials.toReversed(), ...lists[1].trials.slice(0, 8)];
-    if (columns !== (columns = JSON.stringify([names(), view.metrics]))) {
+    const titles = ["Trial", ...names(), `Expected ${view.targets[0]}`, ...(view.canEdit ? [...view.metrics, ""] : [])];
+    const hasNewColumns = columns !== JSON.stringify(titles);
+    if (hasNewColumns) {
+      columns = JSON.stringify(titles);
       open.clear();
       fill(body);
     }
+    const rowsBefore = open.size;
     for (const [id, each] of open) {
       const isTypedInto =
         each.row.contains(document.activeElement) &&
@@ -83,14 +101,17 @@ export function trialsTab(view) {
       open.delete(id);
       each.row.remove();
     }
-    for (const trial of trials)
-      if (!open.has(trial.number)) body.append(open.set(trial.number, runningRow(trial)).get(trial.number).row);
+    if (open.size < rowsBefore) holdClicks(body);
+    for (const trial of trials) {
+      if (!open.has(trial.number)) {
+        open.set(trial.number, runningRow(trial));
+        body.append(open.get(trial.number).row);
+      }
+      open.get(trial.number).showSettings(trial.params);
+    }
     if (!open.size)
       return quiet(view.canEdit ? "Nothing is running. Ask for trials to get settings to try." : "Nothing is running.");
-    const titles = ["Trial", ...names(), `Expected ${view.targets[0]}`, ...(view.canEdit ? [...view.metrics, ""] : [])];
-    return running.contains(body) && running.querySelectorAll("th").length === titles.length
-      ? undefined
-      : table(titles, body);
+    return running.contains(body) && !hasNewColumns ? undefined : table(titles, body);
   }
 
   async function tick() {
@@ -112,14 +133,17 @@ export function trialsTab(view) {
     const remarks = [
       suspects.has(trial.number) && element("strong.problem", "possible typo "),
       flags.filter(Boolean).join("; "),
+      Object.entries(trial.attrs)
+        .toSorted()
+        .map(([name, value]) => element("div.attr", element("span.quiet", `${name}: `), exact(value))),
     ];
     const measured = view.metrics.map((metric) =>
-      own(trial.metrics, metric) === undefined ? "" : element("strong", digits(trial.metrics[metric])),
+      own(trial.metrics, metric) === undefined ? "" : element("strong", measurement(trial.metrics[metric])),
     );
     const cells = [
       trial.number,
       word(trial.state),
-      ...names().map((name) => text(own(trial.params, name))),
+      ...names().map((name) => setting(own(trial.params, name))),
       ...measured,
       expectation(trial),
       remarks,

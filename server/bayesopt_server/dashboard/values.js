@@ -7,12 +7,21 @@ export function digits(number, count = 4) {
   return String(Number(number.toPrecision(Math.max(count, Math.ceil(Math.log10(size + 1))))));
 }
 
+// More digits than this come from a program's arithmetic, not from a person or an instrument.
+const TYPED_DIGITS = 9;
+
+// As it was typed, so that it can be checked.
+export const measurement = (number) =>
+  Number(number.toPrecision(TYPED_DIGITS)) === number ? String(number) : digits(number);
+
 export const plural = (count, noun) => `${Number(count).toLocaleString("en")} ${noun}${Number(count) === 1 ? "" : "s"}`;
 export const time = (stamp) => new Date(stamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
 export const word = (constant) => constant.replace(/^[A-Z]+_/, "").toLowerCase();
 export const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
 export const exact = (value) => String(value.real ?? value.integer ?? value.text ?? value.flag ?? "none");
-export const text = (value) => (value === undefined ? "" : "real" in value ? digits(value.real) : exact(value));
+// A setting is copied to the bench, so it has every stored digit.
+export const setting = (value) => (value === undefined ? "" : exact(value));
+export const rounded = (value) => ("real" in value ? digits(value.real) : exact(value));
 export const choices = (parameter) => (parameter.categorical ?? parameter.ordinal)?.values;
 export const objectives = (definition) => [...definition.minimize, ...definition.maximize];
 export const targets = (definition) => (definition.explore ? [definition.explore] : objectives(definition));
@@ -36,22 +45,39 @@ export function goal(definition) {
 
 export function settings(definition, params) {
   const active = definition.parameters.filter(({ name }) => own(params, name));
-  return pairs(active.map(({ name }) => [name, text(params[name])]));
+  return pairs(active.map(({ name }) => [name, setting(params[name])]));
 }
 
 export function number(typed, name) {
+  const trimmed = typed.trim();
   // 1,234 could be either kind of mark; any other comma is a decimal one.
-  const plain = /^-?[1-9]\d{0,2},\d{3}$/.test(typed.trim()) ? "" : typed.trim().replace(",", ".");
+  const plain = trimmed.replace(",", ".");
+  if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(trimmed))
+    throw new Error(`${name}: "${trimmed}" has two readings. Type ${trimmed.replace(",", "")} or ${plain}.`);
   if (!/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain))
     throw new Error(`${name}: type a number such as 71.2, not "${typed}".`);
-  return Number(plain);
+  const value = Number(plain);
+  // JSON would send an infinity as null, which means not measured.
+  if (!Number.isFinite(value)) throw new Error(`${name}: ${trimmed} is too large.`);
+  return value;
 }
 
-// Blank boxes are metrics that were not measured.
+// As text, since JavaScript's numbers round those of over 15 digits.
+export function wholeNumber(typed, name) {
+  if (/^[-+]?\d+$/.test(typed.trim())) return String(BigInt(typed.trim()));
+  const value = number(typed, name);
+  if (!Number.isSafeInteger(value)) throw new Error(`${name}: type a whole number such as 12, not "${typed}".`);
+  return String(value);
+}
+
+// A blank box is a metric that was not measured.
+export const reading = (metric, box) => (box.value.trim() ? number(box.value, metric) : undefined);
+
 export function result(boxes) {
-  const filled = boxes.filter(([, box]) => box.value.trim());
-  const metrics = Object.fromEntries(filled.map(([name, box]) => [name, number(box.value, name)]));
-  return { metrics, unmeasured: boxes.map(([name]) => name).filter((name) => !Object.hasOwn(metrics, name)) };
+  const readings = boxes.map(([metric, box]) => [metric, reading(metric, box)]);
+  const metrics = Object.fromEntries(readings.filter(([, value]) => value !== undefined));
+  const unmeasured = readings.filter(([, value]) => value === undefined).map(([metric]) => metric);
+  return { metrics, unmeasured };
 }
 
 // Fields for a point, and a function that reads its active parameters.
@@ -81,10 +107,10 @@ function field(parameter, start) {
     );
     return { parameter, control, read: () => values[control.selectedIndex] };
   }
-  const control = numberInput({ value: start ? text(start) : (parameter.float_range ?? parameter.int_range).low });
+  const control = numberInput({ value: start ? setting(start) : (parameter.float_range ?? parameter.int_range).low });
   const read = () =>
-    parameter.int_range && /^-?\d+$/.test(control.value)
-      ? { integer: control.value }
+    parameter.int_range
+      ? { integer: wholeNumber(control.value, parameter.name) }
       : { real: number(control.value, parameter.name) };
   return { parameter, control, read };
 }
