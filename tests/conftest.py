@@ -1,3 +1,4 @@
+import sys
 import uuid
 
 import pytest
@@ -29,6 +30,8 @@ def server(tmp_path):
 
 @pytest.fixture(scope="session")
 def postgres():
+    if sys.platform == "win32":
+        pytest.skip("the tests start PostgreSQL's server only on Unix")
     if not Postgres.PROGRAMS:
         pytest.skip("PostgreSQL's server is not installed")
     with Postgres() as postgres:

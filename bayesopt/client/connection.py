@@ -89,7 +89,7 @@ class Connection:
 
 def _database_path(address: str) -> str:
     """Refuses what may as well be a server with its port forgotten, whose results would land in a local file."""
-    has_folder = bool(os.path.dirname(address.rstrip("/")))
+    has_folder = any(separator in address.rstrip("/") for separator in ("/", os.sep))
     if not (has_folder or address.lower().endswith(_DATABASE_ENDINGS) or os.path.isfile(address)):
         with_port = f"{address}:50051"
         example = with_port if _SERVERS.fullmatch(with_port) else "host:50051"

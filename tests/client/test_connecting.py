@@ -38,8 +38,7 @@ def test_a_path_a_url_and_the_environment_reach_the_same_file(tmp_path, monkeypa
     client = bo.connect("my studies #1.db")
     monkeypatch.chdir("/")
     client.create_study("a", SPACE, minimize="loss")
-    (tmp_path / "plain.db").symlink_to("my studies #1.db")
-    monkeypatch.setenv("BAYESOPT_URL", f"sqlite:///{tmp_path}/plain.db")
+    monkeypatch.setenv("BAYESOPT_URL", f"sqlite:///{tmp_path}/my studies #1.db")
     assert [study.name for study in bo.connect().studies()] == ["a"]
 
 

@@ -26,16 +26,13 @@ def test_the_dashboards_files_keep_their_types_whatever_the_system_calls_them(tm
     assert [each.partition(";")[0] for each in types] == ["text/html", "text/css", *["text/javascript"] * 2]
 
 
-def test_a_server_starts_when_its_logs_code_page_lacks_a_letter_of_its_path(tmp_path):
-    with Server(tmp_path / "ΔT 100% #1.db", env={"PYTHONIOENCODING": "cp1252"}) as server:
-        assert server.connect().studies() == []
-    assert (tmp_path / "ΔT 100% #1.db").exists()
-
-
-def test_a_token_file_saved_with_a_byte_order_mark_works(tmp_path):
-    (tmp_path / "a.db-admin-token").write_bytes("chosen-in-notepad\r\n".encode("utf-8-sig"))
-    with Server(tmp_path / "a.db", env={"BAYESOPT_ADMIN_TOKEN": "", "XDG_STATE_HOME": str(tmp_path)}) as server:
-        assert server.connect("chosen-in-notepad").studies() == []
+def test_a_server_copes_with_a_logs_code_page_and_a_token_saved_by_notepad(tmp_path):
+    database = tmp_path / "ΔT 100% #1.db"
+    Path(f"{database}-admin-token").write_bytes("chosen\r\n".encode("utf-8-sig"))
+    env = {"PYTHONIOENCODING": "cp1252", "BAYESOPT_ADMIN_TOKEN": "", "XDG_STATE_HOME": str(tmp_path)}
+    with Server(database, env=env) as server:
+        assert server.connect("chosen").studies() == []
+    assert database.exists()
 
 
 @only_on_windows

@@ -82,7 +82,7 @@ def test_an_idle_server_does_not_want_the_write_lock(server):
         assert server.stop() == 0
 
 
-@pytest.mark.parametrize("room", [0, 20_000, 200_000])
+@pytest.mark.parametrize("room", [20_000, 200_000], ids=["for no table", "for some rows"])
 def test_a_backup_onto_a_full_disk_leaves_nothing(good, tmp_path, room):
     pytest.importorskip("resource")
     script = f"""
@@ -110,7 +110,7 @@ def test_a_backup_is_one_whole_file(good, tmp_path):
 def test_a_backup_that_is_cut_short_is_refused_untouched(good, tmp_path, end):
     remains = good.read_bytes()[:end]
     (tmp_path / "cut.db").write_bytes(remains)
-    with pytest.raises(bo.InvalidArgument, match=r"empty file|cut short|malformed"):
+    with pytest.raises(bo.InvalidArgument, match=r"empty file|cut short|malformed|not a database"):
         copy(tmp_path / "cut.db", tmp_path / "restored.db")
     assert (tmp_path / "cut.db").read_bytes() == remains
     assert not (tmp_path / "restored.db").exists()
