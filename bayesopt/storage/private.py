@@ -14,9 +14,6 @@ if sys.platform == "win32":
     import win32file
     import win32security
 
-    # The file's own access list, with nothing inherited from its folder.
-    _OWN_LIST = win32security.DACL_SECURITY_INFORMATION | win32security.PROTECTED_DACL_SECURITY_INFORMATION
-
     def create_private(path: Path) -> None:
         """An empty file, unless there is one."""
         process = win32security.OpenProcessToken(win32api.GetCurrentProcess(), win32security.TOKEN_QUERY)
@@ -40,13 +37,8 @@ if sys.platform == "win32":
         """Let into `target` only those who may open `source`."""
         # A disk may keep no access lists, and a target that another user made has its list from them.
         with suppress(pywintypes.error):
-            descriptor = win32security.GetNamedSecurityInfo(
-                str(source), win32security.SE_FILE_OBJECT, win32security.DACL_SECURITY_INFORMATION
-            )
-            access_list = descriptor.GetSecurityDescriptorDacl()
-            win32security.SetNamedSecurityInfo(
-                str(target), win32security.SE_FILE_OBJECT, _OWN_LIST, None, None, access_list, None
-            )
+            descriptor = win32security.GetFileSecurity(str(source), win32security.DACL_SECURITY_INFORMATION)
+            win32security.SetFileSecurity(str(target), win32security.DACL_SECURITY_INFORMATION, descriptor)
 
 else:
 

@@ -132,12 +132,13 @@ def test_a_result_is_stored_only_when_it_is_whole_and_has_one_reading(open_trial
 
 
 def test_a_box_stands_under_the_name_of_the_metric_that_it_stores(open_trials, study):
+    study.update(track="haze")
     study.ask()
-    page = open_trials()
-    expect(result_box(page, "impurity", 1)).to_be_visible()
+    table = open_trials().get_by_role("table").filter(has_text="Not run")
+    expect(table.get_by_role("textbox").last).to_have_accessible_name("haze of trial 1")
     study.update(outcome_constraints="haze <= 2")
-    expect(result_box(page, "haze", 1)).to_be_visible()
-    expect(page.get_by_role("table").first.get_by_role("columnheader", name="haze")).to_be_visible(timeout=5_000)
+    expect(table.get_by_role("textbox").last).to_have_accessible_name("impurity of trial 1")
+    assert table.locator("th").all_inner_texts()[-4:] == ["yield", "haze", "impurity", ""]
 
 
 def test_settings_have_every_digit_and_attrs_are_text(open_trials, study):

@@ -1,7 +1,9 @@
 """The defaults, with no set-up."""
 
+import getpass
 import json
 import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -25,12 +27,23 @@ def own_server(tmp_path, monkeypatch):
         yield server
 
 
+def is_private(path):
+    if sys.platform != "win32":
+        return path.stat().st_mode & 0o077 == 0
+    import win32security
+
+    access = win32security.GetFileSecurity(str(path), win32security.DACL_SECURITY_INFORMATION)
+    entries = access.GetSecurityDescriptorDacl()
+    names = {win32security.LookupAccountSid(None, entries.GetAce(i)[2])[0] for i in range(entries.GetAceCount())}
+    return names <= {getpass.getuser(), "SYSTEM", "Administrators"}
+
+
 def test_the_owners_client_finds_the_token_and_nobody_else_can(own_server, tmp_path, monkeypatch):
     study = bo.connect(f"localhost:{own_server.port}").create_study("a", LINE, minimize="y")
     assert bo.connect(own_server.url).study("a").trials() == []
     files = [path for path in tmp_path.rglob("*") if path.is_file() and "locks" not in path.parent.name]
     assert {path.name for path in files} >= {"own.db", "own.db-wal", "own.db-admin-token"}
-    assert {path.stat().st_mode & 0o077 for path in files} == {0}
+    assert [path.name for path in files if not is_private(path)] == []
     own_server.kill()
     own_server.start()
     assert study.ask().number == 1
