@@ -1,13 +1,25 @@
-"""Keeping a fork and calls to the service apart.
+"""Keeping a fork and calls apart.
 
 A forked child has only the thread that forked, so a lock that another thread held stays held in it for ever. A call
-takes many: ours, those of SQLite and BLAS, and Python's own, on imports and on cached properties.
+takes many: ours, those of SQLite, BLAS and gRPC, and Python's own, on imports and on cached properties.
 """
 
 import os
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+
+from google.protobuf.message import Message
+
+from bayesopt.v1 import service_pb2 as pb
+
+_LONGEST_WAIT = 1.0  # seconds; a watcher that has had no event by then calls again
+
+
+def shorten_wait(request: Message) -> None:
+    """So that a call that only waits for events does not hold up a fork for long."""
+    if isinstance(request, pb.ListEventsRequest):
+        request.wait = min(request.wait, _LONGEST_WAIT)
 
 
 class ForkGate:

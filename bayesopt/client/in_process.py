@@ -4,14 +4,12 @@ import os
 
 from google.protobuf.message import Message
 
-from bayesopt.client.forks import ForkGate
+from bayesopt.client.forks import ForkGate, shorten_wait
 from bayesopt.service import Service
 from bayesopt.service.access import Caller
 from bayesopt.storage import Store
 from bayesopt.study.access import ADMIN
-from bayesopt.v1 import service_pb2 as pb
 
-_LONGEST_WAIT = 0.5  # seconds for which a call may wait for events, and so hold up a fork; a watcher then calls again
 # Made after the imports. The latest hook runs first at a fork, and those of storage would block the calls in progress.
 _gate = ForkGate()
 
@@ -25,8 +23,7 @@ class InProcess:
         self._caller = Caller(ADMIN, who=os.environ.get("USER") or os.environ.get("USERNAME") or ADMIN)
 
     def call(self, request: Message) -> Message:
-        if isinstance(request, pb.ListEventsRequest):
-            request.wait = min(request.wait, _LONGEST_WAIT)
+        shorten_wait(request)
         with _gate.no_fork():
             return self._service.call(request, self._caller)
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import grpc
 from google.protobuf.message import Message
 
+from bayesopt.client.forks import ForkGate, shorten_wait
 from bayesopt.errors import Error, Unavailable
 from bayesopt.wire.calls import CALLS
 from bayesopt.wire.grpc import CLIENT_OPTIONS
@@ -12,9 +13,11 @@ from bayesopt.wire.status import ERRORS
 
 # A server that is stopping cancels calls, and a proxy that is overloaded sheds them.
 _ERRORS = ERRORS | {"CANCELLED": Unavailable, "RESOURCE_EXHAUSTED": Unavailable}
+_gate = ForkGate()  # gRPC prepares for a fork only if no thread is calling it
 
 
 class GrpcChannel:
+    @_gate.no_fork()
     def __init__(self, target: str, is_secure: bool, ca: str | None, use_proxy: bool) -> None:
         options = [*CLIENT_OPTIONS, ("grpc.enable_http_proxy", int(use_proxy))]
         if is_secure:
@@ -27,12 +30,15 @@ class GrpcChannel:
             for request, call in CALLS.items()
         }
 
+    @_gate.no_fork()
     def send(self, request: Message, token: str | None) -> Message:
+        shorten_wait(request)
         metadata = (("authorization", f"Bearer {token}"),) if token else ()
         try:
             return self._methods[type(request)](request, metadata=metadata)
         except grpc.RpcError as error:
             raise _ERRORS.get(error.code().name, Error)(error.details()) from None
 
+    @_gate.no_fork()
     def close(self) -> None:
         self._channel.close()
