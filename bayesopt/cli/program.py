@@ -51,7 +51,8 @@ class Program:
             status = self._wait(tree.root)
             if status is not None:
                 _join(readers, _LAST_LINES_SECONDS)
-            tree.end()  # or whatever it has left running
+            if status is None or any(reader.is_alive() for reader in readers):
+                tree.end()  # or what it has left running, which holds its output open
             tree.root.wait()
             _join(readers, _DRAIN_SECONDS)
         if status is not None:
@@ -91,11 +92,12 @@ class Program:
         return thread
 
     def _wait(self, child: subprocess.Popen[str]) -> int | None:
-        """Its exit status, or None if it has to be ended."""
+        """Its exit status, or None if its time is up or `run` is ending."""
         deadline = time.monotonic() + self._timeout
         while not self._is_ending and time.monotonic() < deadline:
             with suppress(subprocess.TimeoutExpired):
-                return child.wait(_POLL_SECONDS)
+                status = child.wait(_POLL_SECONDS)
+                return None if self._is_ending else status
         return None
 
     def _outcome(self, trial: bo.Trial, status: int, printed: Printed, complaint: "_Complaint") -> Outcome:

@@ -15,7 +15,7 @@ from bayesopt.client import loop
 from bayesopt.client.display import leading
 
 _STARTS = 40
-_ENDING_SIGNALS = ("SIGTERM", "SIGHUP", "SIGBREAK")  # each platform has two of them
+_ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # each platform lacks one
 
 
 @command("run network -n 40 -j 4 -- python train.py --rate={rate}")
@@ -47,7 +47,7 @@ def run(
     variables = assignments(env, [pair.partition("=")[0] for pair in env], "variable")
     template = Template(words, variables, _given_variables(study), definition.space)
     program = Program(template, definition, timeout, verbose)
-    _interrupt_on_signals()
+    _interrupt_on_signals(program)
     starts = (2 * (definition.budget or 0) or _STARTS) if count is None else count  # lost runs are made up for
     with ThreadPoolExecutor(jobs) as pool:
         try:
@@ -68,8 +68,12 @@ def _given_variables(study: bo.Study) -> dict[str, str]:
     return variables
 
 
-def _interrupt_on_signals() -> None:
+def _interrupt_on_signals(program: Program) -> None:
+    def interrupt(*_: object) -> None:
+        program.end_children()  # at once: a scheduler signals them too, and they may exit with 0 and a partial value
+        raise KeyboardInterrupt
+
     for name in _ENDING_SIGNALS:
         number = getattr(signal, name, None)
         if number is not None and signal.getsignal(number) != signal.SIG_IGN:  # nohup ignores one
-            signal.signal(number, signal.default_int_handler)
+            signal.signal(number, interrupt)
