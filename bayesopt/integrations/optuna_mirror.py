@@ -29,8 +29,10 @@ class Mirror:
         self._random = optuna.samplers.RandomSampler(seed)
         self._open: dict[int, bo.Trial] = {}
         self._closed: set[int] = set()
+        self._worst: dict[str, float] = {}
 
     def suggest(self, theirs: list[FrozenTrial], trial: FrozenTrial) -> dict[str, Any]:
+        self._worst = self._worst_of(theirs)
         for other in theirs:
             if other.number not in self._closed and other.number != trial.number:
                 self._follow(other)
@@ -66,9 +68,21 @@ class Mirror:
             values = (value if abs(value) <= limits.MAGNITUDE else math.nan for value in theirs.values)
             metrics = dict(zip(self._objectives, values, strict=True)) | excesses(theirs, self._limited)
             self._study.tell(ours, metrics)
+        elif theirs.state is TrialState.PRUNED and self._worst:
+            # As a mere failure it would leave the model free to expect the best results just beyond the survivors.
+            self._study.tell(ours, dict.fromkeys(self._limited.values()) | self._worst)
         else:
-            # A pruned trial too. It may be pruned for any cause, so all that it teaches is to look elsewhere.
             self._study.fail(ours)
+
+    def _worst_of(self, theirs: list[FrozenTrial]) -> dict[str, float]:
+        """By objective, what a pruned trial counts as. Empty while that would be as good as the best."""
+        completed = [trial.values for trial in theirs if trial.state is TrialState.COMPLETE]
+        finite = [values for values in completed if max(map(abs, values)) <= limits.MAGNITUDE]
+        if len(set(map(tuple, finite))) < 2:
+            return {}
+        maximized = self._study.opened.definition.maximize
+        columns = zip(self._objectives, zip(*finite, strict=True), strict=True)
+        return {name: min(values) if name in maximized else max(values) for name, values in columns}
 
     def _drawn(self, theirs: FrozenTrial) -> Params:
         """Its values so far. They may come from ranges other than the present ones."""

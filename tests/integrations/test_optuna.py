@@ -98,3 +98,16 @@ def test_pruned_trials_steer_even_if_they_drew_only_some_parameters():
         study.optimize(objective, 30)
         pruned += len(study.get_trials(states=[optuna.trial.TrialState.PRUNED]))
     assert pruned < 36  # of 90; random draws lose 63
+
+
+def test_a_slope_that_leads_into_pruned_settings_does_not_lure_the_sampler():
+    def objective(trial):
+        x = trial.suggest_float("x", 0, 1)
+        if x > 0.5:
+            raise optuna.TrialPruned
+        return x
+
+    study = optuna.create_study(direction="maximize", sampler=Sampler(seed=0))
+    study.optimize(objective, 30)
+    assert len(study.get_trials(states=[optuna.trial.TrialState.PRUNED])) <= 15
+    assert study.best_value > 0.48
