@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -11,7 +12,8 @@ from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space import Categorical, Float, Int, Parameter, Range, Space
 from bayesopt.study import Definition
 from bayesopt.tables import attrs, mixtures, roles
-from bayesopt.tables.cells import plain
+from bayesopt.tables.cells import is_blank, plain
+from bayesopt.tables.numbers import looks_numeric
 from bayesopt.tables.sheet import Sheet
 
 _OURS = ("trial", "state", "note")
@@ -29,6 +31,7 @@ def definition(sheet: Sheet) -> Definition:
     candidates = chosen or _candidates(sheet, names, results)
     numeric = [column for column in candidates if roles.is_numeric(table.column(column))]
     sheet.settle([*numeric, *results])
+    _drop_loose_rows(sheet, [column for column in numeric if chosen or column < min(results)], results)
     if not table.rows:
         raise InvalidArgument("the file has a header and no rows to infer a study from")
 
@@ -96,6 +99,25 @@ def _candidates(sheet: Sheet, names: dict[int, str], results: list[int]) -> list
         and not name.endswith(attrs.SUFFIX)
         and not roles.is_record(name, table.column(column))
     ]
+
+
+def _drop_loose_rows(sheet: Sheet, settings: list[int], results: list[int]) -> None:
+    """A row with no result and missing settings, such as a footnote, must not make those look like measurements."""
+    table = sheet.table
+    outcomes = [*results, *(column for column, title in enumerate(table.header) if plain(title) == "state")]
+    is_open = [all(is_blank(row[column]) for column in outcomes) for row in table.rows]
+    if not any(is_open):
+        return
+    done = [row for row, row_is_open in zip(table.rows, is_open, strict=True) if not row_is_open]
+    needed = [column for column in settings if not any(is_blank(row[column]) for row in done)]
+    is_loose = [
+        row_is_open and any(not looks_numeric(row[column]) for column in needed)
+        for row, row_is_open in zip(table.rows, is_open, strict=True)
+    ]
+    if done and any(is_loose):
+        lines = list(compress(table.lines, is_loose))
+        sheet.notices.append(f"Rows {shown(lines)} lack both a result and some settings, and were left out.")
+        table.keep([not each for each in is_loose])
 
 
 def _space(values: dict[str, list[Any]]) -> dict[str, Parameter]:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass
 
 from bayesopt.errors import InvalidArgument, shown
-from bayesopt.tables import numbers, optuna
+from bayesopt.tables import footers, numbers, optuna
 from bayesopt.tables.cells import Stored, is_blank, plain
 from bayesopt.tables.numbers import Number
 from bayesopt.tables.table import Table
@@ -69,7 +69,7 @@ class Sheet:
                 raise InvalidArgument(f"row {line}, column {shown(self.table.header[column].strip())}: {why}")
 
     def settle(self, numeric: Collection[int]) -> None:
-        """Given the columns that hold numbers: drop a row of units, and find the decimal mark."""
+        """Given the columns that hold numbers: find the decimal mark, and drop rows of units and of totals."""
         table = self.table
         if len(table.rows) > 1 and self._is_units(numeric):
             self.notices.append(f"Row {table.lines[0]} was taken for units and skipped.")
@@ -78,6 +78,10 @@ class Sheet:
         texts = {cell for cell in cells if not isinstance(cell, Stored)}
         is_open = table.separator == ";" or any("," in text for text in texts)
         self._decimal = self.options.decimal or numbers.decimal_mark(texts, default=None if is_open else ".")
+        summing = footers.count(table.rows, numeric, self.number)
+        if summing:
+            self.notices.append(f"Rows {shown(table.lines[-summing:])} sum up the others, and were skipped.")
+            del table.rows[-summing:], table.lines[-summing:]
 
     def place(self, row: int, column: int) -> str:
         return f"row {self.table.lines[row]}, column {shown(self.table.header[column].strip())}"

@@ -122,3 +122,24 @@ def test_a_mistyped_blend_is_reported_and_hides_no_mixture(infer):
 def test_unrelated_columns_make_no_mixture(infer, rows, columns, digits):
     amounts = np.round(np.random.default_rng(0).uniform(0, 0.5, (rows, columns)), digits)
     assert infer(sheet(amounts)).definition.constraints == ()
+
+
+@pytest.mark.parametrize(
+    "footer",
+    [
+        [["Total", 90, 7.5]],
+        [["", 90, 7.5]],
+        [["Mean:", 30, 2.5], ["SD", 10, 1.3], ["max", "", 4]],
+        [["* dried overnight", "", ""]],
+        [["", "-", "-"]],
+    ],
+)
+def test_rows_under_the_table_are_no_trials(infer, footer):
+    study = infer([["pool", "temp", "y"], ["a", 20, 1.5], ["b", 30, 2], ["a", 40, 4], *footer])
+    assert dict(study.definition.space) == {"pool": bo.Categorical(["a", "b"]), "temp": bo.Int(20, 40)}
+    assert len(study.trials()) == 3
+    assert infer.done.notices[0].startswith("Rows [5")
+
+
+def test_a_choice_that_is_named_like_a_statistic_is_a_trial(infer):
+    assert len(infer([["pool", "temp", "y"], ["max", 20, 1.5], ["max", 30, 2], ["mean", 40, 4]]).trials()) == 3
