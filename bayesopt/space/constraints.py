@@ -4,6 +4,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -52,6 +53,15 @@ class Comparison:
     @property
     def has_constant_side(self) -> bool:
         return not all(any(isinstance(step, str) for step in side) for side in (self.smaller, self.larger))
+
+    @cached_property
+    def total(self) -> tuple[list[str], float] | None:
+        """The parts and their total, if it has the form a + b + c == 100."""
+        for parts, total in ((self.smaller, self.larger), (self.larger, self.smaller)):
+            is_sum = all(isinstance(step, str) or step is np.add for step in parts)
+            if self.is_equality and is_sum and len(total) == 1 and isinstance(total[0], float):
+                return [step for step in parts if isinstance(step, str)], total[0]
+        return None
 
     def as_limit(self) -> tuple[str, float, float]:
         """(name, low, high), for a comparison of one name with a number."""

@@ -135,9 +135,14 @@ class Definition:
     def contains(self, params: Params) -> bool:
         if not self.space.contains(params):
             return False
-        return all(
-            is_near_enough(each, params) if self._is_mixture(each) else each.holds(params) for each in self.comparisons
-        )
+        for comparison, is_mixture in zip(self.comparisons, self._mixtures, strict=True):
+            if not (is_near_enough(comparison, params) if is_mixture else comparison.holds(params)):
+                return False
+        return True
+
+    @cached_property
+    def _mixtures(self) -> list[bool]:
+        return list(map(self._is_mixture, self.comparisons))
 
     def _is_mixture(self, comparison: "Comparison") -> bool:
         """What is weighed out may be a little off: a total, or a balance between real amounts. Counts are exact."""

@@ -20,13 +20,14 @@ def half_unit(value: float) -> float:
 
 
 def is_near_enough(equality: "Comparison", params: Params) -> bool:
-    """Whether weighing explains its miss, or else rounding does, as in 0.33 + 0.33 + 0.33 == 1."""
-    if equality.holds(params, WEIGHING_SLACK):
+    """Whether weighing explains its miss or, in a plain total, rounding does: 0.33 + 0.33 + 0.33 == 1."""
+    parts, total = equality.total or ([], 0)
+    amounts = [params[name] for name in parts if name in params]
+    if not amounts:
+        return bool(equality.holds(params, WEIGHING_SLACK))
+    miss = abs(sum(amounts) - total)
+    size = max(abs(total), abs(sum(amounts)), *map(abs, amounts))
+    if miss <= WEIGHING_SLACK * size:
         return True
-    if not equality.holds(params, MOST_ROUNDING + _MARGIN):
-        return False
-    names = [name for name in equality.names if name in params]
-    half = min(half_unit(params[name]) for name in names)  # 0.5 beside 0.25 is 0.50
-    miss, _ = equality.excess(params)
-    moves = [equality.excess(params | {name: params[name] + half})[0] - miss for name in names]
-    return bool(abs(miss) < (1 - _MARGIN) * sum(map(abs, moves)))
+    rounding = len(amounts) * min(map(half_unit, amounts))  # 0.5 beside 0.25 is 0.50
+    return bool(miss <= (MOST_ROUNDING + _MARGIN) * size and miss < (1 - _MARGIN) * rounding)
