@@ -40,8 +40,11 @@ class Server:
         self.process.kill()
         self._wait()
 
-    def stop(self):
+    def ask_to_stop(self):
         self.process.send_signal(signal.CTRL_BREAK_EVENT if sys.platform == "win32" else signal.SIGTERM)
+
+    def stop(self):
+        self.ask_to_stop()
         return self._wait()
 
     def _wait(self):

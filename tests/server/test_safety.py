@@ -76,7 +76,7 @@ def test_no_token_reaches_the_database_or_the_log(own_server):
     own_server.connect(secrets[1]).create_study("a", LINE, minimize="y")
     with pytest.raises(bo.Unauthenticated):
         own_server.connect(secrets[1] + "x").studies()
-    own_server.process.terminate()
+    own_server.ask_to_stop()
     output, log = own_server.process.communicate()
     assert not any(
         secret in output + log or secret.encode() in Path(own_server.database).read_bytes() for secret in secrets
