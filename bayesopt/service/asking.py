@@ -6,6 +6,7 @@ from dataclasses import replace
 from bayesopt import limits
 from bayesopt.errors import Conflict, Exhausted, InvalidArgument, about, shown
 from bayesopt.optimizer import Wanted
+from bayesopt.service import presence
 from bayesopt.service.context import InStudy
 from bayesopt.service.jobs import Plan
 from bayesopt.space.values import as_integer, as_label, identity, require_known
@@ -34,6 +35,7 @@ def ask(context: InStudy, request: pb.AskRequest) -> pb.AskResponse:
         wanted = _wanted(request, study)
         with context.scheduler.line(study, wanted.count) as line, context.store.turn(study):
             plan = context.scheduler.plan(line, study, wanted)
+            presence.require_caller()  # or its trials would hold the budget, and nobody would run them
             unused, line.plan = line.plan, None  # in case the commit fails
             try:
                 trials, used = _commit(context, request, wanted, plan)

@@ -9,6 +9,7 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from bayesopt.errors import Error
+from bayesopt.service import presence
 from bayesopt.wire.bodies import BINARY
 from bayesopt.wire.calls import CALLS, SERVICE, Call
 from bayesopt.wire.grpc import SERVER_OPTIONS, STATUS_BYTES
@@ -52,7 +53,8 @@ def _handler(gate: Gate, call: Call) -> Callable[[bytes, grpc.ServicerContext], 
     def handle(body: bytes, context: grpc.ServicerContext) -> bytes:
         try:
             caller = gate.admit(str(dict(context.invocation_metadata()).get("authorization", "")))
-            return gate.answer(call, caller, body, BINARY)
+            with presence.known_by(context.is_active):
+                return gate.answer(call, caller, body, BINARY)
         except Error as error:
             message = str(error).encode()[:STATUS_BYTES].decode(errors="ignore")
             context.abort(grpc.StatusCode[STATUSES[type(error)].name], message)

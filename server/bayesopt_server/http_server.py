@@ -18,6 +18,7 @@ from starlette.staticfiles import StaticFiles
 
 from bayesopt import limits
 from bayesopt.errors import Error, NotFound, PermissionDenied, Unauthenticated, shown
+from bayesopt.service import presence
 from bayesopt.service.access import Caller
 from bayesopt.wire.bodies import BINARY, JSON
 from bayesopt.wire.calls import CALLS
@@ -97,7 +98,9 @@ def _application(gate: Gate, is_ready: Callable[[], bool]) -> Starlette:
         if call is None:
             raise NotFound(f"there is no call {shown(request.path_params['call'])}; there are {', '.join(_CALLS)}")
         form = BINARY if request.headers.get("content-type") == BINARY.media_type else JSON
-        reply = await anyio.to_thread.run_sync(gate.answer, call, caller, await _body(request), form, limiter=threads)
+        body = await _body(request)
+        with presence.known_by(lambda: not anyio.from_thread.run(request.is_disconnected)):
+            reply = await anyio.to_thread.run_sync(gate.answer, call, caller, body, form, limiter=threads)
         return Response(reply, media_type=form.media_type)
 
     async def metrics(request: Request) -> Response:
