@@ -347,8 +347,9 @@ class Study:
     def optimize(self, f: loop.Objective, n: int, executor: Executor | None = None, workers: int | None = None) -> Self:
         """Ask, call `f(params)` and tell, `n` times or until the budget or the space runs out.
 
-        With an executor, `workers` calls run at once; the default is the executor's size. An exception from `f`
-        fails its trial. If the first three calls all raise, they are cancelled and the last exception is raised.
+        With an executor, `workers` calls run at once; the default is the executor's size. `f` returns a number or a
+        dict, whose undeclared names are kept as attrs. An exception fails its trial, unless the first three calls all
+        raise or settings that worked before fail too: then those trials are cancelled and the exception is raised.
         If `f` has a parameter named `report`, calling `report(step, value)` ends it early when that is advised.
         """
         with about("n"):
