@@ -1,4 +1,7 @@
-"""Copying one moment of a database, even a running one, into an empty one. The copy appears whole or not at all."""
+"""Copying one moment of a database, even a running one, into an empty one. The copy appears whole or not at all.
+
+The source is never migrated, and a new file has its format. So a backup is a way back from an upgrade.
+"""
 
 import os
 import sqlite3
@@ -7,9 +10,10 @@ import tempfile
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import Connection, exc, func, insert, select
+from sqlalchemy import Connection, MetaData, Table, exc, func, insert, select
 
 from bayesopt.errors import InvalidArgument, Unavailable
+from bayesopt.storage import schema
 from bayesopt.storage.sqlite import has_log
 from bayesopt.storage.store import Store, cause
 from bayesopt.storage.tables import metadata, studies, users
@@ -26,19 +30,21 @@ def copy(source: Store, destination: Store) -> int:
         if destination.path and _is_blank(destination.path):
             return _copy_to_new_file(source, destination.path)
         destination.open(create=True)
-        return _copy_rows(source, destination)
+        count = _copy_rows(source, destination)
+        destination.database.prepare(create=False)  # back to today's format, in which it was found
+        return count
     except (OSError, exc.DBAPIError, exc.TimeoutError, sqlite3.DatabaseError) as error:
         raise Unavailable(f"cannot copy {source.label} to {destination.label}: {cause(error)}") from None
 
 
 def _require_sound(source: Store) -> None:
-    if source.path and source.path.exists() and _is_blank(source.path):  # opening it would make a database of it
+    if source.path and source.path.exists() and _is_blank(source.path):
         raise InvalidArgument(f"{source.label} is an empty file, so there is nothing to copy")
-    source.open()
+    source.open_to_copy()
     with source.database.reading() as connection:
         if source.path and connection.exec_driver_sql("PRAGMA quick_check(1)").scalar() != "ok":
             raise InvalidArgument(f"{source.label} is damaged; use another copy of it")
-        if _is_empty(connection):
+        if schema.version(connection, source.label) is None or _is_empty(connection):
             raise InvalidArgument(f"{source.label} has no studies and no users, so there is nothing to copy")
 
 
@@ -67,8 +73,12 @@ def _copy_rows(source: Store, destination: Store) -> int:
     with source.database.reading() as old, destination.database.writing(alone=True) as new:
         if not _is_empty(new):
             raise InvalidArgument(f"{destination.label} is not empty; copy into a new database")
-        for table in metadata.sorted_tables:
-            rows = old.execute(select(table).execution_options(yield_per=_ROWS_PER_BATCH))
+        version = schema.version(old, source.label)
+        if version and version != schema.VERSIONS[-1]:
+            _rebuild(new, version)
+        originals = _tables(old)
+        for name, table in _tables(new).items():
+            rows = old.execute(select(originals[name]).execution_options(yield_per=_ROWS_PER_BATCH))
             for batch in rows.mappings().partitions():
                 new.execute(insert(table), [dict(row) for row in batch])
                 old.execute(select(1))  # so that it never looks idle
@@ -78,12 +88,27 @@ def _copy_rows(source: Store, destination: Store) -> int:
         return new.execute(select(func.count()).select_from(studies)).scalar_one()
 
 
+def _rebuild(empty: Connection, version: str) -> None:
+    """In an older format."""
+    found = MetaData()
+    found.reflect(empty, only=[*_tables(empty), schema.VERSION_TABLE])
+    found.drop_all(empty)
+    schema.migrate(empty, version)
+
+
+def _tables(connection: Connection) -> dict[str, Table]:
+    """As this database has them, each after those that it refers to."""
+    found = MetaData()
+    found.reflect(connection, only=lambda name, _: name in metadata.tables)
+    return {table.name: table for table in found.sorted_tables}
+
+
 def _is_blank(path: Path) -> bool:
     return not path.exists() or path.stat().st_size == 0
 
 
 def _is_empty(connection: Connection) -> bool:
-    return not any(connection.execute(select(table).limit(1)).first() for table in (studies, users))
+    return not any(connection.execute(select(1).select_from(table).limit(1)).first() for table in (studies, users))
 
 
 def _sync_folder(folder: Path) -> None:

@@ -33,6 +33,11 @@ class Postgres:
             if schema.version(connection, self.label) != schema.VERSIONS[-1]:
                 schema.migrate(connection)
 
+    def prepare_to_copy(self) -> None:
+        """Leave the schema as it is."""
+        with self.reading() as connection:
+            schema.version(connection, self.label)
+
     @contextmanager
     def reading(self) -> Iterator[Connection]:
         with self._engine.connect().execution_options(isolation_level="REPEATABLE READ") as connection:

@@ -35,6 +35,7 @@ class Sqlite:
         self.address = self.label
         self.path = path
         self._defers_checkpoints = defer_checkpoints
+        self._access = "mode=rw"  # which never makes a file
         self._next_checkpoint: threading.Timer | None = None  # guarded by the write lock
         self._engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool, **JSON_CODEC)
         self._connection: Connection | None = None
@@ -45,20 +46,29 @@ class Sqlite:
 
     def prepare(self, create: bool) -> None:
         """Make the schema current. A file that is not ours is left as it was."""
-        if self.path is not None and not self.path.exists():
-            if not create:
-                raise NotFound(f"no database at {self.path}; check the path, or create a study to make one")
+        if create and self.path is not None and not self.path.exists():
             if not self.path.parent.is_dir():
                 raise InvalidArgument(f"cannot make {self.path}: there is no folder {self.path.parent}")
             private.create_private(self.path)
-        with self.reading() as connection:
-            version = schema.version(connection, self.label)
-            self._require_whole(connection)
-        if version != schema.VERSIONS[-1]:
+        if self._version() != schema.VERSIONS[-1]:
             self._migrate()
         if self._defers_checkpoints:  # a process that was killed may have owed one
             with self._write_lock:
                 self._checkpoint_later()
+
+    def prepare_to_copy(self) -> None:
+        """Leave the schema as it is. The file may be read-only."""
+        if self.path is not None and _is_sealed(self.path):
+            self._access = "mode=ro&immutable=1"  # or SQLite would need to make a log beside it
+        self._version()
+
+    def _version(self) -> str | None:
+        if self.path is not None and not self.path.exists():
+            raise NotFound(f"no database at {self.path}; check the path, or create a study to make one")
+        with self.reading() as connection:
+            version = schema.version(connection, self.label)
+            self._require_whole(connection)
+        return version
 
     def _require_whole(self, connection: Connection) -> None:
         """SQLite notices a missing page, but takes the missing end of the last one for zeros."""
@@ -151,7 +161,7 @@ class Sqlite:
 
     def _connect(self) -> sqlite3.Connection:
         # Not as_uri, which makes a host of a Windows share's name; SQLite accepts none.
-        target = ":memory:" if self.path is None else f"file:{quote(os.fsencode(self.path))}?mode=rw"
+        target = ":memory:" if self.path is None else f"file:{quote(os.fsencode(self.path))}?{self._access}"
         connection = sqlite3.connect(target, uri=True, timeout=60, isolation_level=None, check_same_thread=False)
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync leaves data in the drive's cache
@@ -181,6 +191,12 @@ def has_log(path: Path) -> bool:
         return Path(f"{path}-wal").stat().st_size > 0
     except FileNotFoundError:
         return False
+
+
+def _is_sealed(path: Path) -> bool:
+    """Whether it cannot be written, and no program has it open."""
+    is_writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
+    return not is_writable and not Path(f"{path}-wal").exists()
 
 
 class _FileLock:

@@ -36,12 +36,22 @@ class Store:
     def open(self, create: bool = False) -> None:
         with self._opening:
             if not self._opened:
-                try:
+                with self._explaining():
                     self.database.prepare(create)
-                except (OSError, exc.DatabaseError, sqlite3.DatabaseError) as error:
-                    kind = InvalidArgument if isinstance(self.database, Sqlite) else Unavailable
-                    raise kind(f"cannot open {self.label}: {cause(error)}") from None
                 self._opened = True
+
+    def open_to_copy(self) -> None:
+        """In whichever format it has, so only `database` may then be used."""
+        with self._explaining():
+            self.database.prepare_to_copy()
+
+    @contextmanager
+    def _explaining(self) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, exc.DatabaseError, sqlite3.DatabaseError) as error:
+            kind = InvalidArgument if isinstance(self.database, Sqlite) else Unavailable
+            raise kind(f"cannot open {self.label}: {cause(error)}") from None
 
     def exists(self) -> bool:
         return self.path is None or self.path.exists()
