@@ -27,9 +27,9 @@ def ask(study: "Study", count: int) -> list[Trial]:
     return [study._trial(message) for message in study._connection.call(request).trials]
 
 
-def ask_control(study: "Study", repeat: int) -> Trial:
+def ask_control(study: "Study", repeat: int, lease: float | None = OWN_LEASE) -> Trial:
     """A new trial with the settings of a completed one. It uses no budget."""
-    request = pb.AskRequest(study=study._id, repeat=repeat, lease=OWN_LEASE)
+    request = pb.AskRequest(study=study._id, repeat=repeat, lease=lease)
     return study._trial(study._connection.call(request).trials[0])
 
 

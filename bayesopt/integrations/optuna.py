@@ -1,6 +1,8 @@
 """A sampler for Optuna."""
 
+import os
 import threading
+import weakref
 from contextlib import suppress
 from copy import copy
 from itertools import islice
@@ -30,6 +32,10 @@ class Sampler(optuna.samplers.BaseSampler):
     def __init__(self, seed: int | None = None) -> None:
         self._seed = seed
         self._random = optuna.samplers.RandomSampler(seed)
+        self._start_afresh()
+        _samplers.add(self)
+
+    def _start_afresh(self) -> None:
         self._mirror: Mirror | None = None
         self._subject: object = None
         self._lock = threading.Lock()
@@ -66,6 +72,19 @@ class Sampler(optuna.samplers.BaseSampler):
 
     def __reduce__(self) -> tuple[Any, ...]:
         return Sampler, (self._seed,), {"_random": self._random}  # the mirror is rebuilt from Optuna's trials
+
+
+# A fork can come while another thread holds a sampler's lock, halfway through updating its mirror.
+_samplers: weakref.WeakSet[Sampler] = weakref.WeakSet()
+
+
+def _restart_samplers() -> None:
+    for sampler in _samplers:
+        sampler._start_afresh()
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_restart_samplers)
 
 
 def _search_space(trials: list[FrozenTrial]) -> dict[str, BaseDistribution]:

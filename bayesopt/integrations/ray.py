@@ -16,6 +16,7 @@ import bayesopt as bo
 from bayesopt import limits
 from bayesopt.client import recording, unsent
 from bayesopt.client.outcomes import Outcome, is_measurement, values_of
+from bayesopt.integrations.ray_outages import Watch
 from bayesopt.space import Value
 from bayesopt.study import State
 
@@ -44,15 +45,16 @@ class Searcher(RaySearcher):
         self._study = study
         self._definition = study.definition
         self._progress = _Progress()
+        self._watch = Watch(study)
         metric = self._definition.targets[0]
         super().__init__(metric=metric, mode="max" if metric in self._definition.maximize else "min")
         unsent.deliver(study)
 
     def suggest(self, trial_id: str) -> dict[str, Any] | str:
-        try:
-            trial = self._study.ask(key=trial_id)
-        except bo.Exhausted:
+        trial = None if self._watch.is_outage else self._next_trial(trial_id)
+        if trial is None:
             return str(RaySearcher.FINISHED)
+        self._watch.started(trial)
         self._progress.numbers[trial_id] = trial.number
         return trial.params
 
@@ -83,6 +85,13 @@ class Searcher(RaySearcher):
 
     def restore(self, checkpoint_path: str) -> None:
         self._progress = pickle.loads(Path(checkpoint_path).read_bytes())
+        self._watch = Watch(self._study)  # an outage may be over by now
+
+    def _next_trial(self, trial_id: str) -> bo.Trial | None:
+        try:
+            return self._watch.control() or self._study.ask(key=trial_id)
+        except bo.Exhausted:
+            return self._watch.control(is_last_chance=True)
 
     def _outcome(self, result: dict[str, Any] | None, earlier: dict[str, Value]) -> Outcome:
         """Ray marks a trial as done whoever ended it, so the cause has to be worked out."""
@@ -129,6 +138,8 @@ class Searcher(RaySearcher):
             return True
         if recorded.fault:
             log.warning("the result of trial %d: %s. What it reported is kept with it", number, recorded.fault)
+        with suppress(bo.Unavailable):  # an error here would end the experiment
+            self._watch.ended(recorded.trial)
         return not recorded.by_others
 
     def _add(self, result: dict[str, Any], outcome: Outcome) -> None:

@@ -1,4 +1,7 @@
 import math
+import multiprocessing
+import os
+import threading
 
 import optuna
 import pytest
@@ -6,6 +9,7 @@ from optuna.testing import pytest_samplers
 
 import bayesopt as bo
 from bayesopt.integrations.optuna import Sampler, import_study
+from bayesopt.integrations.optuna_mirror import Mirror
 
 
 class TestOptunasOwnSuite(
@@ -111,3 +115,35 @@ def test_a_slope_that_leads_into_pruned_settings_does_not_lure_the_sampler():
     study.optimize(objective, 30)
     assert len(study.get_trials(states=[optuna.trial.TrialState.PRUNED])) <= 15
     assert study.best_value > 0.48
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+def test_a_child_forked_while_another_thread_samples_can_sample(monkeypatch):
+    study = optuna.create_study(sampler=Sampler(seed=0))
+    study.optimize(lambda trial: trial.suggest_float("x", 0, 1), 2)
+    parent = os.getpid()
+    is_sampling = threading.Event()
+    has_forked = threading.Event()
+    suggest = Mirror.suggest
+
+    def suggest_slowly(*arguments):
+        if os.getpid() == parent:
+            is_sampling.set()
+            has_forked.wait()
+        return suggest(*arguments)
+
+    def sample():
+        study.ask().suggest_float("x", 0, 1)
+
+    monkeypatch.setattr(Mirror, "suggest", suggest_slowly)
+    thread = threading.Thread(target=sample)
+    thread.start()
+    is_sampling.wait()
+    child = multiprocessing.get_context("fork").Process(target=sample)
+    child.start()
+    has_forked.set()
+    thread.join()
+    child.join(15)
+    status = child.exitcode
+    child.kill()
+    assert status == 0

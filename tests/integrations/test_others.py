@@ -127,6 +127,27 @@ def test_a_ray_trial_is_completed_only_if_it_reached_its_end(local, reports, las
     assert "loss" in study.trial(2).metrics | study.trial(2).attrs
 
 
+@pytest.mark.parametrize("is_outage", [True, False])
+def test_ray_trials_that_crash_in_an_outage_use_no_budget(local, is_outage):
+    pytest.importorskip("ray", reason="needs the `large` extra")
+    from bayesopt.integrations.ray import Searcher
+
+    study = local({"x": bo.Float(0, 1)}, budget=8)
+    searcher = Searcher(study)
+    working = []
+    for name in "abcdefghijklmnop":
+        config = searcher.suggest(name)
+        if config == Searcher.FINISHED:
+            break
+        if len(working) < 2 or (config in working and not is_outage):
+            working.append(config)
+            searcher.on_trial_complete(name, {"loss": config["x"]})
+        else:
+            searcher.on_trial_complete(name, error=True)
+    assert config == Searcher.FINISHED
+    assert (len(study.trials("failed")), study.summary().spent) == ((0, 2) if is_outage else (6, 8))
+
+
 def test_a_figure_of_two_objectives_shows_the_front(local):
     matplotlib.use("agg")
     study = local(minimize=["a", "b"]).optimize(lambda p: {"a": p["x"], "b": 1 - p["x"] + p["z"]}, 8)
