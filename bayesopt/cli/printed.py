@@ -13,29 +13,45 @@ _START = r"(?<!\w)(?<!\w[./@-])(?<!--)"  # not inside val_loss or val/loss, and 
 _ANY_NAME = r"[^\W\d]\w*(?:[./@-]\w+)*"
 _TEXT = r"(?:[^\s,;|=]|,(?=\d))*+"  # with the whole of 0,5, which must not be read as 0
 _WORD = re.compile(r"[^\W\d][\w-]*")
+# Before a metric's name, these words make it another quantity's.
+_QUALIFIER = re.compile(
+    r"\b(train(ing)?|val|valid(ation)?|test|eval|best|worst|min|max|mean|avg|average|baseline|initial|previous) $",
+    re.IGNORECASE,
+)
+_QUALIFIER_REACH = 20  # characters, which hold any of those words
+_FINAL = re.compile(r"\bfinal\b", re.IGNORECASE)
 _NO_VALUE = ("", "none", "null", "na", "n/a")
 _CLOSING = ".:!)]}'\""  # of the sentence around a value
 
 
 class Printed:
-    """The last value of each name, wherever on a line it stands."""
+    """The last value of each name, wherever on a line it stands. But `val loss=3` does not replace `loss=1`."""
 
     def __init__(self, metrics: tuple[str, ...]) -> None:
         self._metrics = metrics
         declared = "|".join(map(re.escape, sorted(metrics, key=len, reverse=True)))
         # In `loss= acc=0.9`, the loss is blank.
         self._pair = re.compile(rf"{_START}({declared}|{_ANY_NAME})\s*=(?!=)(?:\s*({_TEXT})(?!=))?")
+        self._final_colon = re.compile(rf"(\b(?i:final) (?:{declared})):(?=\s*[-+.\d])")
+        self._printed_plainly: set[str] = set()  # metrics, with no qualifier
         self.values: dict[str, Value] = {}
         self.last_line = ""
 
     def take(self, line: str) -> None:
         line = click.unstyle(line).strip()
         self.last_line = line or self.last_line
+        line = self._final_colon.sub(r"\1=", line)
+        is_final = bool(_FINAL.search(line))
         for pair in self._pair.finditer(line):
             name = storable(pair[1], limits.NAME_LENGTH)
             text = storable(_without_closing(pair[2] or ""), limits.CHOICE_LENGTH)
+            qualifier = None if is_final else _QUALIFIER.search(line, pair.start() - _QUALIFIER_REACH, pair.start())
+            if qualifier and name in self._printed_plainly:
+                name = storable(qualifier[0] + name, limits.NAME_LENGTH)
             if name in self._metrics:
                 self._take_metric(name, text, is_alone=pair[0] == line)
+                if not qualifier and name in self.values:
+                    self._printed_plainly.add(name)
             elif text:
                 self._take_other(name, text)
 

@@ -89,6 +89,11 @@ def test_run_stops_on_a_broken_script_and_teaches_nothing(cli, study):
     ("output", "values"),
     [
         ("loss=2.3\nFinal loss=0.08", {"loss": 0.08}),
+        ("loss=2.3\nFinal loss: 0.08", {"loss": 0.08}),
+        ("loss=0.08\nplot of loss: 3 panels", {"loss": 0.08}),
+        ("loss=0.08\nval loss=3\nBest loss=0.05", {"loss": 0.08, "val loss": 3, "Best loss": 0.05}),
+        ("test loss=3\ntest loss=2", {"loss": 2}),
+        ("loss=2.3\nFinal test loss=0.08", {"loss": 0.08}),
         ("loss=2.3\nDone (loss = 8e-2).", {"loss": 0.08}),
         ("\x1b[32mloss=0.08\x1b[0m | acc=0.9,tag='007'", {"loss": 0.08, "acc": 0.9, "tag": "007"}),
         ("loss=1 val_loss=2 val/loss=3 --loss=4 loss==5", {"loss": 1, "val_loss": 2, "val/loss": 3}),
