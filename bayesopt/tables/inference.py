@@ -35,17 +35,19 @@ def definition(sheet: Sheet) -> Definition:
     if not table.rows:
         raise InvalidArgument("the file has a header and no rows to infer a study from")
 
-    first_result = len(table.header) if chosen else min(results)
+    leading = (_cells(sheet, column, numeric) for column in candidates if column < min(results))
+    has_results_first = not chosen and all(map(_says_nothing, leading))
+    settings_end = len(table.header) if chosen or has_results_first else min(results)
     values: dict[str, list[Any]] = {}
     tracked = []
     for column in candidates:
-        if column > first_result and column not in numeric:
+        if column > settings_end and column not in numeric:
             continue
         sheet.require(names[column])  # refuses a name that stands twice
-        cells = sheet.values(column) if column in numeric else _labels(table.column(column))
+        cells = _cells(sheet, column, numeric)
         if cells.count(None) == len(cells) or (not chosen and roles.names_rows(cells)):
             continue
-        if column > first_result:
+        if column > settings_end:
             tracked.append(names[column])
         else:
             values[names[column]] = cells
@@ -55,7 +57,14 @@ def definition(sheet: Sheet) -> Definition:
     found = mixtures.find({name: values[name] for name, each in space.items() if _is_amount(name, each)})
     if not chosen:
         parts = {part for mixture in found for part in mixture.parts}
-        _require_no_measurement({name: values[name] for name in space}, parts, list(map(sheet.values, results)))
+        towards_results = reversed(space) if has_results_first else space
+        settings = {name: values[name] for name in towards_results}
+        _require_no_measurement(settings, parts, list(map(sheet.values, results)))
+    if has_results_first:
+        sheet.notices.append(
+            f"The results come first, so the columns {shown(list(space))} are taken for the settings. "
+            "If any was measured, name it with --track."
+        )
     tracked = tracked[: max(limits.METRICS - len(results), 0)]
     if tracked:
         sheet.notices.append(
@@ -71,6 +80,15 @@ def definition(sheet: Sheet) -> Definition:
         constraints=tuple(map(_constraint, found)),
         track=(*(names[column] for column in named["track"]), *tracked),
     )
+
+
+def _cells(sheet: Sheet, column: int, numeric: list[int]) -> list[Any]:
+    return sheet.values(column) if column in numeric else _labels(sheet.table.column(column))
+
+
+def _says_nothing(cells: list[Any]) -> bool:
+    """About the settings: the column is empty, or only tells the rows apart."""
+    return cells.count(None) == len(cells) or roles.names_rows(cells)
 
 
 def _named(sheet: Sheet) -> dict[str, list[int]]:
@@ -141,9 +159,7 @@ def _require_settings(sheet: Sheet, space: dict[str, Parameter], wanted: list[st
             raise InvalidArgument(f"{sheet.place(row, column)} is blank, and a setting needs a value in every row")
     if not space:
         titles = shown([title for title in sheet.table.header if title.strip()])
-        raise InvalidArgument(
-            f"found no settings before the results. Which of {titles} were set? Name each with --vary"
-        )
+        raise InvalidArgument(f"found no settings. Which of {titles} were set? Name each with --vary")
 
 
 def _require_no_measurement(values: dict[str, list[Any]], parts: set[str], results: list[list[Any]]) -> None:

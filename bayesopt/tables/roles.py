@@ -1,7 +1,7 @@
 """Which of a new sheet's columns were set, which were measured, and which are only records.
 
 A measurement that is taken for a setting would be suggested as if it could be dialled in. So only the columns before
-the first result are settings, and one of those that looks measured is asked about.
+the first result are settings, unless there are none, and one of those that looks measured is asked about.
 """
 
 import re

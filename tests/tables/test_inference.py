@@ -23,9 +23,18 @@ def test_columns_after_the_first_result_are_no_settings(infer):
     assert "['viscosity']" in infer.done.notices[0]
 
 
-def test_results_that_come_first_leave_the_settings_open(infer):
-    with pytest.raises(bo.InvalidArgument, match=r"Which of \['y', 'temp'\] were set\? .*--vary"):
-        infer([["y", "temp"], [1, 20], [2, 30]])
+def test_results_that_come_first_are_followed_by_the_settings(infer):
+    rows = [[run, run % 3, 20 + 10 * (run % 4), "ab"[run % 2]] for run in range(1, 9)]
+    study = infer([["run", "y", "temp", "base"], *rows])
+    assert list(study.definition.space) == ["temp", "base"]
+    assert "['temp', 'base'] are taken for the settings" in infer.done.notices[0]
+
+
+@pytest.mark.parametrize("name", ["purity", "viscosity"])
+def test_a_measurement_next_to_results_that_come_first_is_asked_about(infer, name):
+    rows = [[2 * temp, temp + temp % 3 / 2, temp, temp % 2] for temp in range(20, 40)]
+    with pytest.raises(bo.InvalidArgument, match=f"'{name}'.* set, or measured"):
+        infer([["y", name, "temp", "stirred"], *rows])
 
 
 @pytest.mark.parametrize("title", ["Conversion (%)", "val_loss", "pH (measured)"])
