@@ -168,6 +168,18 @@ def test_a_sheet_is_stored_only_as_it_was_previewed(open_trials, study, tmp_path
     assert states(study) == ["completed"]
 
 
+def test_a_preview_calls_only_a_changed_result_a_correction(open_trials, study, tmp_path):
+    study.add({"x": 1}, {"yield": 2, "impurity": 1})
+    sheet = tmp_path / "plate.csv"
+    sheet.write_text("trial,yield,impurity,note\n1,2,1,cloudy\n")
+    page = open_trials()
+    press(page, "Upload a sheet")
+    page.get_by_label("File", exact=True).set_input_files(sheet)
+    preview = page.get_by_role("dialog").get_by_role("status").first
+    expect(preview).to_contain_text("edit 1", timeout=5_000)
+    expect(preview).not_to_contain_text("correct")
+
+
 def test_a_new_study_has_the_parameters_that_were_meant(visit, ann):
     page = visit(ann.sign_in_link())
     press(page, "New study")

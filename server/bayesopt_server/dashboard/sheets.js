@@ -69,7 +69,8 @@ function upload(view) {
     if (turn !== latest) return undefined;
     previewed = wanted;
     const { added, told, corrected, unchanged, notices } = answer;
-    const effect = `This will finish ${plural(told, "trial")}, add ${added} and correct ${corrected}; ${plural(unchanged, "row")} will change nothing.`;
+    // `corrected` includes edits to notes and attrs. A notice names the trials whose results are corrected.
+    const effect = `This will finish ${plural(told, "trial")}, add ${added} and edit ${corrected}; ${plural(unchanged, "row")} will change nothing.`;
     return [element("p", element("strong", effect)), notices.map(quiet)];
   }
 
