@@ -79,8 +79,11 @@ class Space(Mapping[str, Parameter]):
             elif name not in given:
                 raise InvalidArgument(f"parameter {shown(name)} is missing")
             else:
-                with about("parameter", name):
+                try:
                     point[name] = parameter.accept(given[name])
+                except InvalidArgument:
+                    with about("parameter", name):  # only now, since entering it costs more than accepting
+                        raise
         return self.active(point) if self.is_conditional else point
 
     def accept_pins(self, params: Mapping[str, object]) -> Params:

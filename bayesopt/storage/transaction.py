@@ -10,6 +10,7 @@ from sqlalchemy import Connection, Double, bindparam, delete, func, insert, sele
 
 from bayesopt.errors import NotFound, shown
 from bayesopt.storage import rows
+from bayesopt.storage.bulk import insert_rows
 from bayesopt.storage.directory import Directory, has_tag
 from bayesopt.storage.rows import Change, Receipt, StoredStudy, Vitals
 from bayesopt.storage.tables import events, lessons, receipts, reports, studies, trials
@@ -243,9 +244,11 @@ class Transaction:
                     still_running.append(new)
             change = rows.difference(old, new, reason)
             log.append(self._event(study, revision, kind or new.state.value, new.number, change))
-        for statement, batch in ((_INSERT_TRIAL, inserts), (_UPDATE_TRIAL, updates), (_INSERT_EVENT, log)):
-            if batch:
-                self._execute(statement, batch)
+        if inserts:
+            insert_rows(self._connection, _INSERT_TRIAL, inserts)
+        if updates:
+            self._execute(_UPDATE_TRIAL, updates)
+        insert_rows(self._connection, _INSERT_EVENT, log)
         for trial in still_running:
             self.renew(study, trial)  # it may have a lease of its own
         return saved
