@@ -5,43 +5,47 @@ toward every part.
 """
 
 import argparse
-from contextlib import ExitStack
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
 from scipy.stats import gmean
 
-from bayesopt.optimizer import design, focus, search
-from bayesopt.surrogate import hyperprior, model, warp
-from bayesopt.surrogate.bowl import Bowl
+from bayesopt.optimizer import design, terms, trust_regions
+from bayesopt.surrogate import fitting, hyperprior, warp
+from benchmarks import suites
 from benchmarks.evaluations import regrets
 from benchmarks.speedup import ratio, solved_below
-from benchmarks.suites import SUITES
 
 RUNS = 4
-PARTS = {  # by suite: where each part is, and what stands in for it
-    "development": {
-        "a start near the middle": (design, "_START_WIDTH", 1.0),
-        "a start that repeats no value": (design, "_crowding", lambda candidates, *_: np.zeros(len(candidates))),
-        "output warps": (model.Evidence, "likeliest_warp", lambda *_: 0),
-        "warps of the worst end": (warp, "_BEYOND_WORST", np.zeros(0)),
-        "the bowl": (hyperprior, "Bowl", lambda _: Bowl(0)),
-        "lengthscales that move together": (hyperprior, "_COMMON_SPREAD", 0),
-        "boxes around the best point": (focus, "_RADII", (None,)),
-        "climbing by gradient": (search.Search, "_polished", lambda _, starts: starts),
-    },
-    "long": {
-        "leaving a stalled basin": (focus, "_STALLED", -1),
-        "turns in the widest gap": (focus, "_GAP_SHARE", 0),
-    },
+
+
+@contextmanager
+def vanishing(hyperparameter):
+    place = hyperprior.Shared._fields.index(hyperparameter)
+    usual = hyperprior._LOG_MEANS[place]
+    hyperprior._LOG_MEANS[place] = -30
+    yield
+    hyperprior._LOG_MEANS[place] = usual
+
+
+PARTS = {  # each gives a context in which the part is missing
+    "several samples, not one": lambda: patch.object(fitting, "_EFFORT", ((np.inf, 1, 12),)),
+    "bent axes": lambda: vanishing("bend_spread"),
+    "main effects": lambda: vanishing("effects"),
+    "the bowl": lambda: vanishing("bowl"),
+    "output warps": lambda: patch.object(warp, "_NEAREST_POLE", 1e15),
+    "a start of three points, not eight": lambda: patch.object(design, "_START", 8),
+    "boxes around the best point": lambda: patch.object(trust_regions, "_BOXES_FROM", np.inf),
+    "pooling by a power mean": lambda: patch.object(terms, "_POOLING", 1.0),
 }
 
 
 def run_without(parts, case, seed):
     with ExitStack() as stack:
         for part in parts:
-            stack.enter_context(patch.object(*part))
+            stack.enter_context(part())
         return regrets("bayesopt", case, seed)
 
 
@@ -59,19 +63,19 @@ def measure(parts, case, seeds, lots):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("suite", choices=PARTS)
+    suites.add_arguments(parser)
     parser.add_argument("--seeds", type=int, default=24)
     options, lots = parser.parse_args(), np.random.default_rng(0)
-    parts, seeds = PARTS[options.suite], range(options.seeds)
-    cases = [replace(case, budget=min(case.budget, 500)) for case in SUITES[options.suite].values()]
-    measured = [measure(list(parts.values()), case, seeds, lots) for case in cases]
+    seeds = range(options.seeds)
+    cases = [replace(case, budget=min(case.budget, 500)) for case in suites.chosen(parser, options).values()]
+    measured = [measure(list(PARTS.values()), case, seeds, lots) for case in cases]
 
     def figure(part, chosen):
         return gmean([ratio(*curves[part, chosen].mean(axis=0), start) for curves, start in measured])
 
-    for part, name in enumerate(parts):
+    for part, name in enumerate(PARTS):
         low, high = np.quantile([figure(part, lots.choice(seeds, len(seeds))) for _ in range(100)], [0.05, 0.95])
-        print(f"{name:32} {figure(part, list(seeds)):.2f} (90% interval {low:.2f} to {high:.2f})")
+        print(f"{name:36} {figure(part, list(seeds)):.2f} (90% interval {low:.2f} to {high:.2f})")
 
 
 if __name__ == "__main__":

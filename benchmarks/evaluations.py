@@ -13,8 +13,8 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import suites
 from benchmarks.solvers import SOLVERS, Unsupported
-from benchmarks.suites import SUITES
 
 MODES = ("serial", "batch", "async")
 WORKERS = 8
@@ -53,14 +53,15 @@ def write_curves(path, curves):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("suite", choices=SUITES)
+    suites.add_arguments(parser)
     parser.add_argument("solvers", nargs="+", choices=SOLVERS)
     parser.add_argument("--seeds", type=int, default=12)
     parser.add_argument("--mode", choices=MODES, default="serial")
     parser.add_argument("--out", type=Path, default=Path("build/benchmarks"))
     parser.add_argument("--families", nargs="+")
     options = parser.parse_args()
-    cases = {n: case for n, case in SUITES[options.suite].items() if case.family in (options.families or [case.family])}
+    suite = suites.chosen(parser, options)
+    cases = {name: case for name, case in suite.items() if case.family in (options.families or [case.family])}
     for solver in options.solvers:
         path = options.out / options.mode / f"{solver}.jsonl"
         curves = {key: run for key, run in read_curves(path).items() if solver != "bayesopt" or key[0] not in cases}

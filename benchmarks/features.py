@@ -10,7 +10,7 @@ import numpy as np
 from scipy.stats import gmean
 
 import bayesopt as bo
-from bayesopt.optimizer import focus
+from bayesopt.optimizer import trust_regions
 from benchmarks.problems import bbob, floats, gp_draw, tuning_surface, vector
 from benchmarks.solvers import Random
 from benchmarks.speedup import ratio
@@ -188,7 +188,7 @@ def bounded_model(seeds):
             (p, seed, noise) for seed in seeds for p in (bbob(14, 6, seed), bbob(17, 5, seed), gp_draw(6, 0.7, seed))
         ]
         bounded = np.array([regret_after_history(*run) for run in runs])
-        with patch.object(focus, "model_size", return_value=2000):
+        with patch.object(trust_regions, "model_size", return_value=2000):
             logs = np.log(bounded / [regret_after_history(*run) for run in runs])
         low, high = np.exp(logs.mean() + np.array([-2, 2]) * logs.std(ddof=1) / np.sqrt(len(logs)))
         print(

@@ -44,6 +44,16 @@ def bbob(function, size, seed, *, noise=0.0, integers=0, first_instance=1):
     return Problem(space, value, coco.best_value(), noise)
 
 
+def cornered(function, size, seed):
+    """A function of the COCO suite, with every other parameter's range ending at the optimum."""
+    import cocoex
+
+    problem = bbob(function, size, seed)
+    optimum = cocoex.BareProblem("bbob", function, size, 1 + seed).best_parameter()
+    cut = {f"x{i}": bo.Float(-5.0, x) if x > 0 else bo.Float(x, 5.0) for i, x in enumerate(optimum) if i % 2 == 0}
+    return replace(problem, space=problem.space | cut)
+
+
 def gp_draw(size, lengthscale, seed, *, noise=0.0):
     """A draw from a Matérn 5/2 process with uneven lengthscales, by random Fourier features."""
     random = np.random.default_rng([seed, size])

@@ -102,6 +102,44 @@ class Ax:
         self.client.complete_trial(handle, {"loss": value})
 
 
+class Hebo:
+    """Ordinals become ranks, as for Optuna."""
+
+    def __init__(self, space, seed):
+        import torch
+        from hebo.design_space.design_space import DesignSpace
+        from hebo.optimizers.hebo import HEBO
+
+        warnings.simplefilter("ignore")
+        torch.manual_seed(seed)
+        np.random.seed(seed)  # HEBO draws from the global generator
+        self.space = space
+        columns = [{"name": name} | self._column(parameter) for name, parameter in space.items()]
+        self.hebo = HEBO(DesignSpace().parse(columns), scramble_seed=seed)
+
+    def ask(self, n):
+        frame = self.hebo.suggest(n)
+        rows = enumerate(frame.to_dict("records"))
+        return [(frame.iloc[[place]], {name: self._value(name, row[name]) for name in row}) for place, row in rows]
+
+    def tell(self, handle, value):
+        self.hebo.observe(handle, np.array([[value]]))
+
+    def _value(self, name, value):
+        parameter = self.space[name]
+        if isinstance(parameter, bo.Ordinal):
+            return parameter.values[int(value)]
+        # Its single precision can overstep a bound.
+        return value if isinstance(parameter, bo.Categorical) else min(max(value, parameter.low), parameter.high)
+
+    def _column(self, parameter):
+        if isinstance(parameter, bo.Categorical):
+            return {"type": "cat", "categories": list(parameter.values)}
+        if isinstance(parameter, bo.Ordinal):
+            return {"type": "int", "lb": 0, "ub": parameter.size - 1}
+        return {"type": "int" if isinstance(parameter, bo.Int) else "num", "lb": parameter.low, "ub": parameter.high}
+
+
 class OnUnitCube:
     """A library that maps (points, values) to the next point, after a design of ten. One trial at a time."""
 
@@ -154,6 +192,7 @@ SOLVERS = {
     "optuna-tpe": partial(Optuna, "TPESampler"),
     "optuna-cma": partial(Optuna, "CmaEsSampler"),
     "ax": Ax,
+    "hebo": Hebo,
     "botorch": partial(OnUnitCube, botorch_step),
     "egobox": partial(OnUnitCube, egobox_step),
 }

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 from scipy.stats import gmean
 
+from benchmarks import suites
 from benchmarks.evaluations import MODES, read_curves
-from benchmarks.suites import SUITES
 
 STORED = Path(__file__).parent / "curves"
 
@@ -41,7 +41,7 @@ def ratio(ours, theirs, start):
 def solved_below(case, random):
     """Digits beyond this win nothing."""
     ends = [curve[-1] for curve in random.values() if curve[-1] > 0]
-    return np.median(ends) * (0.1 if case.family == "measured" else 0.001)
+    return np.median(ends) * (0.1 if case.family in ("measured", "tuning", "process") else 0.001)
 
 
 def mean_log(runs, seeds, floor):
@@ -76,12 +76,12 @@ def plot(cases, runs, path):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("suite", choices=SUITES)
+    suites.add_arguments(parser)
     parser.add_argument("--mode", choices=MODES, default="serial")
     parser.add_argument("--out", type=Path, default=Path("build/benchmarks"))
     parser.add_argument("--plot", type=Path)
     options = parser.parse_args()
-    cases, runs = SUITES[options.suite], load(options.mode, options.out)
+    cases, runs = suites.chosen(parser, options), load(options.mode, options.out)
     ours, random = runs["bayesopt"], load("serial", options.out)["random"]
     peers = [solver for solver in runs if solver != "bayesopt" and runs[solver].keys() & cases.keys()]
     table = {n: [speedup(c, ours[n], runs[peer][n], random[n]) for peer in peers] for n, c in cases.items()}

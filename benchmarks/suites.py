@@ -1,16 +1,20 @@
 """Which problems are run, and for how many evaluations.
 
-bbob         the public cases for which peers' curves are stored
-development  what the optimizer was tuned on
-holdout      not run until its design was settled
+real         tuning runs, measured tables and lab processes, from a folder of public data. They decide.
+bbob         synthetic functions of the COCO suite
+edges        the like, with the optimum on the bounds or among idle parameters
+development  a wider synthetic mix
+holdout      played no part in the design
 long         multimodal functions at 2,000 evaluations
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
-from benchmarks.problems import Problem, bbob, generated_table, gp_draw, hidden, real_tuning, tuning_surface
+from benchmarks import real_problems
+from benchmarks.problems import Problem, bbob, cornered, generated_table, gp_draw, hidden, real_tuning, tuning_surface
 
 _UNIMODAL = {1, 2, 5, 6, 8, 9, 10, 11, 12, 14}
 
@@ -48,6 +52,14 @@ SUITES = {
         "mixed-discus-5": Case("mixed", 80, partial(bbob, 11, 5, integers=2)),
         "sphere-20": Case("wide", 100, partial(bbob, 1, 20)),
     },
+    "edges": {
+        "cornered-rosenbrock-4": Case("bounds", 50, partial(cornered, 8, 4)),
+        "cornered-powers-8": Case("bounds", 60, partial(cornered, 14, 8)),
+        "cornered-rastrigin-5": Case("bounds", 60, partial(cornered, 15, 5)),
+        "rosenbrock-3-of-10": Case("idle", 60, partial(hidden, partial(bbob, 8, 3), 10)),
+        "powers-4-of-12": Case("idle", 60, partial(hidden, partial(bbob, 14, 4), 12)),
+        "schaffer-3-of-10": Case("idle", 60, partial(hidden, partial(bbob, 17, 3), 10)),
+    },
     "development": {
         **_coco({3: 3, 4: 4, 6: 3, 7: 3, 8: 10, 9: 3, 10: 4, 11: 3, 12: 5, 13: 3, 14: 4}, first_instance=21),
         **_coco({16: 3, 18: 4, 19: 4, 20: 3, 22: 3, 24: 4}, first_instance=21),
@@ -79,3 +91,27 @@ SUITES = {
         for function, size in {3: 5, 15: 5, 17: 5, 20: 4, 21: 5, 22: 5}.items()
     },
 }
+
+
+def add_arguments(parser):
+    parser.add_argument("suite", choices=["real", *SUITES])
+    parser.add_argument("--data", type=Path, help="the folder of public data, for the real suite")
+
+
+def chosen(parser, options):
+    if options.suite != "real":
+        return SUITES[options.suite]
+    if options.data is None:
+        parser.error("the real suite needs --data FOLDER; docs/benchmarks.md says what it holds")
+    return _real(options.data)
+
+
+def _real(folder):
+    cases = {}
+    for name, (learner, data_sets) in real_problems.read_json(folder / "field" / "tasks.json").items():
+        cases[name] = Case("tuning", 50, partial(real_problems.tuning, folder / "field" / learner, data_sets))
+    for path in sorted(folder.glob("**/tables/*.csv")):
+        cases[path.stem] = Case("measured", 60, partial(real_problems.table, path))
+    for path in sorted(folder.glob("field/processes/*.npz")):
+        cases[path.stem] = Case("process", 40, partial(real_problems.process, path))
+    return cases

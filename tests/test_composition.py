@@ -52,7 +52,7 @@ class Walk:
 
     def measure(self, params):
         base = math.sin(5 * params["a"]) + params["n"] / 3 + (params["kind"] == "p")
-        result = {m: 0.1 + abs(base * self.random.normal(1, 0.3)) for m in self.study.definition.steering}
+        result = {m: 0.1 + abs(base * self.random.normal(1, 0.3)) for m in self.study.definition.required_metrics}
         return result | {metric: None for metric in list(result)[1:] if self.random.random() < 0.1}
 
     def in_state(self, *states):

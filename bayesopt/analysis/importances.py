@@ -3,6 +3,7 @@
 import numpy as np
 
 from bayesopt.analysis.forecast import Forecast
+from bayesopt.gp.arrays import Array
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.region import Region
 
@@ -14,15 +15,13 @@ def importances(history: History, metric: str) -> dict[str, float]:
 
     A parameter is credited with its interactions too.
     """
-    encoding, model = history.encoding, Forecast.of(history, metric).model
+    encoding, surrogate = history.encoding, Forecast.of(history, metric).surrogate
     count = int(np.clip(_PREDICTIONS // encoding.dimensions, 128, 2048))
     points = Region(encoding, history.definition.comparisons).sample(count, np.random.default_rng(0))
-    observed = model.posterior.data.values
 
-    def median(units: np.ndarray) -> np.ndarray:
-        mean = model.moments(encoding.features(encoding.snap(units)))[0]
-        # Undoing a strong warp magnifies whatever the model guesses beyond the worst result.
-        return model.warp.inverse(np.minimum(mean, observed.max())) / model.warp.unit
+    def median(units: Array) -> Array:
+        losses = surrogate.warp.inverse(surrogate.moments(encoding.snap(units)).means)
+        return np.asarray(np.median(losses / surrogate.warp.range, axis=0))
 
     before, effects = median(points), np.zeros(encoding.dimensions)
     for column in range(encoding.dimensions):

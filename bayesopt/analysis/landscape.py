@@ -7,8 +7,8 @@ import numpy as np
 from bayesopt.analysis import ranking
 from bayesopt.analysis.forecast import Forecast
 from bayesopt.gp.arrays import Array, Mask
-from bayesopt.gp.improvement import log_expected_improvement
 from bayesopt.gp.local import thinned
+from bayesopt.optimizer.terms import Improvement
 from bayesopt.space import Params, Value
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.region import Region
@@ -31,21 +31,21 @@ class Map:
     x: list[Value]
     y: list[Value]
     median: Array
-    doubt: Array
+    std: Array
 
 
 def slices(history: History, metric: str) -> tuple[Params, list[Slice]]:
     forecast, centre = Forecast.of(history, metric), _centre(history, metric)
-    params, best = history.encoding.decode(centre), forecast.latent(centre[None])[0][0]
+    params, best = history.encoding.decode(centre), forecast.moments(centre[None]).means
     varying = [name for name in params if history.definition.space[name].size != 1]
     return params, [_slice(history, forecast, centre, best, name) for name in varying]
 
 
-def _slice(history: History, forecast: Forecast, centre: Array, best: float, name: str) -> Slice:
+def _slice(history: History, forecast: Forecast, centre: Array, best: Array, name: str) -> Slice:
     encoding, places = history.encoding, _places(history, name, _ALONG)
     axis, column = encoding.axes[name], encoding.columns[name]
     points, is_allowed = _moved(history, centre, [column], places[:, None])
-    mean, std = forecast.latent(points)
+    moments = forecast.moments(points)
     units = history.units[rows := thinned(forecast.results.measured, _OBSERVED)]
     is_within_bounds = np.abs(units - 0.5).max(axis=1) <= 0.5
     is_on_grid = np.abs(axis.snap(units[:, column]) - units[:, column]) < 0.5 / len(places)
@@ -53,8 +53,8 @@ def _slice(history: History, forecast: Forecast, centre: Array, best: float, nam
     return Slice(
         name,
         [axis.decode(place) for place in places[is_allowed]],
-        forecast.quantiles(mean, std, np.array([0, -1.96, 1.96]))[is_allowed].T,
-        np.exp(log_expected_improvement(mean, std**2, best)[0])[is_allowed],
+        forecast.quantiles(moments, np.array([0, -1.96, 1.96]))[is_allowed].T,
+        np.exp(Improvement(best, forecast.surrogate.noise)([moments]))[is_allowed],
         [axis.decode(place) for place in history.units[seen, column]],
         forecast.sign * forecast.results.losses[seen],
     )
@@ -65,7 +65,7 @@ def surface(history: History, metric: str, x: str, y: str) -> Map:
     places = {name: _places(history, name, _ACROSS) for name in (x, y)}
     grid = np.stack(np.meshgrid(*places.values()), axis=-1).reshape(-1, 2)
     points, is_allowed = _moved(history, _centre(history, metric), [encoding.columns[x], encoding.columns[y]], grid)
-    quantiles = forecast.quantiles(*forecast.latent(points), np.array([0, -1, 1]))
+    quantiles = forecast.quantiles(forecast.moments(points), np.array([0, -1, 1]))
     median, low, high = np.where(is_allowed, quantiles.T, np.nan)
     across, up = ([encoding.axes[name].decode(each) for each in places[name]] for name in (x, y))
     return Map(across, up, median, (high - low) / 2)
@@ -92,5 +92,5 @@ def _moved(history: History, centre: Array, columns: list[int], places: Array) -
     points = np.tile(centre, (len(places), 1))
     points[:, columns] = places
     equalities = Region(encoding, [comparison for comparison in comparisons if comparison.is_equality])
-    points = equalities.mended(points, np.random.default_rng(0), held=columns)
+    points = equalities.project(points, np.random.default_rng(0), held=columns)
     return points, Region(encoding, comparisons).contains(points)

@@ -18,7 +18,7 @@ def lesson(definition: Definition, older: Definition, trials: Iterable[Trial]) -
     if missing := [name for name in definition.space if name not in older.space]:
         raise InvalidArgument(f"it has no parameter {shown(missing[0])}")
     target = definition.targets[0]
-    sources = {metric: (metric, 1.0) for metric in definition.steering if metric in older.metrics}
+    sources = {metric: (metric, 1.0) for metric in definition.required_metrics if metric in older.metrics}
     if target not in sources and len(older.targets) == len(definition.targets) == 1:  # good there stands for good here
         sources[target] = older.targets[0], definition.sign(target) * older.sign(older.targets[0])
     if target not in sources:

@@ -113,14 +113,14 @@ class Program:
 
     def _result(self, trial: bo.Trial, printed: Printed) -> Outcome:
         values = printed.values
-        for metric in self._definition.steering:
+        for metric in self._definition.required_metrics:
             if isinstance(values.get(metric), str):
                 return Outcome(State.FAILED, values, safe(f"its last {metric}, {shown(values[metric])}, is no number"))
         if not any(is_measurement(values.get(metric)) for metric in self._definition.targets):
             example = f"{safe(self._definition.targets[0])}=1.5"
             reason = f"it printed nothing such as {example}; its last line was {shown(printed.last_line)}"
             return Outcome(State.FAILED, values, reason)
-        missing = [metric for metric in self._definition.steering if metric not in values]
+        missing = [metric for metric in self._definition.required_metrics if metric not in values]
         if missing:
             warn(f"trial {trial.number} printed no value for {shown(missing)}, which counts as not measured")
         return Outcome(State.COMPLETED, dict.fromkeys(missing) | values)

@@ -90,7 +90,7 @@ def _by_metric(definition: Definition, value: Result) -> Mapping[str, object]:
     if hasattr(value, "keys"):
         return _as_dict(value, "metrics")
     if len(definition.targets) > 1:
-        raise InvalidArgument(f"expected a dict with {shown(list(definition.steering))}, got {shown(value)}")
+        raise InvalidArgument(f"expected a dict with {shown(list(definition.required_metrics))}, got {shown(value)}")
     return {definition.targets[0]: value}
 
 

@@ -44,7 +44,7 @@ def record(study: "Study", number: int, outcome: Outcome) -> Recorded:
 
 def split(definition: Definition, values: Mapping[str, Value]) -> tuple[dict[str, float | None], dict[str, Value]]:
     """The metrics, with None for one that steers and has no number; and all the rest, as attrs."""
-    metrics: dict[str, float | None] = dict.fromkeys(definition.steering)
+    metrics: dict[str, float | None] = dict.fromkeys(definition.required_metrics)
     others: dict[str, Value] = {}
     for name, value in values.items():
         if name in definition.metrics and is_measurement(value) and _is_within_limits(value):
@@ -60,7 +60,7 @@ def _with_result(study: "Study", trial: Trial, definition: Definition, values: d
         failure = Outcome(State.FAILED, values, f"{metric} was {values[metric]}")
         return Recorded(_without_result(study, trial, failure))
     metrics, attrs = split(definition, values)
-    faults = {name: _fault(name, values) for name in definition.steering}
+    faults = {name: _fault(name, values) for name in definition.required_metrics}
     fault = next(filter(None, faults.values()), "")
     if not any(faults[name] for name in definition.targets):
         try:

@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 from scipy.special import erfcx, ndtr
 
 from bayesopt.gp.arrays import Array
-from bayesopt.gp.fitting import Belief, Fit
+from bayesopt.gp.fitting import Fit, ThetaPrior
 from bayesopt.gp.observations import Observations
 from bayesopt.gp.posterior import Posterior
 
@@ -36,18 +36,18 @@ class Classifier:
 
 
 def propagate(
-    prior: "GP", x: Array, signs: Array, belief: Belief | None, sweeps: int = 200, tolerance: float = 1e-4
+    prior: "GP", x: Array, signs: Array, hyperprior: ThetaPrior | None, sweeps: int = 200, tolerance: float = 1e-4
 ) -> Classifier:
-    """Sweep until the sites settle. Given a belief, each sweep also takes a step in the hyperparameters."""
+    """Sweep until the sites settle. Given a hyperprior, each sweep also takes a step in the hyperparameters."""
     cavity_mean, cavity_variance = prior.mean_at(x), prior.kernel.diagonal(x)
     sites = _matched(cavity_mean, cavity_variance, signs)
     for _ in range(sweeps):
         precision, pull = sites
         data, theta = Observations.of(x, pull / precision, 1 / precision), prior.theta
-        if belief is None:
+        if hyperprior is None:
             latent = Posterior.of(prior, data)
         else:
-            fit = Fit(prior, [data], belief, np.clip(theta, belief.low, belief.high)).improved(1, tolerance)
+            fit = Fit(prior, [data], hyperprior, np.clip(theta, hyperprior.low, hyperprior.high)).improved(1, tolerance)
             prior, (latent,) = fit.prior, fit.posteriors
         cavity_mean, std = latent.leave_one_out()
         cavity_variance = np.maximum(std**2 - data.known_noise, 1e-12)

@@ -24,7 +24,7 @@ _STEP_SHARES = (1, 0.3, 0.09, 0.01)
 
 
 @dataclass(frozen=True)
-class Belief:
+class ThetaPrior:
     """A Gaussian prior on theta, within bounds. Equal bounds fix a value."""
 
     mean: Array
@@ -39,18 +39,18 @@ class Belief:
 class Fit:
     """The model at one theta. Several blocks of data are taken as independent."""
 
-    def __init__(self, prior: "GP", blocks: Sequence[Observations], belief: Belief, theta: Array) -> None:
-        self.prior, self.blocks, self.belief, self.theta = prior.with_theta(theta), blocks, belief, theta
+    def __init__(self, prior: "GP", blocks: Sequence[Observations], hyperprior: ThetaPrior, theta: Array) -> None:
+        self.prior, self.blocks, self.hyperprior, self.theta = prior.with_theta(theta), blocks, hyperprior, theta
         self.posteriors, self._pullbacks = [], []
         for data in blocks:
             covariance, pullback = self.prior.kernel.by_theta(data.points)
             self.posteriors.append(Posterior.of(self.prior, data, covariance))
             self._pullbacks.append(pullback)
-        self.score = belief.log_density(theta) + sum(block.log_marginal_likelihood for block in self.posteriors)
+        self.score = hyperprior.log_density(theta) + sum(block.log_marginal_likelihood for block in self.posteriors)
 
     def derivatives(self) -> tuple[Array, Array]:
         """The score's gradient, and the curvature that stands in for minus its Hessian."""
-        gradient, curvature = self.belief.precision @ (self.belief.mean - self.theta), self.belief.precision
+        gradient, curvature = self.hyperprior.precision @ (self.hyperprior.mean - self.theta), self.hyperprior.precision
         for posterior, pullback in zip(self.posteriors, self._pullbacks, strict=True):
             data, weights, inverse = posterior.data, posterior.weights, linalg.precision(posterior.L)
             noise = self.prior.noise * data.noise_share
@@ -72,7 +72,7 @@ class Fit:
         return fit
 
     def _after(self, gradient: Array, curvature: Array, tolerance: float) -> "Fit | None":
-        low, high = self.belief.low, self.belief.high
+        low, high = self.hyperprior.low, self.hyperprior.high
         free = ((self.theta > low) | (gradient > 0)) & ((self.theta < high) | (gradient < 0)) & (low < high)
         # Damping by the gradient keeps a direction with no curvature from running away with the whole step.
         damped = curvature + np.diag(np.abs(gradient) / _LONGEST_STEP + 1e-9 * (1 + curvature.diagonal()))
@@ -82,7 +82,7 @@ class Fit:
             return None
         step /= max(1, np.abs(step).max() / _LONGEST_STEP)
         for share in _STEP_SHARES:
-            trial = Fit(self.prior, self.blocks, self.belief, np.clip(self.theta + share * step, low, high))
+            trial = Fit(self.prior, self.blocks, self.hyperprior, np.clip(self.theta + share * step, low, high))
             if trial.score > self.score:
                 return trial
         return None

@@ -9,7 +9,7 @@ import numpy as np
 
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.gp.arrays import Array, as_finite, as_positive
-from bayesopt.gp.fitting import Belief
+from bayesopt.gp.fitting import ThetaPrior
 
 if TYPE_CHECKING:
     from bayesopt.gp.prior import GP
@@ -59,12 +59,12 @@ def named(prior: "GP") -> Iterator[Named]:
     yield Named("noise", np.array(prior.noise), slice(start, start + 1), True)
 
 
-def belief(
+def hyperprior(
     prior: "GP",
     fixed: Collection[str] = (),
     bounds: Mapping[str, tuple[float, float]] | None = None,
     priors: Mapping[str, LogNormal] | None = None,
-) -> Belief:
+) -> ThetaPrior:
     theta = prior.theta
     mean, precision, low, high = theta.copy(), np.zeros(len(theta)), theta - _REACH, theta + _REACH
     for name, density in (priors or {}).items():
@@ -82,7 +82,7 @@ def belief(
     for name in [*([fixed] if isinstance(fixed, str) else fixed), *stays_exact]:
         for found in _matching(prior, name):
             low[found.place] = high[found.place] = theta[found.place]
-    return Belief(mean, np.diag(precision), low, high)
+    return ThetaPrior(mean, np.diag(precision), low, high)
 
 
 def _matching(prior: "GP", name: str) -> list[Named]:

@@ -1,5 +1,7 @@
 """Cholesky factors, straight on LAPACK: SciPy's checked wrappers cost more than the work at our usual sizes."""
 
+from contextlib import suppress
+
 import numpy as np
 from scipy.linalg import blas, lapack
 
@@ -8,6 +10,8 @@ from bayesopt.gp.arrays import Array
 # Floors on the noise, as shares of the prior variance. Below the first, rounding would decide whether
 # duplicate points factorize. The others serve only if that is not enough.
 _FLOORS = (1e-12, 1e-10, 1e-8, 1e-6)
+_STACK_FLOOR = 10  # times higher, since a stack's factors are inverted, and one failure repeats them all
+_CORNER = 1e200  # of a bordered matrix: more than any yᵀ K⁻¹ y
 
 
 def cholesky(K: Array, noise: Array | float) -> Array:
@@ -20,6 +24,31 @@ def cholesky(K: Array, noise: Array | float) -> Array:
         if not failed and np.isfinite(L.diagonal()).all():
             return np.asarray(L)
     raise np.linalg.LinAlgError("the covariance matrix is not positive definite; add noise or rescale x")
+
+
+def cholesky_stack(K: Array, noise: Array, y: Array) -> tuple[Array, Array]:
+    """For a stack of s matrices, with (s, n) noise and y: each L, and each L⁻¹ y.
+
+    NumPy factorizes a stack in one call but cannot solve with one. So y borders K, and the factor's last row is L⁻¹ y.
+    """
+    samples, size = y.shape
+    bordered = np.empty((samples, size + 1, size + 1))
+    bordered[:, :size, :size] = K
+    bordered[:, size, :size] = y
+    bordered[:, :, size] = _CORNER
+    diagonal = K.diagonal(axis1=1, axis2=2)
+    noisy_diagonal = bordered.reshape(samples, -1)[:, : -1 : size + 2]
+    for floor in _FLOORS:
+        noisy_diagonal[:] = diagonal + np.maximum(noise, _STACK_FLOOR * floor * diagonal)
+        with suppress(np.linalg.LinAlgError):
+            L = np.linalg.cholesky(bordered)
+            return L[:, :size, :size], L[:, size, :size]
+    raise np.linalg.LinAlgError("the covariance matrix is not positive definite")
+
+
+def inverse_stack(L: Array) -> Array:
+    """Each factor's inverse, which turns solving with a stack into one matrix product."""
+    return np.array([lapack.dtrtri(factor, lower=True)[0] for factor in L])
 
 
 def whiten(L: Array, B: Array) -> Array:

@@ -3,6 +3,7 @@
 Leaving data out loses a little precision but never overstates it, so the intervals stay calibrated.
 """
 
+from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -46,23 +47,42 @@ def fitting_blocks(prior: "GP", data: Observations) -> list[Observations]:
     return [data.subset(rows) for rows in chosen + scattered * (len(compact) > 1)]
 
 
+class Neighbourhoods:
+    """Points in compact cells, each with the rows that a prediction inside it needs."""
+
+    def __init__(self, points: Array) -> None:
+        self.tree = KDTree(points)
+        self.cells = _cells(self.tree, _CELL)
+        self.scattered = np.random.default_rng(0).permutation(len(points))[:_FAR]
+        self._cell_of = np.zeros(len(points), dtype=int)
+        for cell, rows in enumerate(self.cells):
+            self._cell_of[rows] = cell
+
+    def of_cell(self, cell: int) -> Rows:
+        """Its own rows first, then the nearest others, and a few from all over."""
+        own = self.cells[cell]
+        near = self.tree.query(self.tree.data[own].mean(axis=0), min(_NEAR, self.tree.n))[1]
+        return np.append(own, np.setdiff1d(np.append(near, self.scattered), own))
+
+    def around(self, points: Array) -> Iterator[tuple[Rows, Rows]]:
+        """For each cell that any of these points fall in: those points, and the cell's neighbourhood."""
+        cells = self._cell_of[self.tree.query(points)[1]]
+        for cell in np.unique(cells):
+            yield np.flatnonzero(cells == cell), self.of_cell(cell)
+
+
 class LocalPosterior(Process):
     """The same interface as Posterior, in time and memory that grow with the data about linearly."""
 
     def __init__(self, prior: "GP", data: Observations) -> None:
         self.prior, self.data = prior, data
         self._scale = prior.steps(data.points)
-        self._tree = KDTree(data.points / self._scale)
-        self._cells = _cells(self._tree, _CELL)
-        self._cell_of = np.zeros(len(data.values), dtype=int)
-        for cell, rows in enumerate(self._cells):
-            self._cell_of[rows] = cell
-        self._scattered = np.random.default_rng(0).permutation(len(data.values))[:_FAR]
+        self._neighbourhoods = Neighbourhoods(data.points / self._scale)
 
     @cached_property
     def log_marginal_likelihood(self) -> float:
         """With the cells taken as independent."""
-        return sum(Posterior.of(self.prior, self.data.subset(rows)).log_marginal_likelihood for rows in self._cells)
+        return sum(self._given(rows).log_marginal_likelihood for rows in self._neighbourhoods.cells)
 
     def predict(self, x: ArrayLike) -> tuple[Array, Array]:
         return self._by_cell(x, "predict", ())
@@ -74,32 +94,27 @@ class LocalPosterior(Process):
         """Correlations come from one process near all the points, and variances from `predict`."""
         points = as_points(x, columns=len(self._scale))
         count = min(max(_JOINT // len(points), 1), _NEAR, len(self.data.values))
-        rows = np.union1d(self._tree.query(points / self._scale, count)[1], self._scattered)
-        joint = Posterior.of(self.prior, self.data.subset(rows)).covariance(points)
+        near = self._neighbourhoods.tree.query(points / self._scale, count)[1]
+        joint = self._given(np.union1d(near, self._neighbourhoods.scattered)).covariance(points)
         rescale = self.predict(points)[1] / np.sqrt(np.maximum(joint.diagonal(), 1e-12 * joint.max() + 1e-300))
         return np.asarray(joint * np.outer(rescale, rescale))
 
     def leave_one_out(self) -> tuple[Array, Array]:
         mean, std = np.zeros((2, len(self.data.values)))
-        for cell, rows in enumerate(self._cells):
-            mean[rows], std[rows] = np.array(self._expert(cell).leave_one_out())[:, : len(rows)]
+        for cell, rows in enumerate(self._neighbourhoods.cells):
+            local = self._given(self._neighbourhoods.of_cell(cell))
+            mean[rows], std[rows] = np.array(local.leave_one_out())[:, : len(rows)]
         return mean, std
 
     def _by_cell(self, x: ArrayLike, method: str, shape: tuple[int, ...]) -> tuple[Array, Array]:
         points = as_points(x, columns=len(self._scale))
-        cells = self._cell_of[self._tree.query(points / self._scale)[1]]
         mean, std = np.zeros((2, len(points), *shape))
-        for cell in np.unique(cells):
-            rows = np.flatnonzero(cells == cell)
-            mean[rows], std[rows] = getattr(self._expert(cell), method)(points[rows])
+        for asked, near in self._neighbourhoods.around(points / self._scale):
+            mean[asked], std[asked] = getattr(self._given(near), method)(points[asked])
         return mean, std
 
-    def _expert(self, cell: int) -> Posterior:
-        """The cell's own observations come first."""
-        own = self._cells[cell]
-        near = self._tree.query(self._tree.data[own].mean(axis=0), min(_NEAR, len(self.data.values)))[1]
-        others = np.setdiff1d(np.append(near, self._scattered), own)
-        return Posterior.of(self.prior, self.data.subset(np.append(own, others)))
+    def _given(self, rows: Rows) -> Posterior:
+        return Posterior.of(self.prior, self.data.subset(rows))
 
 
 def _cells(tree: KDTree, size: int) -> list[Rows]:

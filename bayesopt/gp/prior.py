@@ -86,16 +86,16 @@ class GP(Process):
         `fixed`, `bounds` and `priors` go by the names in `hyperparameters`.
         """
         data = self._observations(x, y, noise, gradients, gradient_noise)
-        belief, is_exact = hyperparameters.belief(self, **wishes), _is_exact(data, exact)
+        hyperprior, is_exact = hyperparameters.hyperprior(self, **wishes), _is_exact(data, exact)
         blocks = [data] if is_exact else local.fitting_blocks(self, data)
         if not isinstance(restarts, int) or restarts < 0:
             raise InvalidArgument(f"restarts must be a count, got {shown(restarts)}")
         jumps = np.random.default_rng(seed).uniform(-3, 3, (restarts, len(self.theta)))
-        starts = np.clip([self.theta, *(self.theta + jumps)], belief.low, belief.high)
+        starts = np.clip([self.theta, *(self.theta + jumps)], hyperprior.low, hyperprior.high)
         if is_exact and gradients is None and len(data.values) > _WARM_UP_FROM:
             rough = local.fitting_blocks(self, data)
-            starts = np.array([Fit(self, rough, belief, start).improved(50, 0.1).theta for start in starts])
-        fits = (Fit(self, blocks, belief, start).improved(steps=200, tolerance=2e-4) for start in starts)
+            starts = np.array([Fit(self, rough, hyperprior, start).improved(50, 0.1).theta for start in starts])
+        fits = (Fit(self, blocks, hyperprior, start).improved(steps=200, tolerance=2e-4) for start in starts)
         best = max(fits, key=lambda fit: fit.score)
         if is_exact and gradients is None:
             return best.posteriors[0]
@@ -110,8 +110,8 @@ class GP(Process):
         if not np.isin(column, (0, 1)).all():
             raise InvalidArgument("labels must be True and False, or 1 and 0")
         latent = GP(self.kernel, 0.0, self.mean)
-        belief = hyperparameters.belief(latent, **wishes) if learn else None
-        return classification.propagate(latent, points, 2 * column - 1, belief)
+        hyperprior = hyperparameters.hyperprior(latent, **wishes) if learn else None
+        return classification.propagate(latent, points, 2 * column - 1, hyperprior)
 
     @property
     def hyperparameters(self) -> dict[str, float | list[float]]:

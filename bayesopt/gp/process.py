@@ -52,12 +52,17 @@ class Process(ABC):
         covariance = self.covariance(as_points(candidates, "candidates"))
         if not 0 <= n <= len(covariance):
             raise InvalidArgument(f"n must lie between 0 and the {len(covariance)} candidates, got {n}")
-        floor = max(noise, 1e-9 * covariance.diagonal().max(), 1e-300)
-        chosen: list[int] = []
-        for _ in range(n):
-            variances = np.maximum(covariance.diagonal(), 0) + floor
-            gains = np.vecdot(covariance, covariance) / variances
-            gains[chosen] = -1
-            chosen.append(row := int(gains.argmax()))
-            covariance = covariance - np.outer(covariance[row], covariance[row]) / variances[row]
-        return chosen
+        return most_informative(covariance, n, noise)
+
+
+def most_informative(covariance: Array, n: int, noise: float) -> list[int]:
+    """The n rows whose observation cuts the covariance's trace most, chosen one at a time."""
+    floor = max(noise, 1e-9 * covariance.diagonal().max(), 1e-300)
+    chosen: list[int] = []
+    for _ in range(n):
+        variances = np.maximum(covariance.diagonal(), 0) + floor
+        gains = np.vecdot(covariance, covariance) / variances
+        gains[chosen] = -1
+        chosen.append(row := int(gains.argmax()))
+        covariance = covariance - np.outer(covariance[row], covariance[row]) / variances[row]
+    return chosen

@@ -98,7 +98,7 @@ class Searcher(RaySearcher):
         values = self._reported(result) if result else earlier
         if values.get(self.metric) is None:
             return Outcome(State.CANCELLED, values, "the Ray trial reported no result")
-        completed = Outcome(State.COMPLETED, dict.fromkeys(self._definition.steering) | values)
+        completed = Outcome(State.COMPLETED, dict.fromkeys(self._definition.required_metrics) | values)
         if values.get(FINISHED) is True:
             return completed
         is_done = bool(result and result.get(DONE, True))

@@ -1,10 +1,12 @@
 """The points picked for one ask, each of them valid and new."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 
 import numpy as np
 
 from bayesopt.gp.arrays import Array
+from bayesopt.optimizer.rounding import roundings
 from bayesopt.space import Params
 from bayesopt.space.values import identity
 from bayesopt.study import Estimate, Origin, State
@@ -63,19 +65,21 @@ class Batch:
     def untried(self, units: Array) -> Array:
         return units.compress([not self._is_taken(key) for key in self.encoding.keys(units)], axis=0)
 
-    def take(self, unit: Array, origin: Origin, reason: str = "") -> bool:
-        """Add a point, unless on the user's own values it proves to be old or invalid."""
-        params = self.region.params(unit) if self.missing else None
-        if params is None or any(params | shunned == params for shunned in self._shunned):
-            return False
-        point = self.encoding.snap(self.encoding.encode([params]))
-        (key,) = self.encoding.keys(point)
-        if self._is_taken(key):
-            return False
-        self._under_way.add(key)
-        self.pending = np.vstack([self.pending, point])
-        self._add(Suggestion(params, origin, reason))
-        return True
+    def take(
+        self, unit: Array, origin: Origin, reason: str = "", worth: Callable[[Array], Array] | None = None
+    ) -> bool:
+        """Add a point with as few digits as will do, unless on the user's own values it proves old or invalid."""
+        for params in roundings(self.region, unit, worth) if self.missing else ():
+            if any(params | shunned == params for shunned in self._shunned):
+                return False
+            point = self.encoding.snap(self.encoding.encode([params]))
+            (key,) = self.encoding.keys(point)
+            if not self._is_taken(key):
+                self._under_way.add(key)
+                self.pending = np.vstack([self.pending, point])
+                self._add(Suggestion(params, origin, reason))
+                return True
+        return False
 
     def _add(self, suggestion: Suggestion) -> None:
         self.suggestions.append(suggestion)

@@ -9,19 +9,20 @@ from bayesopt.gp.arrays import Array
 from bayesopt.optimizer.batch import Batch
 from bayesopt.study import Origin, State
 from bayesopt.surrogate.history import History
+from bayesopt.surrogate.region import GRID_SLICES
 from bayesopt.surrogate.results import Results
 
 _CANDIDATES = 64
 _NEIGHBOURS = 200  # the latest points that a new one keeps away from
-_START_WIDTH = 0.4  # users put bounds around what they believe, so the first points stay near the middle
+_START = 3  # with sampled hyperparameters, the model is worth asking as soon as results differ
+_NARROW_POINTS = 8  # users put bounds around what they believe, so the first points keep near the middle
+_START_WIDTH = 0.6
 _GUESS_WIDTH = 0.25
 
 
 def start(history: History) -> int:
-    """How many points come before the model takes over. Gradients stand in for most."""
-    if history.results(history.definition.targets[0]).gradients:
-        return 3
-    return min(max(4 + int(history.encoding.is_smooth.sum()) // 2, 5), 10)
+    """How many points come before the model takes over."""
+    return max(_START, 1 + len(_older(history)))
 
 
 def take_one(batch: Batch, origin: Origin, reason: str = "") -> bool:
@@ -41,18 +42,18 @@ def _candidates(batch: Batch, earlier: int) -> Iterator[Array]:
     """Pools to try in turn: the usual one, then ever more thorough ones for a region that is nearly used up."""
     history, encoding, random = batch.history, batch.encoding, batch.random()
     has_failed_to_start = len(history.rows(State.CANCELLED, State.FAILED)) > 2 and not history.feasible.any()
-    if earlier < start(history) and history.definition.objectives and not has_failed_to_start:
+    if earlier < max(start(history), _NARROW_POINTS) and history.definition.objectives and not has_failed_to_start:
         hint = _hint(history, earlier)
         is_hinted, draws = ~np.isnan(hint), random.random((_CANDIDATES, encoding.dimensions))
         centre, width = np.where(is_hinted, hint, 0.5), np.where(is_hinted, _GUESS_WIDTH, _START_WIDTH)
         is_narrowed = encoding.is_smooth & (is_hinted | ~encoding.is_periodic)
         draws = np.where(is_narrowed, np.clip(centre, width / 2, 1 - width / 2) + width * (draws - 0.5), draws)
         if earlier <= len(_older(history)):
-            yield batch.region.repaired(np.where(encoding.is_category & ~is_hinted, draws[:1], centre), random)
-        yield batch.region.repaired(draws, random, overshoot=1)
+            yield batch.region.project_feasible(np.where(encoding.is_category & ~is_hinted, draws[:1], centre), random)
+        yield batch.region.project_feasible(draws, random, overshoot=1)
     yield batch.region.sample(_CANDIDATES, random)
     yield batch.region.sample(16 * _CANDIDATES, random)
-    yield from islice(batch.region.grid(), 64 + len(history) // 1000)
+    yield from islice(batch.region.grid(), GRID_SLICES + len(history) // 1000)
 
 
 def _older(history: History) -> tuple[Results, ...]:

@@ -5,13 +5,16 @@ product over the objectives of (u - max(l, f))₊. The objectives' models are in
 expectation, EI(u) - EI(l). With one objective this is expected improvement itself.
 """
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.special import ndtr
 
 from bayesopt.gp.arrays import Array, Mask
+from bayesopt.surrogate.model import Moments
+from bayesopt.surrogate.warp import Warp
 
 _BOXES = 256  # past this the smallest are dropped, which happens with four objectives or more
-_FAR_BELOW = -1e3  # stands for minus infinity; the targets have a variance of 1
 
 
 def is_nondominated(losses: Array) -> Mask:
@@ -27,43 +30,55 @@ def is_nondominated(losses: Array) -> Mask:
     return keep
 
 
-class Gain:
-    def __init__(self, front: Array, reference: Array) -> None:
+class HypervolumeImprovement:
+    """`front` and `reference` are losses, so the volume is in the user's own units whatever the warps."""
+
+    def __init__(self, warps: Sequence[Warp], front: Array, reference: Array) -> None:
         low, high = _open_boxes(front[(front < reference).all(axis=1)], reference)
-        # For each objective: the distinct edges, and each box's lower and upper edge among them.
-        self._edges = [np.unique(edges, return_inverse=True) for edges in np.stack([low.T, high.T], axis=1)]
+        self._sides = [_Sides(*each) for each in zip(warps, low.T, high.T, strict=True)]
 
-    def __call__(self, means: Array, variances: Array) -> tuple[Array, Array, Array]:
-        """(objectives, points) each -> the log of the expected gain, and its derivatives by both."""
-        sides = np.array([self._side(*each) for each in zip(self._edges, means, variances, strict=True)])
-        lengths = np.maximum(sides[:, 0], 1e-40)
-        volumes = lengths.prod(axis=0)
-        total = volumes.sum(axis=1)
-        by_length = volumes / lengths / total[:, None]
-        return np.log(total), np.vecdot(by_length, sides[:, 1]), np.vecdot(by_length, sides[:, 2])
+    def __call__(self, moments: Sequence[Moments]) -> Array:
+        lengths = np.array([sides.expected(each) for sides, each in zip(self._sides, moments, strict=True)])
+        return np.asarray(np.log(np.maximum(lengths, 1e-40).prod(axis=0).sum(axis=1)))
 
-    @staticmethod
-    def _side(edges: tuple[Array, np.ndarray], mean: Array, variance: Array) -> Array:
-        """(3, points, boxes): the expected length, and its derivatives by the mean and the variance."""
-        std = np.sqrt(np.maximum(variance, 1e-16))[:, None]
-        z = (edges[0] - mean[:, None]) / std
-        below, density = ndtr(z), np.exp(-0.5 * np.minimum(z * z, 400)) / np.sqrt(2 * np.pi)
-        at_edges, (lower, upper) = np.array([std * (density + z * below), -below, density / (2 * std)]), edges[1]
-        return np.asarray(at_edges[:, :, upper] - at_edges[:, :, lower])
+
+class _Sides:
+    """The boxes' sides along one objective, in ranges of its results.
+
+    The boxes' edges cut the objective into cells. Each warp is taken as straight within a cell.
+    """
+
+    def __init__(self, warp: Warp, low: Array, high: Array) -> None:
+        edges, (self._lower, self._upper) = np.unique([low, high], return_inverse=True)
+        self._targets = warp(edges[1:])[:, None]
+        middles = np.append(edges[1], edges[1:-1] / 2 + edges[2:] / 2)
+        self._stretches = 1 / (warp.range * warp.slope(middles))[:, None]
+
+    def expected(self, moments: Moments) -> Array:
+        """(m, boxes): how much of each side a point is expected to cover."""
+        stds = np.sqrt(np.maximum(moments.variances, 1e-16))[:, :, None]
+        z = (self._targets - moments.means[:, :, None]) / stds
+        densities = np.exp(-0.5 * np.minimum(z * z, 400)) / np.sqrt(2 * np.pi)
+        by_cell = np.diff(stds * (densities + z * ndtr(z)), prepend=0) * self._stretches
+        below_edges = np.pad(by_cell.mean(axis=0).cumsum(axis=1), ((0, 0), (1, 0)))
+        return np.asarray(below_edges[:, self._upper] - below_edges[:, self._lower])
 
 
 def _open_boxes(front: Array, reference: Array) -> tuple[Array, Array]:
     """Disjoint boxes that cover what lies below the reference and is not dominated."""
-    size, floor = len(reference), front.min(axis=0, initial=np.inf).clip(max=reference) - 0.1
-    low, high = np.full((1, size), _FAR_BELOW), reference[None]
-    is_before, is_at = np.tri(size, k=-1, dtype=bool)[:, None], np.eye(size, dtype=bool)[:, None]
+    size = len(reference)
+    extent = reference - front.min(axis=0, initial=np.inf).clip(max=reference)
+    floor = reference - 1.1 * extent  # only to compare the boxes' sizes
+    low, high = np.full((1, size), -np.inf), reference[None]
+    is_before = np.tri(size, k=-1, dtype=bool)[:, None]
+    is_at = np.eye(size, dtype=bool)[:, None]
     for point in front[np.argsort(front[:, 0])]:
         # What is left of a box that the point cuts into: piece j is better in objective j and in none before it.
         is_cut = (point < high).all(axis=1)
         piece_lows = np.where(is_before, np.maximum(low[is_cut], point), low[is_cut]).reshape(-1, size)
         piece_highs = np.where(is_at, point, high[is_cut]).reshape(-1, size)
         low, high = np.vstack([low[~is_cut], piece_lows]), np.vstack([high[~is_cut], piece_highs])
-        volumes = np.maximum(high - np.maximum(low, floor), 0).prod(axis=1)
+        volumes = (np.maximum(high - np.maximum(low, floor), 0) / extent).prod(axis=1)
         kept = np.argsort(-volumes)[: min(_BOXES, np.count_nonzero(volumes))]
         low, high = low[kept], high[kept]
     return low, high

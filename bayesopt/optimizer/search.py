@@ -8,12 +8,19 @@ import numpy as np
 from scipy.optimize import fmin_l_bfgs_b, minimize
 from scipy.spatial.distance import cdist
 
-from bayesopt.gp.arrays import Array, Mask
-from bayesopt.optimizer.acquisition import Acquisition
+from bayesopt.gp.arrays import Array, Mask, Rows
 from bayesopt.surrogate.region import Region
+from bayesopt.surrogate.sampling import log_uniform
 
-_ANYWHERE, _NEAR_LEADERS, _NEAR_CANDIDATES = 96, 160, 96
-_POLISHED, _EVALUATIONS = 3, 8
+_ANYWHERE, _NEAR_LEADERS, _NEAR_CANDIDATES = 80, 128, 64  # how many candidates of each kind
+_OVERSHOOT = 0.25  # of the box on each side, and then clipped: the best settings often lie on bounds
+_LEADER_STEPS = (0.003, 0.6)  # as shares of an axis, drawn evenly on a log scale
+_MUTATION_STEP = 0.1
+_MUTATED = 4  # the best candidates, which the next ones are drawn near
+_CLIMBERS = 3
+_CLIMBING_EVALUATIONS = 6
+_CLIMBING_COORDINATES = 40  # the most that move in one climb, since a gradient costs one point for each
+_DIFFERENCE = 1e-3  # for gradients, in units of the spacing of the results
 
 
 @dataclass(frozen=True)
@@ -33,79 +40,107 @@ class Box:
 
 
 @dataclass(frozen=True)
+class Candidates:
+    """Points of the region with their worth, the best first."""
+
+    units: Array
+    worth: Array
+
+    def __len__(self) -> int:
+        return len(self.units)
+
+
+@dataclass(frozen=True)
 class Search:
-    acquisition: Acquisition
+    acquisition: Callable[[Array], Array]
     region: Region
     box: Box
     known: Array  # the observed points
     wanted: Callable[[Array], Array]  # drops the points that may not be returned
     random: np.random.Generator
 
-    def ranked(self, leaders: Array) -> Array:
-        """Points of the region, best first."""
-        encoding, box, random = self.region.encoding, self.box, self.random
-        anywhere = box.low + (box.high - box.low) * random.random((_ANYWHERE, encoding.dimensions))
-        scales = np.exp(random.uniform(np.log(0.002), np.log(0.4), (_NEAR_LEADERS, 1)))
-        points, values = self._merged(np.vstack([anywhere, self._near(leaders, scales)]), leaders[:0], np.zeros(0))
-        is_smooth = (encoding.is_smooth & (box.low < box.high)).any()
+    def around(self, leaders: Array) -> Candidates:
+        encoding = self.region.encoding
+        steps = log_uniform(*_LEADER_STEPS, (_NEAR_LEADERS, 1), self.random)
+        none_yet = Candidates(leaders[:0], np.zeros(0))
+        found = self._joined(none_yet, np.vstack([self._anywhere(), self._near(leaders, steps)]))
+        can_climb = (encoding.is_smooth & (self.box.low < self.box.high)).any()
         # Gradients cannot change a level, so the best candidates mutate instead.
-        for _ in range(0 if encoding.is_continuous or not len(points) else 1 if is_smooth else 2):
-            points, values = self._merged(self._near(points[:4], np.full((_NEAR_CANDIDATES, 1), 0.08)), points, values)
-        if len(points) and is_smooth:
-            points, values = self._merged(self._polished(points[:_POLISHED]), points, values)
-        return points
+        mutations = 0 if encoding.is_continuous else 1 if can_climb else 2
+        for _ in range(mutations if found else 0):
+            steps = np.full((_NEAR_CANDIDATES, 1), _MUTATION_STEP)
+            found = self._joined(found, self._near(found.units[:_MUTATED], steps))
+        if found and can_climb:
+            found = self._joined(found, self._climbed(found.units[:_CLIMBERS]))
+        return found
 
-    def _merged(self, units: Array, points: Array, values: Array) -> tuple[Array, Array]:
-        boxed = np.minimum(np.maximum(units, self.box.low), self.box.high)
-        units = self.wanted(self.region.repaired(boxed, self.random))
-        if len(units):
-            points, values = np.vstack([points, units]), np.append(values, self.acquisition(units))
-        order = np.argsort(-values, kind="stable")
-        return points[order], values[order]
+    def _joined(self, found: Candidates, units: Array) -> Candidates:
+        new = self.wanted(self.region.project_feasible(units.clip(self.box.low, self.box.high), self.random))
+        if not len(new):
+            return found
+        worth = np.append(found.worth, self.acquisition(new))
+        order = np.argsort(-worth, kind="stable")
+        return Candidates(np.vstack([found.units, new])[order], worth[order])
 
-    def _near(self, centres: Array, scales: Array) -> Array:
+    def _anywhere(self) -> Array:
+        encoding = self.region.encoding
+        overshoot = _OVERSHOOT * (encoding.is_smooth & ~encoding.is_periodic)
+        shares = self.random.uniform(-overshoot, 1 + overshoot, (_ANYWHERE, encoding.dimensions))
+        return np.asarray(self.box.low + (self.box.high - self.box.low) * shares)
+
+    def _near(self, centres: Array, steps: Array) -> Array:
         """Each moves in all, half or one or two of the coordinates, which matters when few of them do."""
-        encoding, random, size = self.region.encoding, self.random, (len(scales), centres.shape[1])
-        shares = np.array([1, 0.5, 1.5 / size[1]])[random.integers(3, size=(size[0], 1))]
-        steps = (random.random(size) < shares) * random.standard_normal(size) * scales
-        moved = centres[random.integers(len(centres), size=size[0])] + steps * ~encoding.is_category
-        if encoding.is_continuous:
-            return np.asarray(moved)
-        chance = np.where(encoding.is_category, 1.2, 0.5 * np.isfinite(encoding.levels)) / size[1]
-        return np.where(random.random(size) < chance, random.random(size), moved)
+        encoding, random = self.region.encoding, self.random
+        count, dimensions = size = len(steps), encoding.dimensions
+        shares = np.array([1, 0.5, 1.5 / dimensions])[random.integers(3, size=(count, 1))]
+        moves = (random.random(size) < shares) * random.standard_normal(size) * steps
+        moved = centres[random.integers(len(centres), size=count)] + moves * ~encoding.is_category
+        # Now and then a coordinate is drawn afresh, which is how a level changes or a number jumps to a bound.
+        chances = np.where(np.isfinite(encoding.levels), 1.0, 0.3) / dimensions
+        overshoot = _OVERSHOOT * (encoding.is_smooth & ~encoding.is_periodic)
+        return np.where(random.random(size) < chances, random.uniform(-overshoot, 1 + overshoot, size), moved)
 
-    def _polished(self, starts: Array) -> Array:
+    def _climbed(self, starts: Array) -> Array:
         """All starts climb in one run, each in units of the spacing of the results around it."""
-        region, box = self.region, self.box
-        starts = starts[:1] if region.comparisons else starts
-        free, points = region.encoding.is_smooth & (box.low < box.high), starts.copy()
-        spacing = np.sort(cdist(starts[:, free], self.known[:, free]))[:, :3][:, -1:]
-        unit = np.minimum(np.maximum(spacing, 1e-4), 0.3) / 2
+        region = self.region
+        free = self._climbing_coordinates()
+        starts = starts[:1] if region.comparisons or len(free) * len(starts) > _CLIMBING_COORDINATES else starts
+        third_nearest = np.sort(cdist(starts[:, free], self.known[:, free]))[:, :3][:, -1:]
+        spacing = third_nearest.clip(1e-4, 0.3) / 2
+        nudges = np.zeros((1 + len(free), 1, starts.shape[1]))
+        nudges[1 + np.arange(len(free)), 0, free] = _DIFFERENCE
 
         def placed(flat: Array) -> Array:
-            points[:, free] = flat.reshape(len(starts), -1) * unit
+            points = starts.copy()
+            points[:, free] = flat.reshape(len(starts), -1) * spacing
             return points
 
         def descent(flat: Array) -> tuple[float, Array]:
-            values, gradient = self.acquisition.with_gradient(placed(flat))
-            return -values.sum(), -(gradient[:, free] * unit).ravel()
+            nudged = placed(flat) + nudges * spacing
+            worth = self.acquisition(nudged.reshape(-1, starts.shape[1])).reshape(-1, len(starts))
+            return -worth[0].sum(), ((worth[0] - worth[1:]) / _DIFFERENCE).T.ravel()
 
         def constraint(kind: str, rows: Mask) -> Any:
-            scale = unit.mean()
             return {
                 "type": kind,
-                "fun": lambda flat: region.constraints.slack(placed(flat))[0, rows] / scale,
-                "jac": lambda flat: region.constraints.slopes(placed(flat))[0, rows][:, free] * unit / scale,
+                "fun": lambda flat: region.constraints.slack(placed(flat))[0, rows] / spacing[0],
+                "jac": lambda flat: region.constraints.slopes(placed(flat))[0, rows][:, free],
             }
 
-        start, low, high = ((each / unit).ravel() for each in (starts[:, free], box.low[free], box.high[free]))
+        start, low, high = (
+            (each / spacing).ravel() for each in (starts[:, free], self.box.low[free], self.box.high[free])
+        )
         bounds = list(zip(low.tolist(), high.tolist(), strict=True))
         if region.comparisons:
             kinds = {"eq": region.constraints.is_equality, "ineq": ~region.constraints.is_equality}
             rules = [constraint(kind, rows) for kind, rows in kinds.items() if rows.any()]
-            options: Any = {"maxiter": _EVALUATIONS, "ftol": 1e-3}
+            options: Any = {"maxiter": _CLIMBING_EVALUATIONS, "ftol": 1e-3}
             found = minimize(descent, start, (), "SLSQP", jac=True, bounds=bounds, constraints=rules, options=options).x
         else:
-            found = fmin_l_bfgs_b(descent, start, bounds=bounds, maxfun=_EVALUATIONS, factr=1e11)[0]
-        polished = placed(np.nan_to_num(found))
-        return np.where(np.abs(polished - polished.round()) < 1e-12, polished.round(), polished)  # meet a bound exactly
+            found = fmin_l_bfgs_b(descent, start, bounds=bounds, maxfun=_CLIMBING_EVALUATIONS, factr=1e11)[0]
+        climbed = placed(np.nan_to_num(found))
+        return np.where(np.abs(climbed - climbed.round()) < 1e-12, climbed.round(), climbed)  # meet a bound exactly
+
+    def _climbing_coordinates(self) -> Rows:
+        free = np.flatnonzero(self.region.encoding.is_smooth & (self.box.low < self.box.high))
+        return np.sort(self.random.permutation(free)[:_CLIMBING_COORDINATES])

@@ -1,70 +1,91 @@
-"""The factors of a point's worth, as logarithms.
+"""The factors of a point's worth, as logarithms. Each turns the samples' (s, m) moments into (m,) values."""
 
-Each score takes (models, points) means and variances, and gives its value and its derivatives by both.
-"""
-
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple, Protocol
 
 import numpy as np
 from scipy.special import log_ndtr
 
 from bayesopt.gp.arrays import Array
 from bayesopt.gp.improvement import log_expected_improvement
-from bayesopt.surrogate.model import Model
+from bayesopt.surrogate.model import Moments, Surrogate
 
-Score = Callable[[Array, Array], tuple[Array, Array, Array]]
+# Expected improvements are pooled by a power mean. Below 1, one sample's wild hope counts for less than agreement.
+_POOLING = 0.5
+_FARTHEST_SCORE = 1e7  # its square must not lose all precision
+
+
+class Predictor(Protocol):
+    def moments(self, units: Array) -> Moments: ...
 
 
 class Term(NamedTuple):
-    models: list[Model]
-    score: Score
+    """A factor that one model decides."""
+
+    model: Predictor
+    score: Callable[[Moments], Array]
 
 
-def improvement(best: float) -> Score:
-    def score(means: Array, variances: Array) -> tuple[Array, Array, Array]:
-        value, by_mean, by_variance = log_expected_improvement(means[0], variances[0], best)
-        return value, by_mean[None], by_variance[None]
+class Gain(NamedTuple):
+    """The factor that the objectives decide together."""
 
-    return score
-
-
-def doubting(score: Score, doubt: float) -> Score:
-    """With the variance scaled."""
-
-    def scaled(means: Array, variances: Array) -> tuple[Array, Array, Array]:
-        value, by_mean, by_variance = score(means, doubt * variances)
-        return value, by_mean, doubt * by_variance
-
-    return scaled
+    surrogates: Sequence[Surrogate]
+    score: Callable[[Sequence[Moments]], Array]
 
 
-def within(low: float, high: float, noise: float = 0.0, power: float = 1.0) -> Score:
-    """The probability, to some power, of lying between two limits. One may be infinite."""
+@dataclass(frozen=True)
+class Improvement:
+    """Expected improvement of one objective, in its targets: what the mean predicts, and what is hoped beyond that.
 
-    def score(means: Array, variances: Array) -> tuple[Array, Array, Array]:
-        variance = np.maximum(variances[0] + noise, 1e-16)
-        z = np.clip((np.array([[low], [high]]) - means[0]) / np.sqrt(variance), -1e7, 1e7)
+    The hope is scaled by Huang's factor, 1 - √(noise / (noise + variance)), since a run teaches little where its
+    result would be mostly noise.
+    """
+
+    best: Array  # (s, 1)
+    noise: Array  # (s, 1)
+    variance_scale: float = 1.0
+
+    def __call__(self, moments: Sequence[Moments]) -> Array:
+        ((means, variances),) = moments
+        shortfalls = means - self.best
+        hoped = log_expected_improvement(np.abs(shortfalls), self.variance_scale * variances, 0)[0]
+        totals = variances + self.noise + 1e-150
+        hoped += np.log((variances + 1e-150) / (totals + np.sqrt(totals * self.noise)))
+        predicted = np.log(-shortfalls, out=np.full(means.shape, -np.inf), where=shortfalls < 0)
+        return log_mean(_POOLING * np.logaddexp(predicted, hoped)) / _POOLING
+
+
+def log_mean(logarithms: Array) -> Array:
+    """Over the samples."""
+    top = logarithms.max(axis=0)
+    return np.asarray(top + np.log(np.exp(logarithms - top).sum(axis=0) / len(logarithms)))
+
+
+def within(low: Array, high: Array, noise: float = 0.0, power: float = 1.0) -> Callable[[Moments], Array]:
+    """The probability, to some power, of lying between two (s, 1) limits. One may be infinite."""
+
+    def score(moments: Moments) -> Array:
+        stds = np.sqrt(np.maximum(moments.variances + noise, 1e-16))
+        z = ((np.array([low, high]) - moments.means) / stds).clip(-_FARTHEST_SCORE, _FARTHEST_SCORE)
         # Differences are taken in the lower tail, where log_ndtr keeps its precision.
         lower, upper = log_ndtr(np.where(z.sum(axis=0) > 0, -z[::-1], z))
-        value = upper + np.log(-np.expm1(np.minimum(lower - upper, -1e-12)))
-        ratios = np.exp(np.minimum(-0.5 * z * z - value, 17)) / np.sqrt(2 * np.pi)
-        by_mean = (ratios[0] - ratios[1]) / np.sqrt(variance)
-        by_variance = np.diff(-z * ratios, axis=0) / (2 * variance)
-        return power * value, power * by_mean[None], power * by_variance
+        return power * log_mean(upper + np.log(-np.expm1(np.minimum(lower - upper, -1e-12))))
 
     return score
 
 
-def proportional(factor: float) -> Score:
-    return lambda means, variances: (factor * means[0], np.full_like(means, factor), np.zeros_like(variances))
+def cheapness(log_cost: Surrogate, power: float) -> Callable[[Moments], Array]:
+    """One over the cost, to some power."""
+    return lambda moments: -power * log_cost.warp.inverse(moments.means).mean(axis=0)
 
 
-def cautious(deviations: float) -> Score:
-    """Minus the mean, less so many standard deviations."""
+def cautious(std_offset: float) -> Callable[[Moments], Array]:
+    """Minus the target's mean, less so many of its standard deviations over all the samples."""
 
-    def score(means: Array, variances: Array) -> tuple[Array, Array, Array]:
-        std = np.sqrt(np.maximum(variances, 1e-12))
-        return -(means + deviations * std)[0], -np.ones_like(means), -deviations / (2 * std)
+    def score(moments: Moments) -> Array:
+        deviations = moments.means - moments.means.mean(axis=0)
+        stds = np.sqrt((moments.variances + deviations**2).mean(axis=0))
+        return np.asarray(-moments.means.mean(axis=0) - std_offset * stds)
 
     return score

@@ -1,6 +1,7 @@
 """Handing out trials: plan outside any transaction, then write briefly."""
 
 import logging
+import math
 from dataclasses import replace
 
 from bayesopt import limits
@@ -13,7 +14,7 @@ from bayesopt.space.values import as_integer, as_label, identity, require_known
 from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.study import Origin, State, Trial
 from bayesopt.surrogate.encoding import Encoding
-from bayesopt.surrogate.region import Region
+from bayesopt.surrogate.region import LISTED_POINTS, Region
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import read_params
 from bayesopt.wire.study import trial_message
@@ -103,7 +104,7 @@ def _commit(context: InStudy, request: pb.AskRequest, wanted: Wanted, plan: Plan
             return [running]
         changes = _starts(transaction, study, wanted, plan)
         keyed = [Change(old, replace(new, key=request.key)) for old, new, *_ in changes] if request.key else changes
-        started.extend(transaction.save(study, keyed, optimizer_state=plan.optimizer_state))
+        started.extend(transaction.save(study, keyed, optimizer_state=plan.optimizer_state.to_json()))
         if request.lease:
             transaction.grant_lease(study, started, request.lease)
         return started
@@ -127,8 +128,7 @@ def _starts(transaction: Transaction, study: StoredStudy, wanted: Wanted, plan: 
     if study.defined_at > plan.revision or (len(suggestions) < count and not plan.is_all_there_is):
         raise _Outdated
     if not suggestions:
-        where = " with these fixed values" if wanted.fixed else ""
-        raise Exhausted(f"every point of study {shown(study.name)}{where} has been tried or is running")
+        raise Exhausted(_why_none_is_left(study, wanted))
     queued = [transaction.trial(study, each.queued) for each in suggestions if each.queued]
     fresh = [
         Trial(number, State.RUNNING, each.params, origin=each.origin, reason=each.reason, expected=each.expected)
@@ -137,6 +137,19 @@ def _starts(transaction: Transaction, study: StoredStudy, wanted: Wanted, plan: 
     if any(trial.state is not State.QUEUED for trial in queued) or _taken_meanwhile(transaction, study, plan, fresh):
         raise _Outdated
     return [Change(trial, trial.entering(State.RUNNING)) for trial in queued] + [Change(None, trial) for trial in fresh]
+
+
+def _why_none_is_left(study: StoredStudy, wanted: Wanted) -> str:
+    """Only a space small enough to list is known to be used up."""
+    space = study.definition.space
+    which = f"study {shown(study.name)}" + " with these fixed values" * bool(wanted.fixed)
+    points = math.prod(parameter.size or math.inf for name, parameter in space.items() if name not in wanted.fixed)
+    if study.definition.comparisons and points > LISTED_POINTS:
+        return (
+            f"found no untried point of {which} that meets the constraints. There are too many points to check them "
+            "all, so some may be left; enqueue any that you know"
+        )
+    return f"every point of {which} has been tried or is running"
 
 
 def _taken_meanwhile(transaction: Transaction, study: StoredStudy, plan: Plan, fresh: list[Trial]) -> bool:

@@ -58,5 +58,5 @@ class Histories:
             self._entries.move_to_end(study_id)
             for entry in islice(reversed(self._entries.values()), _FITS_KEPT, _FITS_KEPT + 1):
                 if entry.history and not entry.lock.locked():
-                    entry.history.fitted = {}
+                    entry.history.forget_derived()
             return self._entries[study_id]

@@ -33,7 +33,7 @@ class Plan:
 def plan(histories: Histories, study_id: str, wanted: Wanted) -> Plan:
     with histories.current(study_id) as (study, history):
         wanted = replace(wanted, count=int(min(wanted.count, study.budget_left)))
-        suggestions, state = suggest(history, study.optimizer_state, wanted)
+        suggestions, state = suggest(history, OptimizerState.from_json(study.optimizer_state), wanted)
         return Plan(study.revision, suggestions, state, is_all_there_is=len(suggestions) < wanted.count)
 
 

@@ -62,4 +62,4 @@ def get_map(context: InStudy, request: pb.GetMapRequest) -> pb.GetMapResponse:
         raise InvalidArgument("x and y must be two different parameters")
     found = context.analysis(landscape.surface, definition.metric(request.metric), request.x, request.y)
     x, y = value_messages(found.x), value_messages(found.y)
-    return pb.GetMapResponse(x=x, y=y, median=found.median.tolist(), doubt=found.doubt.tolist())
+    return pb.GetMapResponse(x=x, y=y, median=found.median.tolist(), doubt=found.std.tolist())

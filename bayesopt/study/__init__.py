@@ -3,18 +3,18 @@
 from bayesopt.study.access import Role, Token
 from bayesopt.study.definition import Definition
 from bayesopt.study.event import Event
-from bayesopt.study.prediction import Advice, Belief, Check, Estimate, Prediction
+from bayesopt.study.prediction import Advice, Check, Estimate, MetricDistribution, Prediction
 from bayesopt.study.result import Result
 from bayesopt.study.summary import Summary
 from bayesopt.study.trial import Origin, State, Trial
 
 __all__ = [
     "Advice",
-    "Belief",
     "Check",
     "Definition",
     "Estimate",
     "Event",
+    "MetricDistribution",
     "Origin",
     "Prediction",
     "Result",

@@ -81,18 +81,18 @@ class Definition:
         return self.objectives if self.explore is None else (self.explore,)
 
     @property
-    def price(self) -> str | None:
+    def cost_metric(self) -> str | None:
         """The cost to weigh each trial's promise against; not if it is a target, and so weighed already."""
         return None if self.cost in self.targets else self.cost
 
     @cached_property
-    def steering(self) -> tuple[str, ...]:
+    def required_metrics(self) -> tuple[str, ...]:
         """The metrics that every result must report."""
         return tuple(dict.fromkeys([*self.targets, *self.outcome_limits, *([] if self.cost is None else [self.cost])]))
 
     @cached_property
     def metrics(self) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(self.steering + self.track))
+        return tuple(dict.fromkeys(self.required_metrics + self.track))
 
     @cached_property
     def comparisons(self) -> list["Comparison"]:

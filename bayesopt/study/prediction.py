@@ -8,7 +8,7 @@ from typing import NamedTuple
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space import Params
 
-# Beliefs may be skewed, so they travel as quantiles at these normal scores and any interval is read off them.
+# Distributions may be skewed, so they travel as quantiles at these normal scores and any interval is read off them.
 SCORES = tuple(quarters / 4 for quarters in range(-16, 17))
 
 
@@ -37,7 +37,7 @@ class Advice:
 
 
 @dataclass(frozen=True)
-class Belief:
+class MetricDistribution:
     """A distribution over one metric, in the user's units."""
 
     mean: float
@@ -49,7 +49,7 @@ class Belief:
 @dataclass(frozen=True)
 class Prediction:
     params: Params
-    beliefs: dict[str, Belief]
+    beliefs: dict[str, MetricDistribution]
     extrapolating: bool = False  # the data do not reach this point
 
     @property

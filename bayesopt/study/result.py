@@ -33,7 +33,7 @@ class Result:
         for metric in definition.targets:
             if not math.isfinite(value := values.get(metric) or 0):
                 return cls({}, failure=f"{metric} was {value}")
-        for metric in definition.steering:
+        for metric in definition.required_metrics:
             if metric not in values:
                 remedy = "give None, or NAME= in a command, if it was not measured"
                 raise InvalidArgument(f"metric {shown(metric)} is missing; {remedy}")

@@ -1,4 +1,4 @@
-"""A point's three forms: the user's params, a row in the unit cube, and the features that the kernel sees.
+"""A point's three forms: the user's params, a row in the unit cube, and the features that kernels see.
 
 An inactive parameter rests at the middle of its axis, so it is never a cause for two points to differ.
 """
@@ -29,9 +29,10 @@ class Encoding:
         self.is_smooth = ~self.is_category & (self.levels > _FEW_LEVELS)
         self.is_continuous = bool(np.isinf(self.levels).all())
         self.lines = np.flatnonzero(~self.is_category & ~self.is_periodic)
-        self._circles, self._categories = np.flatnonzero(self.is_periodic), np.flatnonzero(self.is_category)
+        self._circles = np.flatnonzero(self.is_periodic)
+        self.categories = np.flatnonzero(self.is_category)
         self._discrete = [(column, axis) for column, axis in enumerate(self.axes.values()) if axis.cells]
-        self._choices = self.levels[self._categories].astype(int)
+        self._choices = self.levels[self.categories].astype(int)
         # Takes the first and last level of a grid to the ends of the axis.
         self._stretch = 1 + 1 / np.maximum(self.levels[self.lines] - 1, 1)
         self._conditions = [
@@ -39,8 +40,11 @@ class Encoding:
             for name in space.order
             for parent, values in space[name].when.items()
         ]
+        self.activity = np.ones(self.dimensions)  # the share of the space in which each parameter is active
+        for column, parent, wanted in self._conditions:
+            self.activity[column] *= self.activity[parent] * len(wanted) / self.levels[parent]
         self.numeric_features = len(self.lines) + 2 * len(self._circles)
-        indicators = self._categories.repeat(self._choices)
+        indicators = self.categories.repeat(self._choices)
         self.owners = np.concatenate([self.lines, self._circles, self._circles, indicators])  # of each feature
 
     def encode(self, points: Sequence[Params]) -> Array:
@@ -73,27 +77,34 @@ class Encoding:
             active[:, column] &= active[:, parent] & (np.abs(units[:, parent, None] - wanted) < 1e-12).any(axis=1)
         return active
 
+    def along_lines(self, units: Array) -> Array:
+        """The numbers that are not periodic, from -1/2 to 1/2."""
+        return np.asarray((units[:, self.lines] - 0.5) * self._stretch)
+
+    def around_circles(self, units: Array) -> Array:
+        """The cosines of the periodic numbers, and then their sines."""
+        if not len(self._circles):
+            return units[:, :0]
+        angles = 2 * np.pi * units[:, self._circles]
+        return np.hstack([_RADIUS * np.cos(angles), _RADIUS * np.sin(angles)])
+
+    def choices(self, units: Array) -> Array:
+        """Each category's choice by its place, or -1 if it is inactive."""
+        places = np.floor(units[:, self.categories] * self._choices)
+        return np.where(self.active(units)[:, self.categories], places, -1) if self._conditions else np.asarray(places)
+
     def features(self, units: Array) -> Array:
         """Lines, circles, then an indicator for each choice. Two choices lie as far apart as a line's ends."""
-        blocks: list[Array] = [(units[:, self.lines] - 0.5) * self._stretch]
-        if len(self._circles):
-            angles = 2 * np.pi * units[:, self._circles]
-            blocks += [_RADIUS * np.cos(angles), _RADIUS * np.sin(angles)]
-        if len(self._categories):
-            blocks.append(np.zeros((len(units), self._choices.sum())))
-            chosen = (units[:, self._categories] * self._choices).astype(int) + self._choices.cumsum() - self._choices
-            blocks[-1][np.arange(len(units))[:, None], chosen] = np.sqrt(0.5) * self.active(units)[:, self._categories]
-        return np.hstack(blocks) if len(blocks) > 1 else blocks[0]
+        choices = self.choices(units)
+        indicators = np.zeros((len(units), self._choices.sum()))
+        columns = (np.maximum(choices, 0) + self._choices.cumsum() - self._choices).astype(int)
+        indicators[np.arange(len(units))[:, None], columns] = np.sqrt(0.5) * (choices >= 0)
+        return np.hstack([self.along_lines(units), self.around_circles(units), indicators])
 
-    def pull_back(self, units: Array, by_feature: Array) -> Array:
-        """A gradient by the features as one by the unit coordinates; 0 for a category or what is inactive."""
-        gradient = np.zeros_like(units)
-        gradient[:, self.lines] = by_feature[:, : len(self.lines)] * self._stretch
-        if len(self._circles):
-            angles = 2 * np.pi * units[:, self._circles]
-            by_cos, by_sin = np.hsplit(by_feature[:, len(self.lines) : self.numeric_features], 2)
-            gradient[:, self._circles] = 2 * np.pi * _RADIUS * (by_sin * np.cos(angles) - by_cos * np.sin(angles))
-        return gradient * self.active(units) if self._conditions else gradient
+    def farthest_gaps(self, a: Array, b: Array) -> Array:
+        """(a, b): the largest difference along any axis. Two choices are always a whole axis apart."""
+        stretch = np.where(self.is_category, self.levels, 1)
+        return np.asarray(cdist(a * stretch, b * stretch, "chebyshev"))
 
     def distances(self, units: Array, centre: Array) -> Array:
         """Squared, about as the features have them, without building those of a long history."""
@@ -101,5 +112,5 @@ class Encoding:
             return np.asarray(cdist(centre[None], units, "sqeuclidean")[0], dtype=float)
         gaps = np.abs(units - centre)
         gaps[:, self._circles] = 2 * _RADIUS * np.sin(np.pi * gaps[:, self._circles])
-        gaps[:, self._categories] = gaps[:, self._categories] > 0
+        gaps[:, self.categories] = gaps[:, self.categories] > 0
         return np.asarray(np.vecdot(gaps, gaps))

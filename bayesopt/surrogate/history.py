@@ -1,9 +1,8 @@
 """A study's trials as arrays. Each trial is encoded when it changes, and never again."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from bayesopt.surrogate.axes import RangeAxis
 from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.results import Results
 
+Derived = TypeVar("Derived")
 Lesson = Sequence[tuple[Params, dict[str, float]]]  # an older study's (params, metrics) pairs
 
 _CODES = {state: code for code, state in enumerate(State, 1)}  # 0 is a row that is excluded, or not read yet
@@ -30,7 +30,7 @@ class History:
         self.definition = definition
         self.encoding = Encoding(definition.space)
         self.queued: dict[int, Trial] = {}
-        self.taken: Counter[bytes] = Counter()  # the points of the space that are tried or being tried
+        self.taken: dict[bytes, list[int]] = {}  # the points that are tried or being tried, with their rows
         self._keys: dict[int, bytes] = {}
         self._replicated: set[bytes] = set()
         self._size = 0
@@ -41,8 +41,7 @@ class History:
         self._stderr: dict[str, dict[int, float]] = {metric: {} for metric in definition.metrics}
         self._gradients: dict[int, Array] = {}
         self._older = {metric: self._taught(lessons, metric) for metric in definition.metrics}
-        self.fitted: dict[object, Any] = {}  # what others derive from it and keep until it changes
-        self._is_noisy: bool | None = False
+        self._derived: dict[object, Any] = {}
 
     def __len__(self) -> int:
         return self._size
@@ -58,13 +57,18 @@ class History:
     @property
     def is_noisy(self) -> bool:
         """Whether the same point has given different results."""
-        if self._is_noisy is None:
-            losses, seen = self.losses(self.definition.targets[0]), dict[bytes, float]()
-            least = _NOTICEABLE * np.ptp(known) if len(known := losses[~np.isnan(losses)]) else 0
-            replicates = ((key, losses[row]) for row, key in self._keys.items() if key in self._replicated)
-            measured = ((key, loss) for key, loss in replicates if not np.isnan(loss))
-            self._is_noisy = any(abs(seen.setdefault(key, loss) - loss) > least for key, loss in measured)
-        return self._is_noisy
+        return bool(self._replicated) and self.derived(History._replicates_differ)
+
+    def derived(self, compute: Callable[..., Derived], *arguments: Hashable) -> Derived:
+        """compute(history, *arguments), kept until the history changes. It must depend on nothing else."""
+        key = compute, *arguments
+        if key not in self._derived:
+            self._derived[key] = compute(self, *arguments)
+        kept: Derived = self._derived[key]
+        return kept
+
+    def forget_derived(self) -> None:
+        self._derived = {}
 
     def losses(self, metric: str) -> Array:
         return self.definition.sign(metric) * self._metrics[: self._size, self.definition.metrics.index(metric)]
@@ -72,8 +76,7 @@ class History:
     def results(self, metric: str) -> Results:
         definition = self.definition
         gradients = self._gradients if metric == definition.targets[0] else {}
-        is_mapped = len(definition.objectives) != 1 or metric == definition.price
-        return Results(self.units, self.losses(metric), self._stderr[metric], gradients, self._older[metric], is_mapped)
+        return Results(self.units, self.losses(metric), self._stderr[metric], gradients, self._older[metric])
 
     def rows(self, *states: State) -> Rows:
         return np.flatnonzero(np.logical_or.reduce([self._states[: self._size] == _CODES[state] for state in states]))
@@ -81,7 +84,7 @@ class History:
     def update(self, trials: Sequence[Trial]) -> None:
         if not trials:
             return
-        self.fitted.clear()
+        self.forget_derived()
         rows, space = [trial.number - 1 for trial in trials], self.definition.space
         self._grow(max(rows) + 1)
         units = self.encoding.encode([trial.params for trial in trials])
@@ -99,18 +102,29 @@ class History:
             self._occupy(row, key if occupies else None)
             self._keep_extras(row, trial)
 
+    def _replicates_differ(self) -> bool:
+        losses = self.losses(self.definition.targets[0])
+        known = losses[~np.isnan(losses)]
+        noticeable = _NOTICEABLE * np.ptp(known) if len(known) else 0
+        for key in self._replicated:
+            replicates = losses[list(self.taken[key])]
+            if np.fmax.reduce(replicates) - np.fmin.reduce(replicates) > noticeable:
+                return True
+        return False
+
     def _occupy(self, row: int, key: bytes | None) -> None:
-        if (old := self._keys.pop(row, None)) is not None:
-            self.taken[old] -= 1
+        old = self._keys.pop(row, None)
+        if old is not None:
+            self.taken[old].remove(row)
+            if len(self.taken[old]) < 2:
+                self._replicated.discard(old)
             if not self.taken[old]:
                 del self.taken[old]
         if key is not None:
             self._keys[row] = key
-            self.taken[key] += 1
-            if self.taken[key] > 1:
+            self.taken.setdefault(key, []).append(row)
+            if len(self.taken[key]) > 1:
                 self._replicated.add(key)
-        if old in self._replicated or key in self._replicated:
-            self._is_noisy = None
 
     def _keep_extras(self, row: int, trial: Trial) -> None:
         self.queued.pop(trial.number, None)

@@ -1,137 +1,163 @@
-"""One metric of a study as a fitted Gaussian process."""
+"""One metric of a study, as a mixture of Gaussian processes: one for each sample of the hyperparameters.
 
-from collections.abc import Callable
+Suggestions, predictions, checks, advice and charts all ask this one model.
+"""
+
 from dataclasses import dataclass, replace
-from functools import lru_cache, reduce
-from typing import Any
+from functools import cached_property
+from typing import NamedTuple, Self
 
 import numpy as np
+from scipy.special import ndtr, stdtrit
 
-from bayesopt import gp
 from bayesopt.gp import linalg
 from bayesopt.gp.arrays import Array
-from bayesopt.gp.fitting import Fit
-from bayesopt.gp.observations import Observations, differences
-from bayesopt.surrogate import hyperprior
 from bayesopt.surrogate.encoding import Encoding
+from bayesopt.surrogate.evidence import PRIOR_OBSERVATIONS, Evidence, noise_variances, overall_variances
+from bayesopt.surrogate.kernel import Embedding, Inputs, Kernel
 from bayesopt.surrogate.results import Results
-from bayesopt.surrogate.warp import Warp, Warps
+from bayesopt.surrogate.warp import Warp
 
-Memory = dict[str, Any]  # what one fit passes to the next, as JSON
-COLD_STEPS = 12
-_TOLERANCE = 0.015
-_PENDING_NOISE = 1e-8
-_DERIVATIVES = 160  # the most that a model takes in, from its best results
-_DERIVATIVE_STEP = 1e-3
-_DERIVATIVE_NOISE = 25.0  # relative to that of a value
+_ENTRIES_AT_ONCE = 2**20  # many points are predicted in slices, which bounds the memory
 
 
-@dataclass(frozen=True)
-class Model:
-    encoding: Encoding
+class Moments(NamedTuple):
+    """Of each sample's targets at m points: (s, m) each."""
+
+    means: Array
+    variances: Array
+
+
+class _Posterior(NamedTuple):
+    inputs: Inputs
+    embedding: Embedding
+    inverse_factors: Array  # (s, observations, observations): L⁻¹, where L Lᵀ is the observations' covariance
+    whitened: Array  # (s, observations): L⁻¹ targets
+
+
+@dataclass(frozen=True, eq=False)
+class Surrogate:
+    evidence: Evidence  # what the samples were drawn from
+    scores: Array  # (s, size): the samples
+    kernel: Kernel
     warp: Warp
-    posterior: gp.Posterior  # over warped losses; this study's own values are its first observations
-    memory: Memory
+    _noise: Array
+    _units: Array  # the evidence's points, and then any fantasized ones
+    _targets: Array
+    _noises: Array
+    _scale: Array | None = None  # the overall variance, if other observations than these have set it
 
-    def inputs(self, features: Array) -> Array:
-        """With the column that marks this study, if the model also holds older ones."""
-        is_joint = self.posterior.data.points.shape[1] > features.shape[1]
-        return gp.at_output(features, 0) if is_joint else features
+    @classmethod
+    def of(cls, evidence: Evidence, scores: Array) -> Self:
+        kernel, warp, noise, targets, noises, _ = evidence.observations(scores)
+        return cls(evidence, scores, kernel, warp, noise, evidence.units, targets, noises)
 
-    def moments(self, features: Array) -> tuple[Array, Array, Callable[[Array, Array], Array]]:
-        return self.posterior.moments(self.inputs(features))
+    @property
+    def results(self) -> Results:
+        return self.evidence.results
 
-    def believed(self) -> Array:
-        """The posterior mean at each observation."""
-        data = self.posterior.data
-        return data.values - data.noise(self.posterior.prior.noise) * self.posterior.weights
+    @property
+    def encoding(self) -> Encoding:
+        return self.evidence.prior.encoding
 
-    def expecting(self, features: Array, gloom: Array | float = 0.0, least: Array | float = -np.inf) -> "Model":
-        """As if these points had come back as predicted, or worse by so many deviations, and no better than `least`."""
-        mean, variance, _ = self.moments(features)
-        values = np.maximum(mean + gloom * np.sqrt(variance), least)
-        guesses = Observations.of(self.inputs(features), values, _PENDING_NOISE, noise_share=0)
-        return replace(self, posterior=gp.Posterior.of(self.posterior.prior, self.posterior.data.joined(guesses)))
+    @property
+    def degrees_of_freedom(self) -> int:
+        """The overall variance is learned from the results, so a target follows Student's t."""
+        return len(self.results.losses) + self.evidence.derivatives + PRIOR_OBSERVATIONS
 
+    def student_score(self, normal_score: float) -> float:
+        """How many standard deviations are as rare for a target as so many are for a normal variable."""
+        return float(stdtrit(self.degrees_of_freedom, ndtr(normal_score)))
 
-def fit(encoding: Encoding, results: Results, memory: Memory | None, steps: int, may_warp: bool = True) -> Model:
-    """Starts from the last fit's hyperparameters. With no steps it keeps them, and only takes in the results."""
-    start = hyperprior.for_regression(encoding, len(results.older), results.is_mapped)
-    evidence = Evidence(encoding, results)
-    if memory is None or len(memory["theta"]) != len(start.belief.mean):
-        memory, steps = {"theta": start.belief.mean, "warp": 0}, COLD_STEPS
-    warp = memory["warp"] if may_warp else 0
-    current = Fit(start.prior, [evidence.under(warp)], start.belief, np.array(memory["theta"]))
-    for _ in range(2 if steps == COLD_STEPS else 1):  # from cold, the warp is chosen again with better lengthscales
-        if steps and may_warp and (likeliest := evidence.likeliest_warp(current.posteriors[0])) != warp:
-            warp, current = likeliest, Fit(start.prior, [evidence.under(likeliest)], start.belief, current.theta)
-        current = current.improved(steps, _TOLERANCE)
-    if steps == COLD_STEPS and warp:  # taking turns can settle on a poor pair, above all under noise
-        plain = Fit(start.prior, [evidence.under(0)], start.belief, current.theta).improved(steps, _TOLERANCE)
-        if plain.score + evidence.log_jacobians[0] > current.score + evidence.log_jacobians[warp]:
-            warp, current = 0, plain
-    memory = {"theta": current.theta.tolist(), "warp": warp}
-    return Model(encoding, evidence.warps[warp], current.posteriors[0], memory)
+    @property
+    def noise(self) -> Array:
+        """(s, 1): the variance of a new measurement's target about the true one."""
+        noises = self._noises[:, self.evidence.derivatives :][:, : len(self.results.losses)]
+        usual = np.median(noises, axis=1, keepdims=True) if self.results.stderr else self._noise
+        return self._overall_variance * usual
 
+    @property
+    def targets(self) -> Array:
+        """(s, n): of the results, and then of any fantasies."""
+        return self._targets[:, self.evidence.derivatives :]
 
-def known_noise(results: Results, warp: Warp) -> Array:
-    """The variance of each warped loss that its standard error implies."""
-    variances = np.zeros(len(results.losses))
-    if rows := list(results.stderr):
-        variances[rows] = np.minimum(warp.slope(results.losses[rows]) * list(results.stderr.values()), 1e6) ** 2
-    return variances
+    def moments(self, units: Array) -> Moments:
+        """Of the true value, without the noise."""
+        at_once = max(_ENTRIES_AT_ONCE // (len(self.scores) * max(len(self._units), 4 * units.shape[1])), 16)
+        if len(units) > at_once:
+            parts = [self.moments(units[start : start + at_once]) for start in range(0, len(units), at_once)]
+            return Moments(*np.concatenate(parts, axis=-1))
+        _, embedding, explained = self._explained(units)
+        means = (explained @ self._posterior.whitened[:, :, None])[:, :, 0]
+        variances = np.maximum(self.kernel.diagonal(embedding) - np.vecdot(explained, explained), 0)
+        return Moments(means, self._overall_variance * variances)
 
+    def covariances(self, units: Array) -> Array:
+        """(s, m, m)"""
+        inputs, embedding, explained = self._explained(units)
+        prior = self.kernel.between(embedding, embedding, inputs.matches(inputs))
+        return np.asarray(self._overall_variance[:, :, None] * (prior - explained @ explained.mT))
 
-@lru_cache(maxsize=64)
-def _warped_alone(encoding: Encoding, results: Results) -> Array:
-    """An older study keeps the warp that suits it, so that it has no say in this study's."""
-    return fit(encoding, results, None, COLD_STEPS).warp(results.losses)
+    def positions(self, units: Array) -> Array:
+        """(m, features): coordinates in which the points that matter most to each other lie nearest."""
+        relevance = self.evidence.prior.hyperparameters(self.scores).relevance.mean(axis=0)
+        return np.asarray(self.encoding.features(units) * np.sqrt(relevance[self.encoding.owners]))
 
+    def fitted_means(self) -> Array:
+        """(s, n): the means at the results' own points."""
+        return (self._targets - self._noises * self._weights)[:, self.evidence.derivatives :]
 
-class Evidence:
-    """Results as a process observes them, under each of the warps: values, then derivatives, then older studies'."""
+    def leave_one_out(self) -> Moments:
+        """Each result's target given all the others, noise included."""
+        precisions = np.square(self._posterior.inverse_factors).sum(axis=1)
+        means = self._targets - self._weights / precisions
+        first = self.evidence.derivatives
+        return Moments(means[:, first:], self._overall_variance / precisions[:, first:])
 
-    def __init__(self, encoding: Encoding, results: Results) -> None:
-        self.warps = Warps(results.losses)
-        self._encoding, self._results = encoding, results
-        self._parts = [Observations.of(self._inputs(results.units, 0), results.losses)]
-        targets, self.log_jacobians = [self.warps.targets], self.warps.log_jacobians
-        if results.gradients:
-            rows, derivatives = self._derivatives()
-            slopes = self.warps.slopes()[:, rows]
-            self._parts.append(derivatives)
-            targets.append(slopes * (derivatives.values / self.warps[0].unit))
-            self.log_jacobians = self.log_jacobians + np.log(slopes).sum(axis=1)
-        for output, older in enumerate(results.older, 1):
-            self._parts.append(Observations.of(self._inputs(older.units, output), older.losses))
-            targets.append(np.tile(_warped_alone(encoding, older), (len(self.log_jacobians), 1)))
-        self._targets = np.hstack(targets)
+    def fantasize(self, units: Array, std_offset: Array | float = 0.0, floor: Array | float = -np.inf) -> Self:
+        """As if these points had come back as predicted, or worse by so many deviations, and no better than `floor`."""
+        means, variances = self.moments(units)
+        fantasies = np.maximum(means + std_offset * np.sqrt(variances), floor)
+        return replace(
+            self,
+            _units=np.vstack([self._units, units]),
+            _targets=np.hstack([self._targets, fantasies]),
+            _noises=np.hstack([self._noises, np.zeros_like(fantasies)]),
+            _scale=self._overall_variance,
+        )
 
-    def under(self, warp: int) -> Observations:
-        data = reduce(Observations.joined, self._parts)
-        known = np.zeros(len(data.values))
-        known[: len(self._results.losses)] = known_noise(self._results, self.warps[warp])
-        return Observations(data.points, self._targets[warp], known, data.noise_share, data.mix)
+    def given(self, results: Results) -> Self:
+        """The same samples and warps, conditioned on other results of the metric."""
+        plain = replace(results, gradients={})
+        return replace(
+            self,
+            evidence=Evidence(self.evidence.prior, plain, self.evidence.inputs_at),
+            _units=plain.units,
+            _targets=self.warp(plain.losses),
+            _noises=noise_variances(plain, self.warp, self._noise),
+            _scale=self._overall_variance,
+        )
 
-    def likeliest_warp(self, posterior: gp.Posterior) -> int:
-        """The one under which the losses are most probable, given this covariance at its best scale."""
-        whitened = linalg.whiten(posterior.L, self._targets)
-        log_scales = np.log(np.vecdot(whitened, whitened) + 1e-300) / 2
-        return int(np.argmax(self.log_jacobians - len(posterior.L) * log_scales))
+    def _explained(self, units: Array) -> tuple[Inputs, Embedding, Array]:
+        """With (s, m, observations): the points' covariances with the whitened observations."""
+        posterior, inputs = self._posterior, self.evidence.inputs_at(units)
+        embedding = self.kernel.embed(inputs)
+        cross = self.kernel.between(embedding, posterior.embedding, inputs.matches(posterior.inputs))
+        return inputs, embedding, self.evidence.observed(cross) @ posterior.inverse_factors.mT
 
-    def _inputs(self, units: Array, output: int) -> Array:
-        features = self._encoding.features(units)
-        return gp.at_output(features, output) if self._results.older else features
+    @cached_property
+    def _posterior(self) -> _Posterior:
+        inputs, observed = self.evidence.inputs_at(self._units), self.evidence.observed
+        embedding = self.kernel.embed(inputs)
+        covariances = observed(observed(self.kernel.between(embedding, embedding, inputs.matches(inputs))).mT)
+        factors, whitened = linalg.cholesky_stack(covariances, self._noises, self._targets)
+        return _Posterior(inputs, embedding, linalg.inverse_stack(factors), whitened)
 
-    def _derivatives(self) -> tuple[list[int], Observations]:
-        results = self._results
-        known = [
-            (row, column)
-            for row in sorted(results.gradients, key=lambda row: results.losses[row])
-            for column in np.flatnonzero(np.isfinite(results.gradients[row]))
-        ][:_DERIVATIVES]
-        rows, values = [row for row, _ in known], np.array([results.gradients[row][column] for row, column in known])
-        offsets = _DERIVATIVE_STEP * np.eye(self._encoding.dimensions)[[column for _, column in known]]
-        units, mix = differences(results.units[rows], offsets)
-        shares = np.full(len(rows), _DERIVATIVE_NOISE)
-        return rows, Observations(self._inputs(units, 0), values, np.zeros(len(rows)), shares, mix)
+    @cached_property
+    def _weights(self) -> Array:
+        """(s, observations): K⁻¹ targets"""
+        return np.asarray((self._posterior.whitened[:, None] @ self._posterior.inverse_factors)[:, 0])
+
+    @cached_property
+    def _overall_variance(self) -> Array:
+        return overall_variances(self._posterior.whitened)[:, None] if self._scale is None else self._scale

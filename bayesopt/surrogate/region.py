@@ -15,6 +15,8 @@ from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.projection import Constraints, Projection
 
 _GRID_AT_ONCE = 4096
+GRID_SLICES = 64  # how many slices a search for a point goes through before it gives up
+LISTED_POINTS = GRID_SLICES * _GRID_AT_ONCE
 
 
 @dataclass(frozen=True)
@@ -52,18 +54,18 @@ class Region:
             inside &= self.encoding.active(snapped)[:, columns].all(axis=1)
         return inside & self.constraints.hold(snapped) if self.comparisons else inside
 
-    def repaired(self, units: Array, random: np.random.Generator, overshoot: float = 0.0) -> Array:
+    def project_feasible(self, units: Array, random: np.random.Generator, overshoot: float = 0.0) -> Array:
         """Points of the region near these; fewer, if some cannot be mended.
 
         With an `overshoot` of 1, they go up to as far inside an inequality as they were outside it.
         """
-        points = self.mended(units, random, overshoot)
+        points = self.project(units, random, overshoot)
         return points[self.contains(points)] if self.comparisons or self.required else points
 
-    def mended(
+    def project(
         self, units: Array, random: np.random.Generator, overshoot: float = 0.0, held: Sequence[int] = ()
     ) -> Array:
-        """As `repaired`, but with a row for each, whether or not that worked. The `held` columns do not move."""
+        """As `project_feasible`, but with a row for each, even where that failed. The `held` columns do not move."""
         encoding, points = self.encoding, self.clipped(units)
         if not self.comparisons or not len(points):
             return points
@@ -76,7 +78,7 @@ class Region:
         return np.where((self.contains(tidy) & is_exact)[:, None], tidy, points)  # 100, not 99.999999999
 
     def sample(self, count: int, random: np.random.Generator) -> Array:
-        return self.repaired(random.random((count, self.encoding.dimensions)), random, overshoot=1)
+        return self.project_feasible(random.random((count, self.encoding.dimensions)), random, overshoot=1)
 
     def grid(self) -> Iterator[Array]:
         """The region's points in slices, lazily, if there are finitely many."""
@@ -111,5 +113,5 @@ class Region:
     def _has_points(self) -> bool:
         random = np.random.default_rng(0)
         attempts = (self.sample(count, random) for count in (8, 256, 1024))
-        slices = (points for points, _ in zip(self.grid(), range(64), strict=False))
+        slices = (points for points, _ in zip(self.grid(), range(GRID_SLICES), strict=False))
         return any(self.params(unit) is not None for source in (attempts, slices) for found in source for unit in found)

@@ -9,14 +9,15 @@ from bayesopt.gp.arrays import Array, Rows
 
 @dataclass(frozen=True, eq=False)
 class Results:
-    """A loss is the metric, negated if it is maximized. It is NaN where it was not measured."""
+    """A loss is NaN where it was not measured."""
 
     units: Array
     losses: Array
     stderr: dict[int, float] = field(default_factory=dict)  # by row
     gradients: dict[int, Array] = field(default_factory=dict)  # by row, along the unit axes; NaN where unknown
     older: tuple["Results", ...] = ()  # from the studies that this one learns from
-    is_mapped: bool = False  # its model must be right over a whole region, not only around the best point
+    may_warp: bool = True  # if not, it is modelled in its own units
+    noise_scales: Array | None = None  # by row: its variance of noise beside the usual one, if that varies
 
     @property
     def measured(self) -> Rows:
@@ -30,9 +31,10 @@ class Results:
             losses=self.losses[rows],
             stderr={new: self.stderr[old] for new, old in places if old in self.stderr},
             gradients={new: self.gradients[old] for new, old in places if old in self.gradients},
+            noise_scales=None if self.noise_scales is None else self.noise_scales[rows],
         )
 
     def logarithms(self) -> "Results":
         """Of a positive metric."""
         stderr = {row: value / self.losses[row] for row, value in self.stderr.items()}
-        return Results(self.units, np.log(np.maximum(self.losses, 1e-300)), stderr, is_mapped=self.is_mapped)
+        return Results(self.units, np.log(np.maximum(self.losses, 1e-300)), stderr, may_warp=False)

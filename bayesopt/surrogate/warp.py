@@ -1,4 +1,11 @@
-"""Monotone maps from losses to targets that a Gaussian process fits well, whatever the metric's units."""
+"""Monotone maps from losses to targets that a Gaussian process fits well, whatever the metric's units.
+
+    target ∝ log(loss - best pole) - log(worst pole - loss)
+
+One pole lies beyond the best result and one beyond the worst. A near pole stretches its end: the best results of
+an error that spans many decades, or the worst of a yield that cannot fall below 0. With both far away the warp is
+a straight line. Outside the range of the results it goes on straight, so nothing is ruled out and nothing explodes.
+"""
 
 from dataclasses import dataclass
 
@@ -6,66 +13,102 @@ import numpy as np
 
 from bayesopt.gp.arrays import Array
 
-# A warp is a logarithm whose pole lies so many typical gaps beyond the best loss, which spreads the good
-# results apart. The nearer the pole, the stronger the warp.
-_BEYOND_BEST = np.array([3, 1, 0.3, 0.1, 0.03])
-# Or so many standard deviations beyond the worst, for a metric with a floor, such as a yield.
-_BEYOND_WORST = np.array([1.5, 0.3])
-_WIDEST = 1e100  # in typical gaps; squares of it must not overflow
+# A pole's distance is measured in (the way from its end to the median) ** this, on a range of 1. At 1 it could
+# not straighten out for a skewed metric, and at 0 it could not come near enough.
+_SKEW_POWER = 0.7
+_NEAREST_POLE = 0.1  # of the way to the median; the likelihood grows without bound as a pole meets a result
+_STRAIGHT = 1e9  # poles so far away leave a straight line
+_FARTHEST = 1e30  # in ranges; its square must not overflow
 
 
 @dataclass(frozen=True)
 class Warp:
-    """target = (log(1 + bend gap) / bend - centre) / spread, where gap = (loss - best) / unit"""
+    """s warps. A gap is a loss's distance from the best one, as a share of their range."""
 
     best: float
-    unit: float
-    bend: float
-    centre: float
-    spread: float
+    range: float
+    best_pole: Array  # (s, 1), as a gap below 0
+    worst_pole: Array  # (s, 1), as a gap
+    centre: Array  # (s, 1)
+    spread: Array  # (s, 1)
 
     def __call__(self, losses: Array) -> Array:
+        """(m,) or (s, m) -> (s, m)"""
         gaps = self._gaps(losses)
-        bent = np.log(np.maximum(1 + self.bend * gaps, 1e-9)) / self.bend if self.bend else gaps
-        return (bent - self.centre) / self.spread
+        inside = gaps.clip(0, 1)
+        bent = _bent(inside, self.best_pole, self.worst_pole) + (gaps - inside) * self._rate(inside)
+        return np.asarray((bent - self.centre) / self.spread)
 
     def slope(self, losses: Array) -> Array:
-        return 1 / np.maximum(1 + self.bend * self._gaps(losses), 1e-9) / self.spread / self.unit
+        """Targets for each unit of loss."""
+        return self._rate(self._gaps(losses).clip(0, 1)) / self.spread / self.range
 
     def inverse(self, targets: Array) -> Array:
+        """(s, m) -> (s, m)"""
         bent = targets * self.spread + self.centre
-        gaps = np.expm1(np.minimum(self.bend * bent, 15)) / self.bend if self.bend else bent
-        return np.asarray(self.best + self.unit * gaps)
+        inside = bent.clip(0, _bent(np.ones(1), self.best_pole, self.worst_pole))
+        gaps = np.expm1(inside) / (1 / self.best_pole + np.exp(inside) / self.worst_pole)
+        gaps += (bent - inside) / self._rate(gaps)
+        return np.asarray(self.best + self.range * gaps.clip(-self._reach, self._reach))
+
+    @property
+    def _reach(self) -> float:
+        """In gaps: as far as a loss can go without overflowing."""
+        return min(_FARTHEST, 1e305 / max(self.range, 1))
 
     def _gaps(self, losses: Array) -> Array:
-        return _gaps(losses, self.best, self.unit)
+        reach = self._reach * self.range
+        return np.asarray((losses - self.best).clip(-reach, reach) / self.range)
+
+    def _rate(self, gaps: Array) -> Array:
+        return _rate(gaps, self.best_pole, self.worst_pole)
 
 
 class Warps:
-    """The warps on offer for some losses; the first is linear. Each gives them a mean of 0 and a variance of 1."""
+    """The warps on offer for some losses. Each gives them a mean of 0 and a variance of 1."""
 
-    def __init__(self, losses: Array) -> None:
-        ordered = np.sort(losses)
-        self._best = float(ordered[0])
-        self._unit = float(ordered[len(ordered) // 2] - ordered[0] or ordered[-1] - ordered[0] or abs(ordered[0]) or 1)
-        gaps = _gaps(losses, self._best, self._unit)
-        self._bends = np.concatenate([[0], 1 / _BEYOND_BEST, -1 / (gaps.max() + _BEYOND_WORST * (gaps.std() or 1))])
-        self._logs = logs = np.log1p(self._bends[:, None] * gaps)
-        bent = np.vstack([gaps, logs[1:] / self._bends[1:, None]])
-        self._centres = bent.sum(axis=1) / len(gaps)
-        centred = bent - self._centres[:, None]
-        self._spreads = np.sqrt(np.vecdot(centred, centred) / len(gaps)) + (ordered[0] == ordered[-1])
-        self.targets = centred / self._spreads[:, None]
-        self.log_jacobians = -logs.sum(axis=1) - len(gaps) * np.log(self._spreads)
+    def __init__(self, losses: Array, may_bend: bool) -> None:
+        self._best = float(losses.min())
+        self._range = float(losses.max() - self._best or abs(self._best) or 1)
+        self._gaps = (losses - self._best) / self._range
+        self._is_constant = not self._gaps.any()
+        self._may_bend = may_bend and not self._is_constant
+        median = float(np.sort(self._gaps)[len(losses) // 2]) or 1.0
+        self._to_median = max(median, 1e-12), 1.02 - median
+        self._untied = _untied(self._gaps)
 
-    def slopes(self) -> Array:
-        """(warps, losses): how fast each target grows with its gap."""
-        return np.asarray(np.exp(-self._logs) / self._spreads[:, None])
+    def choose(self, best_pole: Array, worst_pole: Array) -> tuple[Warp, Array, Array]:
+        """The warps with these hyperparameters, their (s, n) targets, and the (s,) logarithms of their Jacobians."""
+        below, above = self._to_median
+        straight = 0 if self._may_bend else _STRAIGHT
+        best_pole = best_pole * below**_SKEW_POWER + _NEAREST_POLE * below + straight
+        worst_pole = worst_pole * above**_SKEW_POWER + _NEAREST_POLE * above + straight + 1
+        bent = _bent(self._gaps, best_pole, worst_pole)
+        centre = bent.sum(axis=1, keepdims=True) / bent.shape[1]
+        bent -= centre
+        spread = np.sqrt(np.vecdot(bent, bent)[:, None] / bent.shape[1]) + self._is_constant / _STRAIGHT
+        log_jacobians = np.log(_rate(self._untied, best_pole, worst_pole) / spread).sum(axis=1)
+        return Warp(self._best, self._range, best_pole, worst_pole, centre, spread), bent / spread, log_jacobians
 
-    def __getitem__(self, index: int) -> Warp:
-        return Warp(self._best, self._unit, self._bends[index], self._centres[index], self._spreads[index])
+
+def _bent(gaps: Array, best_pole: Array, worst_pole: Array) -> Array:
+    return np.asarray(np.log1p(gaps / best_pole) - np.log1p(-gaps / worst_pole))
 
 
-def _gaps(losses: Array, best: float, unit: float) -> Array:
-    reach = _WIDEST * min(unit, 1e201)
-    return np.asarray(np.minimum(np.maximum(losses - best, -reach), reach) / unit)
+def _rate(gaps: Array, best_pole: Array, worst_pole: Array) -> Array:
+    return 1 / (gaps + best_pole) + 1 / (worst_pole - gaps)
+
+
+def _untied(gaps: Array) -> Array:
+    """Ties at either end, moved halfway to the next value.
+
+    A plateau says only that its results lie somewhere in that stretch. Taken as exact, many equal results would
+    pull a pole onto themselves.
+    """
+    untied = gaps.copy()
+    for end in (0, 1):
+        is_tied = gaps == end
+        if 1 < is_tied.sum() < len(gaps):
+            others = gaps[~is_tied]
+            untied[is_tied] = (end + others[np.abs(others - end).argmin()]) / 2
+    return untied

@@ -72,7 +72,7 @@ def read(sheet: Sheet, definition: Definition, trial_count: int) -> Entries:
     found = {name: sheet.table.find(name, declared) for name in (*declared, trial, state, note, *errors.values())}
     columns = {name: column for name, column in found.items() if column is not None}
     settings = [name for name in space if not space[name].when]
-    for name in (*definition.steering, *([] if trial in columns else settings)):
+    for name in (*definition.required_metrics, *([] if trial in columns else settings)):
         sheet.require(name, declared)
     choices = {name: each for name, each in space.items() if name in columns and isinstance(each, Choice)}
     numeric = {name: column for name, column in columns.items() if name not in (trial, state, note, *choices)}

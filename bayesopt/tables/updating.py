@@ -45,7 +45,7 @@ def result_of(definition: Definition, metrics: dict[str, float], stderr: dict[st
         if not abs(value) <= limits.MAGNITUDE:  # a tell would take it for a failure, but here it is a typo
             with about("metric", metric):
                 as_finite(value)
-    return Result.of(definition, dict.fromkeys(definition.steering) | metrics, stderr, {})
+    return Result.of(definition, dict.fromkeys(definition.required_metrics) | metrics, stderr, {})
 
 
 def _with_outcome(definition: Definition, entry: Entry, old: Trial, reason: str) -> Trial:

@@ -93,7 +93,7 @@ def _trial(message: pb.Trial, number: int, definition: Definition) -> Trial:
         as_value(value)
     result = Result({})
     if trial.state is State.COMPLETED:
-        result = Result.of(definition, dict.fromkeys(definition.steering) | trial.metrics, trial.stderr, {})
+        result = Result.of(definition, dict.fromkeys(definition.required_metrics) | trial.metrics, trial.stderr, {})
     if result.failure:
         raise InvalidArgument(result.failure)
     params = definition.space.accept(trial.params)

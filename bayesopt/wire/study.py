@@ -10,11 +10,11 @@ from google.protobuf.timestamp_pb2 import Timestamp
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space import Params, Space
 from bayesopt.study import (
-    Belief,
     Check,
     Definition,
     Estimate,
     Event,
+    MetricDistribution,
     Origin,
     Prediction,
     Result,
@@ -126,7 +126,7 @@ def read_result(message: pb.Result, definition: Definition, old: Mapping[str, fl
         if values.setdefault(metric, None) is not None:
             raise InvalidArgument(f"metric {shown(metric)} is both measured and unmeasured")
     if old:
-        values = {**dict.fromkeys(definition.steering), **old, **values}
+        values = {**dict.fromkeys(definition.required_metrics), **old, **values}
     return Result.of(definition, values, message.stderr or {}, message.gradient or {})
 
 
@@ -172,7 +172,9 @@ def prediction_message(prediction: Prediction) -> pb.Prediction:
 
 def read_prediction(message: pb.Prediction, definition: Definition) -> Prediction:
     beliefs = {
-        metric: Belief(belief.mean, belief.std, tuple(belief.true_quantiles), tuple(belief.measured_quantiles))
+        metric: MetricDistribution(
+            belief.mean, belief.std, tuple(belief.true_quantiles), tuple(belief.measured_quantiles)
+        )
         for metric, belief in sorted(message.metrics.items())
     }
     return Prediction(_ordered(message.params, definition.space), beliefs, message.extrapolating)

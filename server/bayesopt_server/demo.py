@@ -38,12 +38,12 @@ def main(address: str) -> None:
         trial = study.ask()
         result = reaction(trial.params)
         study.tell(trial, result)
-        settings = "{temperature:11.1f}  {catalyst:8.3f}  {hours:5d}  {solvent:8}".format(**trial.params)
+        settings = "{temperature:11g}  {catalyst:8g}  {hours:5d}  {solvent:8}".format(**trial.params)
         print(f"{trial.number:5d}  {settings} {result:6.2f}{'  best so far' if result > record else ''}", flush=True)
         record = max(record, result)
         time.sleep(0.05)  # slow enough to watch
     if best := study.best():
-        settings = "{temperature:.1f} degrees, {catalyst:.2f}% catalyst, {hours} hours, {solvent}".format(**best.params)
+        settings = "{temperature:g} degrees, {catalyst:g}% catalyst, {hours} hours, {solvent}".format(**best.params)
         print(f"\nBest yield {best.metrics['yield']:.2f} in trial {best.number}: {settings}.")
     if sys.stdout.isatty():
         print(f"See it on the dashboard: {client.sign_in_link()}")

@@ -81,7 +81,7 @@ def test_a_trial_that_someone_else_ends_does_not_stop_the_loop(create):
 
 def test_a_function_that_fails_only_in_the_middle_starts_elsewhere_the_second_time(local):
     def hollow(params):
-        return 1 / 0 if 0.25 < params["x"] < 0.75 else params["x"]
+        return 1 / 0 if 0.15 < params["x"] < 0.85 else params["x"]
 
     study = local({"x": bo.Float(0, 1)})
     with pytest.raises(ZeroDivisionError):

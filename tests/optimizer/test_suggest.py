@@ -17,10 +17,10 @@ def test_branin_is_solved_in_forty_trials(local):
 def test_suggestions_do_not_depend_on_units(local, scale, shift):
     plain = run(local(), bowl, 9)
     goal = {"minimize" if scale > 0 else "maximize": "y"}
-    study = local({"x": bo.Float(300, 800), "z": bo.Float(0, 1e-7)}, **goal)
+    study = local({"x": bo.Float(300, 1300), "z": bo.Float(0, 1e-7)}, **goal)
 
     def unit(params):
-        return {"x": (params["x"] - 300) / 500, "z": params["z"] * 1e7}
+        return {"x": (params["x"] - 300) / 1000, "z": params["z"] * 1e7}
 
     scaled = run(study, lambda params: scale * bowl(unit(params)) + shift, 9)
     for one, other in zip(plain, scaled, strict=True):

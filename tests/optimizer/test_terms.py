@@ -4,14 +4,14 @@ import numpy as np
 import pytest
 from scipy.stats import norm
 
-import bayesopt as bo
 from bayesopt.optimizer import hypervolume, terms
-from bayesopt.optimizer.acquisition import Standing
-from bayesopt.optimizer.beliefs import Beliefs, Facts
-from bayesopt.space import Space
-from bayesopt.study import Definition, State, Trial
-from bayesopt.surrogate.history import History
-from bayesopt.surrogate.region import Region
+from bayesopt.surrogate.model import Moments
+from bayesopt.surrogate.warp import Warps
+
+
+def moments(means, stds):
+    """Of one point, under as many samples as there are means."""
+    return Moments(np.reshape(means, (-1, 1)), np.reshape(stds, (-1, 1)) ** 2)
 
 
 def volume_gained(front, points, reference):
@@ -25,13 +25,16 @@ def volume_gained(front, points, reference):
 
 
 @pytest.mark.parametrize("objectives", [2, 3, 5])
-def test_expected_hypervolume_improvement_agrees_with_monte_carlo(objectives):
+@pytest.mark.parametrize(("may_bend", "tolerance"), [(False, 0.02), (True, 0.1)])
+def test_expected_hypervolume_improvement_agrees_with_monte_carlo(objectives, may_bend, tolerance):
     random = np.random.default_rng(objectives)
     front, reference = random.dirichlet(np.ones(objectives), 5), np.ones(objectives)
-    mean, std = random.uniform(0.1, 0.6, objectives), random.uniform(0.1, 0.4, objectives)
-    gains = volume_gained(front, random.normal(mean, std, (100_000, objectives)), reference)
-    expected = np.exp(hypervolume.Gain(front, reference)(mean[:, None], std[:, None] ** 2)[0])
-    assert expected == pytest.approx(gains.mean(), abs=4 * gains.std() / 100_000**0.5)
+    warp, _, _ = Warps(np.array([0, 0.4, 1.0]), may_bend).choose(np.array([[1.0], [9]]), np.array([[9.0], [1]]))
+    means, stds = random.uniform(-1, 0.3, (objectives, 2, 1)), random.uniform(0.3, 1, (objectives, 2, 1))
+    draws = [warp.inverse(random.normal(mean, std, (2, 100_000))) for mean, std in zip(means, stds, strict=True)]
+    gains = volume_gained(front, np.column_stack([random.permutation(each.ravel()) for each in draws]), reference)
+    score = hypervolume.HypervolumeImprovement([warp] * objectives, front, reference)
+    assert np.exp(score(list(map(moments, means, stds)))) == pytest.approx(gains.mean(), rel=tolerance)
 
 
 def test_the_front_agrees_with_comparing_every_pair():
@@ -42,26 +45,20 @@ def test_the_front_agrees_with_comparing_every_pair():
 
 
 @pytest.mark.parametrize(("low", "high"), [(-np.inf, 1), (1, np.inf), (-1, 0.5), (20, 21)])
-def test_the_chance_of_keeping_limits_is_the_normal_integral(low, high):
-    value = terms.within(low, high)(np.array([[0.3]]), np.array([[4.0]]))[0]
-    assert np.exp(value) == pytest.approx(norm.sf(low, 0.3, 2) - norm.sf(high, 0.3, 2), rel=1e-9, abs=0)
+def test_the_chance_of_keeping_limits_is_the_mean_of_the_samples_normal_integrals(low, high):
+    means, stds = np.array([0.3, -1]), np.array([2, 0.5])
+    value = terms.within(np.full((2, 1), low), np.full((2, 1), high))(moments(means, stds))
+    expected = np.mean(norm.sf(low, means, stds) - norm.sf(high, means, stds))
+    assert np.exp(value) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
-@pytest.mark.parametrize("objectives", [("f",), ("f", "g")])
-def test_the_whole_acquisitions_gradient_matches_finite_differences(objectives):
-    space = Space(
-        {"a": bo.Float(0, 1), "b": bo.Float(0, 1, periodic=True), "c": bo.Categorical([1, 2]), "n": bo.Int(0, 20)}
-    )
-    history = History(Definition(space, objectives, outcome_constraints=("0.2 <= h <= 1.2",), cost="t"))
-    random = np.random.default_rng(0)
-    for number, unit in enumerate(random.random((16, 4)), 1):
-        metrics = {"f": np.sin(6 * unit).sum(), "g": unit[0], "h": unit[:2].sum(), "t": np.exp(unit[3])}
-        outcome = (State.FAILED, {}) if unit[0] > 0.85 else (State.COMPLETED, metrics)
-        history.update([Trial(number, outcome[0], history.encoding.decode(unit), outcome[1])])
-    facts, region = Facts(history), Region(history.encoding, [])
-    standing = Standing(Beliefs.of(facts, facts.measured, {}, 5), region)
-    acquisition, point = standing.acquisition(region.sample(2, random), 2.0), region.sample(1, random)
-    steps = 1e-5 * np.eye(4)
-    numeric = (acquisition(point + steps) - acquisition(point - steps)) / 2e-5
-    assert len(acquisition.terms) == 4
-    np.testing.assert_allclose(acquisition.with_gradient(point)[1][0], numeric, rtol=1e-3, atol=1e-3)
+@pytest.mark.parametrize("mean", [-3, -0.2, 0, 0.7, 4])
+def test_without_noise_the_improvement_is_the_normal_integral(mean):
+    value = terms.Improvement(best=np.zeros((1, 1)), noise=np.zeros((1, 1)))([moments(mean, 0.8)])
+    assert np.exp(value) == pytest.approx(norm.expect(lambda y: -y, loc=mean, scale=0.8, ub=0), rel=1e-5)
+
+
+def test_noise_dims_a_hope_but_not_a_predicted_gain():
+    improvement = terms.Improvement(best=np.zeros((1, 1)), noise=np.ones((1, 1)))
+    assert np.exp(improvement([moments(0, 0.01)])) < 1e-6
+    assert np.exp(improvement([moments(-0.5, 0.01)])) == pytest.approx(0.5)

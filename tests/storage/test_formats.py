@@ -65,7 +65,7 @@ def test_a_database_opens_whole_and_goes_on(version, kind, tmp_path, request):
         assert holds(json.loads(study.to_bytes("json")), json.loads((FORMATS / f"{version}.json").read_bytes()))
         assert study.shares() == {"owner": "owner", "reader": "viewer"}
         assert [trial.origin for trial in study.ask_many(2)] == ["enqueued", "model"]
-        study.optimize(lambda _: dict.fromkeys(study.definition.steering, 1) | {"seed": 7}, 1)
+        study.optimize(lambda _: dict.fromkeys(study.definition.required_metrics, 1) | {"seed": 7}, 1)
         assert study.trials()[-1].attrs == {"seed": 7}
 
 

@@ -1,0 +1,111 @@
+"""The points that one search puts forward, for each thing that it may aim at."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial.distance import cdist
+
+from bayesopt.gp.arrays import Array
+from bayesopt.gp.process import most_informative
+from bayesopt.optimizer.acquisition import Acquisition
+from bayesopt.optimizer.batch import Batch
+from bayesopt.optimizer.incumbents import Incumbents
+from bayesopt.optimizer.search import Box, Candidates, Search
+from bayesopt.optimizer.trust_regions import Aim, TrustRegion
+from bayesopt.surrogate.surrogates import Surrogates
+
+_PENDING = 200  # the most trials under way that the surrogates take in
+_VARIANCE_SCALE = 1.1  # a little more exploration than the model asks for pays, since it is never quite right
+_LEAP_VARIANCE_SCALE = 4.0
+_LEAP = 0.02  # of the progress so far: the least improvement that a leap aims at
+_NEGLIGIBLE = 2e-5  # of the progress so far: a trial that is expected to gain less is not worth running
+_SPACING = 0.005  # of every axis: points this close are nearly the same experiment
+_NEIGHBOURS = 2000  # the latest trials that a new point keeps its distance from
+_MAP_POINTS = 384
+_GAP_POINTS = 96
+_LEAST_ODDS = 0.2  # of working and being feasible, for a point that is run only to learn
+
+
+@dataclass(frozen=True)
+class Proposal:
+    units: Array  # the best first
+    worth: Callable[[Array], Array] | None = None
+    is_negligible: bool = False  # even the best is not worth running
+
+
+def improving(batch: Batch, surrogates: Surrogates, trust_region: TrustRegion, progress: float, count: int) -> Proposal:
+    """By expected improvement. The first `count` also suit each other. `progress` is 0 with several objectives."""
+    random, incumbents = batch.random(), Incumbents(surrogates, batch.region)
+    variance_scale, margin = _VARIANCE_SCALE, _NEGLIGIBLE * progress
+    if trust_region.aim is Aim.LEAP:
+        variance_scale, margin = _LEAP_VARIANCE_SCALE, _LEAP * progress
+    acquisition = incumbents.acquisition(batch.pending[-_PENDING:], variance_scale, margin)
+    leaders = incumbents.leaders(random)
+    for radius in dict.fromkeys([trust_region.radius, None]):  # a box may be used up, or have nothing to gain
+        box = Box.around(leaders[0], radius, batch.region)
+        found = Search(acquisition, batch.region, box, surrogates.units, batch.untried, random).around(leaders)
+        found = _spaced(batch, surrogates, found, leaders[0], margin)
+        is_negligible = not found or _expected_gain(acquisition, found.units[:1]) < _NEGLIGIBLE * progress
+        if len(found) >= count and not is_negligible:
+            break
+    units = np.vstack([acquisition.top(found.units, count), found.units]) if count > 1 and found else found.units
+    return Proposal(units, acquisition, is_negligible)
+
+
+def informative(batch: Batch, surrogates: Surrogates, count: int) -> Proposal:
+    """By how much they would cut the variance over the whole region."""
+    pool = _pool(batch, surrogates)
+    if not len(pool):
+        return Proposal(pool)
+    surrogate = surrogates.fantasize(batch.pending[-_PENDING:])[surrogates.definition.targets[0]]
+    covariance = surrogate.covariances(pool).mean(axis=0)
+    return Proposal(pool[most_informative(covariance, min(count + 2, len(pool)), float(surrogate.noise.mean()))])
+
+
+def remote(batch: Batch, surrogates: Surrogates, count: int) -> Proposal:
+    """By their distance from every trial and each other: a model cannot expect what nothing has hinted at."""
+    pool = _pool(batch, surrogates)[: _GAP_POINTS + 2 * count]
+    features = batch.encoding.features(pool)
+    tried = batch.encoding.features(np.vstack([batch.history.units[-_NEIGHBOURS:], batch.pending]))
+    gaps = cdist(features, tried).min(axis=1)
+    order = []
+    for _ in range(min(count + 2, len(pool))):
+        order.append(gaps.argmax())
+        gaps = np.minimum(gaps, cdist(features, features[order[-1:]])[:, 0])
+    return Proposal(pool[order])
+
+
+def _expected_gain(acquisition: Acquisition, unit: Array) -> float:
+    """In the one objective's own units. Unbounded while the aim is to find something feasible, or a front."""
+    if acquisition.gain is None or len(acquisition.gain.surrogates) > 1:
+        return np.inf
+    warp = acquisition.gain.surrogates[0].warp
+    in_targets = np.exp(Acquisition(acquisition.gain, [])(unit)[0])
+    return float(in_targets / warp.slope(np.array([warp.best])).mean())
+
+
+def _spaced(batch: Batch, surrogates: Surrogates, found: Candidates, leader: Array, margin: float) -> Candidates:
+    """Without those that nearly repeat a trial, unless they are predicted to beat the leader by the margin."""
+    if batch.history.is_noisy or not found:
+        return found
+    known = np.vstack([surrogates.units, surrogates.failed, surrogates.stopped])
+    is_kept = batch.encoding.farthest_gaps(found.units, known).min(axis=1) > _SPACING
+    if margin and not is_kept.all():
+        surrogate = surrogates.metrics[surrogates.definition.objectives[0]]
+        means = surrogate.moments(np.vstack([leader, found.units[~is_kept]])).means
+        losses = surrogate.warp.inverse(means).mean(axis=0)
+        is_kept[~is_kept] = losses[1:] < losses[0] - margin
+    if len(batch.pending):
+        is_kept &= batch.encoding.farthest_gaps(found.units, batch.pending[-_PENDING:]).min(axis=1) > _SPACING
+    return Candidates(found.units[is_kept], found.worth[is_kept]) if is_kept.any() else found
+
+
+def _pool(batch: Batch, surrogates: Surrogates) -> Array:
+    """Untried points from all over the region, except those that would probably fail or be infeasible."""
+    pool = batch.untried(batch.region.sample(_MAP_POINTS, batch.random()))
+    odds = Incumbents(surrogates, batch.region).odds(surrogates.metrics)
+    if not len(pool) or not odds:
+        return pool
+    chances = Acquisition(None, odds)(pool)
+    return pool.compress(chances >= min(np.log(_LEAST_ODDS), np.quantile(chances, 1 - _LEAST_ODDS)), axis=0)

@@ -1,0 +1,83 @@
+"""Settings with the few digits that a person can use: 41.94, not 41.94454091404819."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from bayesopt.gp.arrays import Array
+from bayesopt.space import Float, Params
+from bayesopt.surrogate.axes import RangeAxis
+from bayesopt.surrogate.region import Region
+
+_RESOLUTIONS = (1e-3, 1e-4, 1e-5, 1e-6, 1e-8)  # as shares of an axis, the coarsest first
+_NEGLIGIBLE = 0.05  # the share of its worth that a point may lose to rounding
+_DITHERS = 48  # ways of rounding up or down that are tried, to find one that keeps the constraints
+_SPARE = 1e-12  # an inequality holds with this much of its terms to spare, so that no order of summing can break it
+
+
+def roundings(region: Region, unit: Array, worth: Callable[[Array], Array] | None = None) -> Iterator[Params]:
+    """A point's params with ever more digits, and last with all. Each meets the constraints, and keeps its worth."""
+    exact = region.params(unit)
+    if exact is None:
+        return
+    rates = _rates(region, exact)
+    for resolution in _RESOLUTIONS if rates else ():
+        rounded = _rounded(region, exact, rates, resolution)
+        if rounded is None:
+            continue
+        before, after = worth(region.encoding.encode([exact, rounded])) if worth else (0, 0)
+        if after >= before - _NEGLIGIBLE:
+            yield rounded
+    yield exact
+
+
+def _rates(region: Region, params: Params) -> dict[str, float]:
+    """For each value that may be rounded, how fast it changes along its axis. Bounds and pins stay as they are."""
+    rates = {}
+    for name, value in params.items():
+        parameter, axis = region.encoding.space[name], region.encoding.axes[name]
+        if not (isinstance(parameter, Float) and isinstance(axis, RangeAxis)) or parameter.size or name in region.pins:
+            continue
+        if value not in (parameter.low, parameter.high):
+            rates[name] = axis.rate(value)
+    # Parts of a total need the same last digit.
+    for comparison in region.comparisons:
+        parts = rates.keys() & comparison.names if comparison.is_equality else set()
+        rates |= dict.fromkeys(parts, min((rates[name] for name in parts), default=0))
+    return rates
+
+
+def _rounded(region: Region, exact: Params, rates: dict[str, float], resolution: float) -> Params | None:
+    space, random = region.encoding.space, np.random.default_rng(0)
+    decimals = {name: -math.floor(math.log10(max(rate * resolution, 1e-300)) + 1e-9) for name, rate in rates.items()}
+    offsets = np.zeros(len(rates))
+    for reach in np.linspace(0.5, 1.5, _DITHERS if region.comparisons else 1):
+        rounded = dict(exact)
+        for (name, digits), offset in zip(decimals.items(), offsets.tolist(), strict=True):
+            rounded[name] = _rounded_value(space[name], exact[name], digits, offset)
+        if _keeps_constraints(region, exact, rounded):
+            return rounded
+        offsets = random.uniform(-reach, reach, len(rates))
+    return None
+
+
+def _rounded_value(parameter: Any, value: float, decimals: int, offset: float) -> float:
+    """The offset, in units of the last digit, decides whether it goes up or down. The user's own guess stays."""
+    if parameter.guess is not None and math.isclose(value, parameter.guess):
+        return float(parameter.guess)
+    rounded = round(value + offset * 10.0**-decimals, decimals) + 0.0  # never -0.0
+    return float(min(max(rounded, parameter.low), parameter.high))
+
+
+def _keeps_constraints(region: Region, exact: Params, rounded: Params) -> bool:
+    for comparison in region.comparisons:
+        excess, size = comparison.excess(rounded)
+        is_unchanged = all(rounded.get(name) == exact.get(name) for name in comparison.names)
+        is_whole = all(float(rounded.get(name, 0)).is_integer() for name in comparison.names)  # these add up exactly
+        most = 0 if is_whole else -_SPARE * size
+        is_met = abs(excess) <= _SPARE * size if comparison.is_equality else excess <= most
+        if not (is_met or is_unchanged):
+            return False
+    return True

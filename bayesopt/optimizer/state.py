@@ -1,0 +1,24 @@
+"""What one ask hands on to the next: where its fits stopped."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, Self
+
+_VERSION = 3  # another version's state is dropped, which costs one fit from the prior
+DECIMALS = 5  # of a score as it is kept
+
+
+@dataclass(frozen=True)
+class OptimizerState:
+    scores: Mapping[str, list[list[float]]] = field(default_factory=dict)  # each metric's samples
+    failures_theta: tuple[float, ...] = ()
+    results: int = 0  # how many the study had
+
+    @classmethod
+    def from_json(cls, stored: Mapping[str, Any]) -> Self:
+        if stored.get("version") != _VERSION:
+            return cls()
+        return cls(stored["scores"], tuple(stored["failures_theta"]), stored["results"])
+
+    def to_json(self) -> dict[str, Any]:
+        return {"version": _VERSION, **vars(self)}

@@ -1,0 +1,71 @@
+"""Fitting a surrogate: how many samples it gets, and how far their chains run."""
+
+from collections.abc import Callable
+from functools import lru_cache
+
+import numpy as np
+
+from bayesopt.gp.arrays import Array
+from bayesopt.gp.local import thinned
+from bayesopt.surrogate import sampling
+from bayesopt.surrogate.encoding import Encoding
+from bayesopt.surrogate.evidence import Evidence
+from bayesopt.surrogate.hyperprior import HyperPrior
+from bayesopt.surrogate.kernel import Frame, Inputs
+from bayesopt.surrogate.model import Surrogate
+from bayesopt.surrogate.results import Results
+
+# (results up to, chains, steps for one new result). With many results the samples differ little and cost much.
+_EFFORT = ((64, 8, 12), (112, 4, 8), (np.inf, 2, 2))
+_COLD_STEPS = 60  # at each size, from the prior or after many new results; and as many again as there are scores
+_MOST_COLD_STEPS = 150
+_FIRST_SIZE = 16
+
+
+def fit(encoding: Encoding, results: Results, random: np.random.Generator) -> Surrogate:
+    """From the prior. The chains first see a few results and then twice as many, since steps on few are cheap."""
+    prior, inputs_at = HyperPrior(encoding, len(results.older)), _inputs_at(encoding, results)
+    count = len(results.losses)
+    steps = min(_COLD_STEPS + prior.size, _MOST_COLD_STEPS)
+    scores = random.standard_normal((_EFFORT[0][1], prior.size))
+    sizes = [count >> halvings for halvings in range(count.bit_length(), 0, -1) if count >> halvings >= _FIRST_SIZE]
+    for size in [*sizes, count]:
+        evidence = Evidence(prior, results.at(thinned(np.arange(count), size)), inputs_at)
+        chains, _ = _effort(evidence)
+        scores = sampling.advance(evidence.log_likelihoods, scores[:chains], steps, random)
+    return Surrogate.of(evidence, scores)
+
+
+def refit(encoding: Encoding, results: Results, earlier: Array, new: int, random: np.random.Generator) -> Surrogate:
+    """From the scores of an earlier fit, since which so many results are new. With too many, it starts afresh."""
+    prior = HyperPrior(encoding, len(results.older))
+    if earlier.shape[1:] != (prior.size,) or 2 * new > len(results.losses):
+        return fit(encoding, results, random)
+    evidence = Evidence(prior, results, _inputs_at(encoding, results))
+    chains, steps = _effort(evidence)
+    scores = earlier[np.arange(chains) % len(earlier)]
+    steps = round(steps * max(new, 1) ** 0.5)
+    return Surrogate.of(evidence, sampling.advance(evidence.log_likelihoods, scores, steps, random))
+
+
+def _effort(evidence: Evidence) -> tuple[int, int]:
+    observations = len(evidence.results.losses) + evidence.derivatives
+    return next((chains, steps) for most, chains, steps in _EFFORT if observations <= most)
+
+
+def _inputs_at(encoding: Encoding, results: Results) -> Callable[[Array], Inputs]:
+    older = [_older_study(encoding, each) for each in results.older]
+    frame = Frame.around(encoding.along_lines(results.units))
+
+    def inputs_at(units: Array) -> Inputs:
+        shapes = np.array([each.moments(units).means.mean(axis=0) for each in older])
+        return Inputs.of(encoding, frame, units, shapes.reshape(len(older), len(units)).T)
+
+    return inputs_at
+
+
+@lru_cache(maxsize=64)
+def _older_study(encoding: Encoding, results: Results) -> Surrogate:
+    """It is fitted alone, so that it has no say in this study's hyperparameters. Two samples give its shape."""
+    fitted = fit(encoding, results, np.random.default_rng(0))
+    return Surrogate.of(fitted.evidence, fitted.scores[:2])

@@ -1,0 +1,55 @@
+"""From each sample's moments to one distribution in the metric's own units."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Self
+
+import numpy as np
+from scipy.special import ndtr, stdtrit
+
+from bayesopt.gp.arrays import Array
+from bayesopt.surrogate.model import Moments, Surrogate
+
+_NODES = 256  # in all; the samples take turns along the normal scores, so that equal samples lose no precision
+_REACH = 4.4  # in normal scores
+
+
+@dataclass(frozen=True)
+class Mixture:
+    """For each of m points, a distribution of the loss as weighted nodes in rising order: (m, nodes) each."""
+
+    losses: Array
+    weights: Array
+
+    @classmethod
+    def of(cls, surrogate: Surrogate, moments: Moments) -> Self:
+        samples, points = moments.means.shape
+        scores, weights = _nodes(samples, surrogate.degrees_of_freedom)
+        targets = moments.means[:, :, None] + np.sqrt(moments.variances)[:, :, None] * scores[:, None]
+        losses = surrogate.warp.inverse(targets.reshape(samples, -1)).reshape(targets.shape)
+        pooled = losses.transpose(1, 0, 2).reshape(points, weights.size)
+        order = pooled.argsort(axis=1)
+        return cls(np.take_along_axis(pooled, order, axis=1), weights.ravel()[order])
+
+    @property
+    def mean(self) -> Array:
+        return np.asarray(np.vecdot(self.losses, self.weights))
+
+    @property
+    def std(self) -> Array:
+        deviations = (self.losses - self.mean[:, None]) * np.sqrt(self.weights)
+        return np.asarray(np.hypot.reduce(deviations, axis=1))  # squares could overflow
+
+    def quantiles(self, scores: Array) -> Array:
+        """(m, scores): at the probabilities of these normal scores."""
+        wanted, below = ndtr(scores), self.weights.cumsum(axis=1) - self.weights / 2
+        rows = [np.interp(wanted, *pair) for pair in zip(below, self.losses, strict=True)]
+        return np.reshape(rows, (len(rows), len(scores)))
+
+
+@lru_cache(maxsize=64)
+def _nodes(samples: int, degrees_of_freedom: int) -> tuple[Array, Array]:
+    """(s, nodes / s) each: standard scores of Student's t, and their weights."""
+    normal = np.linspace(-_REACH, _REACH, _NODES - _NODES % samples).reshape(-1, samples).T
+    weights = np.exp(-0.5 * normal**2)
+    return stdtrit(degrees_of_freedom, ndtr(normal)), weights / weights.sum()

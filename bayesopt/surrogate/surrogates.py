@@ -1,0 +1,96 @@
+"""Everything that the results teach: a surrogate of each metric that steers the study, and one of its failures."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from bayesopt.gp.arrays import Array, Rows
+from bayesopt.study import Definition, Estimate
+from bayesopt.surrogate.encoding import Encoding
+from bayesopt.surrogate.failures import Failures
+from bayesopt.surrogate.mixture import Mixture
+from bayesopt.surrogate.model import Moments, Surrogate
+from bayesopt.surrogate.results import Results
+from bayesopt.surrogate.training import TrainingData
+
+_SELDOM = 16  # a metric with fewer results among the chosen rows takes its own latest instead
+_SUCCESSES = 128  # about the most that the classifier of failures takes in
+_ESTIMATE_SCORES = np.array([0, -1.96, 1.96])
+
+
+@dataclass(frozen=True)
+class Surrogates:
+    definition: Definition
+    encoding: Encoding
+    units: Array  # of the results that they saw
+    metrics: dict[str, Surrogate]  # that of the cost is of its logarithm
+    failures: Failures | None
+    failed: Array  # the points of trials that ended without a result
+    stopped: Array
+
+    @classmethod
+    def of(
+        cls,
+        data: TrainingData,
+        rows: Rows,
+        fit: Callable[[str, Results], Surrogate],
+        failures_theta: tuple[float, ...] = (),
+    ) -> Self:
+        """On these rows of the data. `fit` makes one metric's surrogate."""
+        history, definition = data.history, data.history.definition
+        metrics = {}
+        for metric, everything in data.results.items():
+            results = everything.at(_own_rows(everything, rows))
+            if metric == definition.cost_metric:
+                results = results.logarithms()
+            if metric == definition.explore:  # a map is wanted in the metric's own units
+                results = replace(results, may_warp=False)
+            if len(results.losses) >= 2:
+                metrics[metric] = fit(metric, results)
+        failures = None
+        if len(data.failed):
+            worked = np.setdiff1d(rows, data.failed)
+            tried = np.append(data.failed, worked[:: 1 + len(worked) // _SUCCESSES])
+            failures = Failures.fit(history.encoding, history.units[tried], np.isin(tried, data.failed), failures_theta)
+        units = history.units
+        return cls(
+            definition, history.encoding, units[rows], metrics, failures, units[data.failed], units[data.stopped]
+        )
+
+    def fantasize(self, pending: Array) -> dict[str, Surrogate]:
+        """As if the pending trials had come back as predicted, and the failed and stopped ones a deviation worse.
+
+        A trial is stopped for trailing the best two, so it counts as no better than the second.
+        """
+        counts = [len(self.failed), len(self.stopped), len(pending)]
+        if not any(counts):
+            return self.metrics
+        units = np.vstack([self.failed, self.stopped, pending])
+        is_stopped = np.repeat([False, True, False], counts)
+        fantasized = {}
+        for metric, surrogate in self.metrics.items():
+            if metric in self.definition.objectives:
+                second_best = np.sort(surrogate.fitted_means(), axis=1)[:, 1:2]
+                floor = np.where(is_stopped, second_best, -np.inf)
+                fantasized[metric] = surrogate.fantasize(units, np.repeat([1.0, 1.0, 0.0], counts), floor)
+            else:
+                fantasized[metric] = surrogate.fantasize(units)
+        return fantasized
+
+    def expected(self, units: Array) -> list[dict[str, Estimate]]:
+        """For each point, by target: the range of a measurement there."""
+        by_metric = {}
+        for metric in self.definition.targets:
+            surrogate, sign = self.metrics[metric], self.definition.sign(metric)
+            means, variances = surrogate.moments(units)
+            measurement = Mixture.of(surrogate, Moments(means, variances + surrogate.noise))
+            by_metric[metric] = (sign * measurement.quantiles(sign * _ESTIMATE_SCORES)).tolist()
+        return [{metric: Estimate(*rows[i]) for metric, rows in by_metric.items()} for i in range(len(units))]
+
+
+def _own_rows(results: Results, rows: Rows) -> Rows:
+    """Those of the rows where this metric was measured or, if it seldom is, its own latest."""
+    own = rows[~np.isnan(results.losses[rows])]
+    return own if len(own) >= min(len(rows), _SELDOM) else results.measured[-len(rows) - _SELDOM :]
