@@ -69,7 +69,9 @@ class Batch:
         self, unit: Array, origin: Origin, reason: str = "", worth: Callable[[Array], Array] | None = None
     ) -> bool:
         """Add a point with as few digits as will do, unless on the user's own values it proves old or invalid."""
-        for params in roundings(self.region, unit, worth) if self.missing else ():
+        if not self.missing or not len(self.untried(unit[None])):
+            return False
+        for params in roundings(self.region, unit, worth):
             if any(params | shunned == params for shunned in self._shunned):
                 return False
             point = self.encoding.snap(self.encoding.encode([params]))

@@ -6,8 +6,9 @@ from typing import Any
 
 import numpy as np
 
-from bayesopt.gp.arrays import Array
+from bayesopt.gp.arrays import Array, Mask
 from bayesopt.space import Float, Params
+from bayesopt.space.constraints import Comparison
 from bayesopt.surrogate.axes import RangeAxis
 from bayesopt.surrogate.region import Region
 
@@ -15,6 +16,7 @@ _RESOLUTIONS = (1e-3, 1e-4, 1e-5, 1e-6, 1e-8)  # as shares of an axis, the coars
 _NEGLIGIBLE = 0.05  # the share of its worth that a point may lose to rounding
 _DITHERS = 48  # ways of rounding up or down that are tried, to find one that keeps the constraints
 _SPARE = 1e-12  # an inequality holds with this much of its terms to spare, so that no order of summing can break it
+_BINARY_STEP = 2.0**-10  # its multiples add up exactly, and so need nothing to spare
 
 
 def roundings(region: Region, unit: Array, worth: Callable[[Array], Array] | None = None) -> Iterator[Params]:
@@ -50,17 +52,21 @@ def _rates(region: Region, params: Params) -> dict[str, float]:
 
 
 def _rounded(region: Region, exact: Params, rates: dict[str, float], resolution: float) -> Params | None:
-    space, random = region.encoding.space, np.random.default_rng(0)
-    decimals = {name: -math.floor(math.log10(max(rate * resolution, 1e-300)) + 1e-9) for name, rate in rates.items()}
-    offsets = np.zeros(len(rates))
-    for reach in np.linspace(0.5, 1.5, _DITHERS if region.comparisons else 1):
-        rounded = dict(exact)
-        for (name, digits), offset in zip(decimals.items(), offsets.tolist(), strict=True):
-            rounded[name] = _rounded_value(space[name], exact[name], digits, offset)
-        if _keeps_constraints(region, exact, rounded):
-            return rounded
-        offsets = random.uniform(-reach, reach, len(rates))
-    return None
+    """To the nearest digit or, if that breaks a constraint, to one nearby."""
+    ways = _DITHERS if region.comparisons else 1
+    offsets = np.random.default_rng(0).uniform(-1, 1, (len(rates), ways)) * np.linspace(0.5, 1.5, ways)
+    offsets[:, 0] = 0
+    columns = {}
+    for (name, rate), own_offsets in zip(rates.items(), offsets.tolist(), strict=True):
+        decimals = -math.floor(math.log10(max(rate * resolution, 1e-300)) + 1e-9)
+        parameter = region.encoding.space[name]
+        columns[name] = np.array([_rounded_value(parameter, exact[name], decimals, offset) for offset in own_offsets])
+    is_valid = np.ones(ways, dtype=bool)
+    for comparison in region.comparisons:
+        is_valid &= _is_kept(comparison, exact, columns)
+    if not is_valid.any():
+        return None
+    return exact | {name: float(column[is_valid.argmax()]) for name, column in columns.items()}
 
 
 def _rounded_value(parameter: Any, value: float, decimals: int, offset: float) -> float:
@@ -71,13 +77,14 @@ def _rounded_value(parameter: Any, value: float, decimals: int, offset: float) -
     return float(min(max(rounded, parameter.low), parameter.high))
 
 
-def _keeps_constraints(region: Region, exact: Params, rounded: Params) -> bool:
-    for comparison in region.comparisons:
-        excess, size = comparison.excess(rounded)
-        is_unchanged = all(rounded.get(name) == exact.get(name) for name in comparison.names)
-        is_whole = all(float(rounded.get(name, 0)).is_integer() for name in comparison.names)  # these add up exactly
-        most = 0 if is_whole else -_SPARE * size
-        is_met = abs(excess) <= _SPARE * size if comparison.is_equality else excess <= most
-        if not (is_met or is_unchanged):
-            return False
-    return True
+def _is_kept(comparison: Comparison, exact: Params, columns: dict[str, Array]) -> Mask:
+    """For each way of rounding, whether the comparison still holds in any order of summing."""
+    values = exact | columns
+    excess, size = comparison.excess(values)
+    is_unchanged, is_binary = np.ones((2, 1), dtype=bool)
+    for name in values.keys() & comparison.names:
+        is_unchanged = is_unchanged & (values[name] == exact[name])
+        is_binary = is_binary & (values[name] % _BINARY_STEP == 0)
+    if comparison.is_equality:
+        return np.asarray(is_unchanged | (abs(excess) <= _SPARE * size))
+    return np.asarray(is_unchanged | (excess <= np.where(is_binary, 0, -_SPARE * size)))

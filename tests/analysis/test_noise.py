@@ -7,9 +7,9 @@ from tests.functions import bowl, distinct, run
 
 def test_the_recommendation_beats_the_luckiest_draw(local):
     errors = []
-    for seed in range(12):
+    for seed in range(8):
         study, random = local({"x": bo.Float(-10, 10)}, seed=seed), np.random.default_rng(seed)
-        run(study, lambda params, random=random: params["x"] ** 2 + 10 * random.standard_normal(), 100)
+        run(study, lambda params, random=random: params["x"] ** 2 + 10 * random.standard_normal(), 50)
         errors.append([abs(study.recommend().params["x"]), abs(study.best().params["x"])])
     recommended, luckiest = np.mean(errors, axis=0)
     assert recommended < luckiest

@@ -99,9 +99,9 @@ def test_feasibility_is_found_from_a_start_with_none_and_no_view_strays(create):
         }
 
     study = create(outcome_constraints=["yield >= 95"])
-    run(study, measure, 5)
+    run(study, measure, 3)
     assert (study.best(), study.pareto(), study.recommend()) == (None, [], None)
-    run(study, measure, 25)
+    run(study, measure, 27)
     study.add({"x": 0, "z": 0}, {"loss": 0, "yield": None})
     assert study.best().metrics["loss"] == pytest.approx(1.7, abs=0.005)
     assert study.pareto() == [study.best()]

@@ -41,7 +41,7 @@ def check_gradients(prior, posterior, point):
     data, theta = posterior.data, prior.theta
     step = 1e-5 if data.mix is None else 1e-3  # differences of differences need room above their rounding
     numeric = central(lambda at: gp.Posterior.of(prior.with_theta(at), data).log_marginal_likelihood, theta, step)
-    analytic = Fit(prior, [data], hyperparameters.belief(prior), theta).derivatives()[0]
+    analytic = Fit(prior, [data], hyperparameters.hyperprior(prior), theta).derivatives()[0]
     np.testing.assert_allclose(analytic, numeric, rtol=1e-3, atol=1e-3)
 
     def blend(at):

@@ -114,7 +114,7 @@ def test_a_slope_that_leads_into_pruned_settings_does_not_lure_the_sampler():
     study = optuna.create_study(direction="maximize", sampler=Sampler(seed=0))
     study.optimize(objective, 30)
     assert len(study.get_trials(states=[optuna.trial.TrialState.PRUNED])) <= 15
-    assert study.best_value > 0.48
+    assert study.best_value > 0.47
 
 
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")

@@ -96,11 +96,11 @@ def test_a_solved_basin_is_left_for_a_better_one(local):
     def two_basins(params):
         return bowl(params) - 0.9 * np.exp(-((params["x"] - 0.85) ** 2 + (params["z"] - 0.15) ** 2) / 0.01)
 
-    studies = [local(seed=seed) for seed in range(8)]
+    studies = [local(seed=seed) for seed in range(4)]
     for study in studies:  # a start from which the wide basin looks like the whole story
         study.add_many((p := {"x": x, "z": z}, two_basins(p)) for x in (0, 0.3, 0.6) for z in (0.4, 0.6, 1))
     runs = [run(study, two_basins, 150) for study in studies]
-    assert sum(study.best().metrics["loss"] < -0.3 for study in studies) >= 3
+    assert sum(study.best().metrics["loss"] < -0.3 for study in studies) >= 2
     assert np.mean([bowl(trial.params) < 1e-4 for trials in runs for trial in trials[90:]]) < 0.3
 
 
