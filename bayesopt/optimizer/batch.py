@@ -10,6 +10,7 @@ from bayesopt.optimizer.rounding import roundings
 from bayesopt.space import Params
 from bayesopt.space.values import identity
 from bayesopt.study import Estimate, Origin, State
+from bayesopt.surrogate.encoding import SAME_POINT
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.region import Region
 
@@ -63,7 +64,11 @@ class Batch:
         return np.random.default_rng([self.history.definition.seed or 0, len(self.history) + len(self.suggestions)])
 
     def untried(self, units: Array) -> Array:
-        return units.compress([not self._is_taken(key) for key in self.encoding.keys(units)], axis=0)
+        is_open = np.array([not self._is_taken(key) for key in self.encoding.keys(units)], dtype=bool)
+        for shared in self._shunned:
+            columns = [self.encoding.columns[name] for name in shared]
+            is_open &= np.abs(units - self.encoding.encode([shared]))[:, columns].max(axis=1) > SAME_POINT
+        return units[is_open]
 
     def take(
         self, unit: Array, origin: Origin, reason: str = "", worth: Callable[[Array], Array] | None = None
@@ -72,12 +77,9 @@ class Batch:
         if not self.missing or not len(self.untried(unit[None])):
             return False
         for params in roundings(self.region, unit, worth):
-            if any(params | shunned == params for shunned in self._shunned):
-                return False
             point = self.encoding.snap(self.encoding.encode([params]))
-            (key,) = self.encoding.keys(point)
-            if not self._is_taken(key):
-                self._under_way.add(key)
+            if len(self.untried(point)):
+                self._under_way.update(self.encoding.keys(point))
                 self.pending = np.vstack([self.pending, point])
                 self._add(Suggestion(params, origin, reason))
                 return True

@@ -1,6 +1,7 @@
 """From a study's history to its next points."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
@@ -69,11 +70,8 @@ def _take_from_model(batch: Batch, state: OptimizerState) -> OptimizerState:
             proposal = _proposal(batch, data, surrogates, state, trust_region, count)
         if proposal.is_negligible:
             proposal = proposals.remote(batch, surrogates, count)
-        left = batch.missing - count
-        for unit in proposal.units:
-            if batch.take(unit, Origin.MODEL, worth=proposal.worth) and batch.missing == left:
-                break
-        if not batch.missing:
+        takes = (unit for unit in proposal.units if batch.take(unit, Origin.MODEL, worth=proposal.worth))
+        if not list(islice(takes, count)) or not batch.missing:
             break
     if taken := batch.suggestions[first:]:
         expectations = zip(taken, surrogates.expected(batch.pending[-len(taken) :]), strict=True)

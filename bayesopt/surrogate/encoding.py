@@ -12,6 +12,7 @@ from bayesopt.gp.arrays import Array, Mask
 from bayesopt.space import Categorical, Params, Space
 from bayesopt.surrogate.axes import axis
 
+SAME_POINT = 1e-6  # of a continuous axis: closer than this, two settings are the same experiment
 _FEW_LEVELS = 8
 _RESTING = 0.5
 _RADIUS = 0.35  # of the circle that a periodic parameter runs on
@@ -68,8 +69,8 @@ class Encoding:
         return np.where(self.active(snapped), snapped, _RESTING) if self._conditions else snapped
 
     def keys(self, snapped: Array) -> list[bytes]:
-        """Equal for the same experiment: one within a millionth of a continuous axis is no other."""
-        return [row.tobytes() for row in np.where(np.isinf(self.levels), np.rint(snapped * 1e6), snapped) + 0.0]
+        """Equal for the same experiment."""
+        return [row.tobytes() for row in np.where(np.isinf(self.levels), np.rint(snapped / SAME_POINT), snapped) + 0.0]
 
     def active(self, units: Array) -> Mask:
         active = np.ones(units.shape, dtype=bool)
