@@ -5,7 +5,7 @@ toward every part.
 """
 
 import argparse
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack
 from dataclasses import replace
 from unittest.mock import patch
 
@@ -21,13 +21,8 @@ from benchmarks.speedup import ratio, solved_below
 RUNS = 4
 
 
-@contextmanager
 def vanishing(hyperparameter):
-    place = hyperprior.Shared._fields.index(hyperparameter)
-    usual = hyperprior._LOG_MEANS[place]
-    hyperprior._LOG_MEANS[place] = -30
-    yield
-    hyperprior._LOG_MEANS[place] = usual
+    return patch.dict(hyperprior._LOG_NORMALS, {hyperparameter: (-30, 0)})
 
 
 PARTS = {  # each gives a context in which the part is missing

@@ -14,7 +14,6 @@ from bayesopt.optimizer import trust_regions
 from benchmarks.problems import bbob, floats, gp_draw, tuning_surface, vector
 from benchmarks.solvers import Random
 from benchmarks.speedup import ratio
-from benchmarks.suites import SUITES
 
 
 def new_study(space, seed, client=None, name="benchmark", **options):
@@ -151,24 +150,6 @@ def early_stopping(seeds):
         )
 
 
-def advice(seeds):
-    """A stop is too early if the rest of twice the usual budget gains over 2% of the way from a typical start."""
-    stops, early, runs = {}, {}, {}
-    for case in SUITES["development"].values():
-        for seed in seeds:
-            problem, noise = case.problem(seed), np.random.default_rng([seed, 2])
-            study, values, stopped = new_study(problem.space, seed), [], None
-            while len(values) < 2 * case.budget and (stopped or len(values) < case.budget):
-                values.append(problem.value((trial := study.ask()).params))
-                study.tell(trial, values[-1] + problem.noise * noise.standard_normal())
-                stopped = stopped or (len(values) if len(values) % 5 == 0 and study.advice().stop else None)
-            missed = stopped and (min(values[:stopped]) - min(values)) / (np.median(values[:10]) - min(values))
-            for tally, count in ((runs, 1), (stops, bool(stopped)), (early, bool(stopped and missed > 0.02))):
-                tally[case.family] = tally.get(case.family, 0) + count
-    for family in runs:
-        print(f"advice, {family}: stop in {stops[family]} of {runs[family]} runs, too early in {early[family]}")
-
-
 def regret_after_history(problem, seed, noise):
     """The least true regret of 25 suggestions that follow 1,000 random results. `noise` is a share of their spread."""
     points = [params for _, params in Random(problem.space, seed).ask(1000)]
@@ -223,7 +204,6 @@ def main():
         "older": older_studies,
         "cost": costs,
         "stopping": early_stopping,
-        "advice": advice,
         "bounded": bounded_model,
     }
     parser = argparse.ArgumentParser(description=__doc__)

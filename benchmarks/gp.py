@@ -25,10 +25,10 @@ def surface(x):
     return np.sin(6 * x[:, 0]) * np.cos(4 * x[:, 1]) + np.abs(x[:, 2] - 0.5) + x[:, 3] ** 2
 
 
-def noisy_data(count, seed):
+def noisy_data(count, seed, true=surface):
     random = np.random.default_rng(seed)
     x = random.random((count, 4))
-    return x, surface(x) + 0.1 * random.standard_normal(count)
+    return x, true(x) + 0.1 * random.standard_normal(count)
 
 
 def mauna_loa(path):
@@ -107,15 +107,20 @@ def peers(count):
 
 
 def large():
-    (x, y), (new, measured) = noisy_data(100_000, 0), noisy_data(100_000, 1)
-    start = time.perf_counter()
-    posterior = gp.GP(1.0 * gp.Matern(np.ones(4)), noise=0.1).fit(x, y)
-    fitted = time.perf_counter()
-    mean, std = posterior.predict(new)
-    print(f"100,000 points: fit {fitted - start:.1f} s, predict as many {time.perf_counter() - fitted:.1f} s")
-    covered = np.abs(measured - mean) < 1.96 * np.sqrt(std**2 + posterior.prior.noise)
-    print(f"95% intervals cover {covered.mean():.1%} of new measurements")
-    print(f"95% bands cover {np.mean(np.abs(surface(new) - mean) < 1.96 * std):.1%} of true values")
+    surfaces = {
+        "with a kink": surface,
+        "smooth": lambda x: np.sin(6 * x[:, 0]) * np.cos(4 * x[:, 1]) + x[:, 2] * x[:, 3],
+        "with a peak": lambda x: np.sin(15 * x[:, 0] + 9 * x[:, 1] * x[:, 2]) + np.exp(-30 * ((x - 0.5) ** 2).sum(1)),
+    }
+    for name, true in surfaces.items():
+        (x, y), (new, measured) = noisy_data(100_000, 0, true), noisy_data(100_000, 1, true)
+        start = time.perf_counter()
+        posterior = gp.GP(1.0 * gp.Matern(np.ones(4)), noise=0.1).fit(x, y)
+        mean, std = posterior.predict(new)
+        print(f"{name}: fit 100,000 points and predict as many in {time.perf_counter() - start:.1f} s")
+        covered = np.abs(measured - mean) < 1.96 * np.sqrt(std**2 + posterior.prior.noise)
+        print(f"  95% intervals cover {covered.mean():.1%} of new measurements")
+        print(f"  95% bands cover {np.mean(np.abs(true(new) - mean) < 1.96 * std):.1%} of true values")
     print(f"peak memory {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 

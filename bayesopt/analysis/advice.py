@@ -1,63 +1,105 @@
-"""Whether more trials are likely to pay."""
+"""Whether more trials are likely to pay. Each reason is the one that decides its verdict."""
 
 import numpy as np
 
 from bayesopt.analysis import ranking
 from bayesopt.analysis.forecast import Forecast, steering_surrogates
+from bayesopt.gp.arrays import Array
+from bayesopt.optimizer.acquisition import Acquisition
 from bayesopt.optimizer.incumbents import Incumbents
 from bayesopt.optimizer.search import Box, Search
 from bayesopt.study import Advice, State
 from bayesopt.surrogate.history import History
+from bayesopt.surrogate.mixture import Mixture
 from bayesopt.surrogate.model import Surrogate
-from bayesopt.surrogate.region import Region
+from bayesopt.surrogate.region import LISTED_POINTS, Region
 from bayesopt.surrogate.training import TrainingData
 
-_NEGLIGIBLE = 0.002  # of the way from a typical early result to the best
-_UNDERSTOOD = 0.97
+# benchmarks/answers.py counts the stops that come too early under these figures.
+_WORTH_HAVING = 0.02  # of the progress so far
+_NOTICEABLE = 0.005  # likewise; a smaller gain does not end a stall
+_STALL = 0.4  # the share of all results that must have gained nothing
+_PROMISING_SHARE = 0.002  # the chance that a random point gains what is worth having
+_PROMISING_POINT = 0.25  # and that the most promising one does
+_UNDERSTOOD = 0.99  # the rank correlation between the results and their leave-one-out predictions
+_SETTLED_FRONT = 0.001  # the share of the hypervolume that the next trial may be expected to add
 _MAPPED = 0.05  # of the metric's spread
+_HOPELESS_FAILURES = 10
+_POINTS = 128  # anywhere, and as many near the best
 
 
 def advice(history: History) -> Advice:
-    """To stop takes three things: results enough, little gain of late, and little gain expected."""
-    definition, data, size = history.definition, TrainingData(history), history.encoding.dimensions
-    results, needed, window = len(data.measured), 10 + 4 * size, 5 + 2 * size
-    is_used_up = len(history.taken) == definition.space.size and not history.is_noisy
-    if is_used_up and not len(history.rows(State.QUEUED, State.RUNNING)):
+    definition, data = history.definition, TrainingData(history)
+    dimensions, results = history.encoding.dimensions, len(data.measured)
+    failures = len(history.rows(State.FAILED))
+    if _is_used_up(history):
         return Advice(True, "Every point has been tried.")
-    if results < needed or any(len(data.results[metric].measured) < 2 for metric in definition.targets):
-        return Advice(False, f"Too early to say: a study of this size needs about {needed} results, and has {results}.")
+    if failures >= _HOPELESS_FAILURES and not results:
+        return Advice(True, f"All {failures} finished trials failed. Mend the experiment or narrow the ranges first.")
+    needed = 10 + 4 * dimensions
+    if results < needed or not data.has_targets():
+        return _too_early(needed, min(len(data.results[metric].measured) for metric in definition.targets))
     if definition.explore is not None:
         return _about_the_map(history, definition.explore)
-    if not history.feasible.any() or not data.can_model():
-        return Advice(False, "No result is feasible yet." if data.can_model() else "Every result so far is the same.")
-    if len(definition.objectives) > 1:
-        recent = data.measured[-window]
-        joined = sum(number > recent for number in ranking.pareto(history))
-        is_settled = bool(joined <= window / 5) and _expected_gain(history) < _NEGLIGIBLE / 2
-        return Advice(is_settled, f"{joined} of the last {window} results are on the Pareto front.")
-    return _about_the_best(data, window)
+    if not history.feasible.any():
+        return Advice(False, "No result is feasible yet.")
+    if not data.can_model():
+        return Advice(False, "Every result so far is the same.")
+    window = 5 + 2 * dimensions
+    return _about_the_front(data, window) if len(definition.objectives) > 1 else _about_the_best(data, window)
+
+
+def _is_used_up(history: History) -> bool:
+    size = history.definition.space.size
+    if not size or size > LISTED_POINTS or history.is_noisy or len(history.rows(State.QUEUED, State.RUNNING)):
+        return False
+    region = Region(history.encoding, history.definition.comparisons)
+    return all(key in history.taken for points in region.grid() for key in history.encoding.keys(points))
+
+
+def _too_early(needed: int, results: int) -> Advice:
+    return Advice(False, f"Too early to say: this study needs about {needed} results, and has {results}.")
 
 
 def _about_the_best(data: TrainingData, window: int) -> Advice:
+    """To stop takes three things: a long stall, a model that expects little, and enough results to believe it."""
     history, (metric,) = data.history, data.history.definition.objectives
-    losses = data.results[metric].losses
-    feasible = np.where(history.feasible & ~np.isnan(losses), losses, np.inf)
-    surrogate, best = Forecast.of(history, metric).surrogate, feasible.min()
-    if _rank_agreement(surrogate) < _UNDERSTOOD:  # it has been surprised before, so its word counts for less
-        window = max(window, 8 * history.encoding.dimensions, len(data.measured) // 2)
-    if window >= len(data.measured):
-        return Advice(False, f"Too early to say: {metric} is hard to predict, so it takes over {window} results.")
-    if np.isinf(earlier := feasible[: data.measured[-window]].min()):
-        return Advice(False, "The first feasible result is recent.")
-    slopes = surrogate.warp.slope(np.array([best]))
-    expected = _expected_gain(history) / slopes.mean()
-    gained = earlier - best
-    noise = np.median(np.sqrt(surrogate.noise) / slopes)
-    small = _NEGLIGIBLE * abs(np.median(losses[data.results[metric].measured[:10]]) - best)
-    is_settled = bool(expected <= max(small, 0.15 * noise) and gained <= max(small, 0.5 * noise))
-    verdict = "Little is left to gain" if is_settled else "More trials may pay"
-    past = f"the last {window} results improved {metric} by {_rough(gained)}"
-    return Advice(is_settled, f"{verdict}: {past}, and the next should add {_rough(expected)}.")
+    forecast, rows = Forecast.of(history, metric), data.results[metric].measured
+    losses = data.results[metric].losses[rows]
+    records = np.minimum.accumulate(np.where(history.feasible[rows], losses, np.inf))
+    if np.isinf(records[-1]):
+        return Advice(False, f"No feasible result has a credible {metric} yet.")
+    progress = data.progress(metric)
+    noise = np.median(np.sqrt(forecast.surrogate.noise) / forecast.surrogate.warp.slope(records[-1:]))
+    stall = np.count_nonzero(records <= records[-1] + max(_NOTICEABLE * progress, noise / 2)) - 1
+    if stall < max(window, _STALL * len(rows)):
+        which = f"one of the last {stall + 1} results" if stall else "the last result"
+        return Advice(False, f"More trials may pay: {which} improved {metric}.")
+
+    anywhere, near_best = np.split(_chances_of_gain(history, forecast, _WORTH_HAVING * progress), 2)
+    gain = f"a gain of {_WORTH_HAVING:.0%} of the progress so far"
+    if anywhere.mean() > _PROMISING_SHARE or max(anywhere.max(), near_best.max()) > _PROMISING_POINT:
+        return Advice(False, f"More trials may pay: the model cannot yet rule out {gain}.")
+    needed = 5 + 12 * history.encoding.dimensions
+    if len(rows) < needed and _rank_agreement(forecast.surrogate) < _UNDERSTOOD:  # it has been surprised before
+        return _too_early(needed, len(rows))
+    return Advice(
+        True, f"Little is left to gain: {stall} results have hardly improved {metric}, and {gain} is unlikely."
+    )
+
+
+def _chances_of_gain(history: History, forecast: Forecast, gain: float) -> Array:
+    """That a point is feasible and beats the best by so much: for random points, and then as many near the best."""
+    random, region = np.random.default_rng(0), Region(history.encoding, history.definition.comparisons)
+    surrogates = steering_surrogates(history, forecast.rows)
+    incumbents = Incumbents(surrogates, region)
+    leader = incumbents.leaders(random)[0]
+    steps = np.geomspace(0.01, 0.4, _POINTS)[:, None] * random.standard_normal((_POINTS, len(leader)))
+    pools = region.sample(_POINTS, random), region.project_feasible(leader + steps, random)
+    points = np.vstack([np.resize(np.vstack([pool, leader]), steps.shape) for pool in pools])
+    best = Mixture.of(forecast.surrogate, forecast.moments(leader[None])).mean
+    beats = Mixture.of(forecast.surrogate, forecast.moments(points)).below(best - gain)
+    return np.asarray(beats * np.exp(Acquisition(None, incumbents.odds(surrogates.metrics))(points)))
 
 
 def _rank_agreement(surrogate: Surrogate) -> float:
@@ -67,8 +109,19 @@ def _rank_agreement(surrogate: Surrogate) -> float:
     return float(np.corrcoef(ranks)[0, 1])
 
 
-def _expected_gain(history: History) -> float:
-    """The greatest expected improvement anywhere, whatever it would cost: in targets, or as a share of the volume."""
+def _about_the_front(data: TrainingData, window: int) -> Advice:
+    history = data.history
+    joined = sum(number > data.measured[-window] for number in ranking.pareto(history))
+    news = f"{joined} of the last {window} results joined the Pareto front"
+    if joined > window / 5:
+        return Advice(False, f"More trials may pay: {news}.")
+    if _expected_volume(history) > _SETTLED_FRONT:
+        return Advice(False, "More trials may pay: the model expects to widen the Pareto front.")
+    return Advice(True, f"Little is left to gain: {news}, and the model expects little more.")
+
+
+def _expected_volume(history: History) -> float:
+    """The greatest expected gain of hypervolume anywhere, whatever it would cost."""
     random = np.random.default_rng(0)
     surrogates = steering_surrogates(history, Forecast.of(history, history.definition.objectives[0]).rows)
     region = Region(history.encoding, history.definition.comparisons)
@@ -81,10 +134,9 @@ def _expected_gain(history: History) -> float:
 
 
 def _about_the_map(history: History, metric: str) -> Advice:
-    points = Region(history.encoding, history.definition.comparisons).sample(512, np.random.default_rng(0))
+    points = Region(history.encoding, history.definition.comparisons).sample(4 * _POINTS, np.random.default_rng(0))
     std = float(np.sqrt(Forecast.of(history, metric).moments(points).variances.mean()))
-    return Advice(std < _MAPPED, f"Over the space, {metric} is known to within about {std:.0%} of its spread.")
-
-
-def _rough(number: float) -> str:
-    return f"{float(f'{number:.2g}'):g}"
+    verdict = "Little is left to learn" if std < _MAPPED else "More trials may pay"
+    return Advice(
+        std < _MAPPED, f"{verdict}: over the space, {metric} is known to within about {std:.0%} of its spread."
+    )

@@ -18,7 +18,7 @@ from bayesopt.study import MetricDistribution
 from bayesopt.study.prediction import SCORES
 from bayesopt.surrogate import fitting, outliers
 from bayesopt.surrogate.history import History
-from bayesopt.surrogate.mixture import Mixture
+from bayesopt.surrogate.mixture import Mixture, widened
 from bayesopt.surrogate.model import Moments, Surrogate
 from bayesopt.surrogate.results import Results
 from bayesopt.surrogate.surrogates import Surrogates
@@ -42,24 +42,20 @@ class Forecast:
 
     @classmethod
     def of(cls, history: History, metric: str) -> "Forecast":
-        return history.derived(Forecast.without, metric, ())
+        return history.derived(Forecast._fitted, metric)
 
     @classmethod
-    def without(cls, history: History, metric: str, rows_left_out: tuple[int, ...]) -> Self:
+    def _fitted(cls, history: History, metric: str) -> Self:
         results, encoding = history.results(metric), history.encoding
-        losses = results.losses.copy()
-        if metric in history.definition.objectives:
-            losses[outliers.strays(encoding, history.units, losses)] = np.nan
-        losses[list(rows_left_out)] = np.nan
-        set_aside = history.units[np.isnan(losses) & ~np.isnan(results.losses)]
-        results = replace(results, losses=losses)
+        is_stray = outliers.strays(encoding, history.units, results.losses) & (metric in history.definition.objectives)
+        results = replace(results, losses=np.where(is_stray, np.nan, results.losses))
         if len(results.measured) < 2:
             raise Conflict(f"the model needs at least 2 results for {shown(metric)}; tell or add some first")
 
-        distances = encoding.distances(history.units, history.units[np.nanargmin(losses)])
+        distances = encoding.distances(history.units, history.units[np.nanargmin(results.losses)])
         rows = np.sort(results.measured[near_and_far(distances[results.measured], _NEAR, _FAR)])
         random = np.random.default_rng(_SEED)
-        surrogate = fitting.fit(encoding, results.at(rows), random)
+        surrogate = fitting.fit(encoding, results.at(rows), random, is_for_answers=True)
         noise_field = None
         for _ in range(2):  # the errors of a model that knows the noise show it more truly
             truer = NoiseField.of(encoding, surrogate)
@@ -67,19 +63,43 @@ class Forecast:
                 break
             noise_field = truer
             results = replace(results, noise_scales=noise_field.scales(results.units))
-            surrogate = fitting.fit(encoding, results.at(rows), random)
-        return cls(surrogate, history.definition.sign(metric), results, rows, set_aside, noise_field)
+            surrogate = fitting.adapted(surrogate, results.at(rows), random)
+        if len(results.measured) <= _EXACT:  # beyond that, each further sample costs more than it adds
+            surrogate = fitting.surveyed(surrogate, random)
+        return cls(surrogate, history.definition.sign(metric), results, rows, history.units[is_stray], noise_field)
+
+    def without(self, row: int) -> Self:
+        losses = self.results.losses.copy()
+        losses[row] = np.nan
+        results, rows = replace(self.results, losses=losses), self.rows[self.rows != row]
+        surrogate = fitting.adapted(self.surrogate, results.at(rows), np.random.default_rng(_SEED))
+        return replace(self, surrogate=surrogate, results=results, rows=rows)
+
+    def around(self, unit: Array) -> Self:
+        """For many questions near one point: with no more results than it can hold at once."""
+        measured = self.results.measured
+        if len(measured) <= _EXACT:
+            return self
+        positions = self.surrogate.positions(np.vstack([unit, self.results.units[measured]]))
+        distances = np.square(positions[1:] - positions[0]).sum(axis=1)
+        kept = measured[near_and_far(distances, _EXACT - _FAR, _FAR)]
+        return replace(self, results=self.results.at(kept))
 
     def moments(self, units: Array) -> Moments:
         """Of the true value, given every result, not only those that the hyperparameters were sampled on."""
         measured = self.results.measured
         if len(measured) <= _EXACT:
-            return self._exact.moments(units)
+            return widened(self.surrogate, self._exact.moments(units))
         means, variances = np.zeros((2, len(self.surrogate.scores), len(units)))
         for asked, near in self._neighbourhoods.around(self.surrogate.positions(units)):
             local = self.surrogate.given(self.results.at(measured[near]))
             means[:, asked], variances[:, asked] = local.moments(units[asked])
-        return Moments(means, variances)
+        return widened(self.surrogate, Moments(means, variances))
+
+    def rough_losses(self, units: Array) -> Array:
+        """(m,): one sample's guess, quick enough for every result of a long study."""
+        one = Surrogate.of(self.surrogate.evidence, self.surrogate.scores[:1])
+        return np.asarray(one.warp.inverse(one.means(units))[0])
 
     def measurement(self, units: Array, moments: Moments) -> Moments:
         """Of a new measurement, from those of the true value."""

@@ -28,11 +28,15 @@ def pareto(study: bo.Study, as_csv: bool) -> Answer | None:
 
 
 @command("recommend coating")
-@_METRIC
+@click.option("--metric", help="Default: a balance of all the objectives.")
 def recommend(study: bo.Study, metric: str | None) -> Answer:
     """Show the settings that the model trusts most."""
     found = study.recommend(metric)
-    return Answer(found, output.prediction(found) if found else "Nothing to recommend yet; tell more results.")
+    if found:
+        return Answer(found, output.prediction(found))
+    has_limits = bool(study.opened.definition.outcome_limits)
+    why = "No settings are 95% sure to keep the limits yet" if has_limits else "Nothing to recommend yet"
+    return Answer(None, f"{why}; tell more results.")
 
 
 @command("predict coating ratio=0.5 layers=3")
@@ -48,7 +52,11 @@ def predict(study: bo.Study, pairs: tuple[str, ...]) -> Answer:
 def importances(study: bo.Study, metric: str | None) -> Answer:
     """Show each parameter's share of the variation."""
     shares = study.importances(metric)
-    return Answer(shares, table([[name, f"{share:4.0%}", "#" * round(40 * share)] for name, share in shares.items()]))
+    rows = [
+        [name, f"{share:4.0%}", "{:.0%} to {:.0%}".format(*shares.intervals[name]), "#" * round(40 * share)]
+        for name, share in shares.items()
+    ]
+    return Answer(shares, table([["parameter", "share", "95% interval", ""], *rows]))
 
 
 @command("advice coating")
@@ -59,12 +67,12 @@ def advice(study: bo.Study) -> Answer:
 
 
 @command("check coating")
-@_METRIC
+@click.option("--metric", help="Default: the first objective, and the likely typos in every other metric.")
 def check(study: bo.Study, metric: str | None) -> Answer:
     """Predict each result from the others, and flag likely typos."""
     checks = study.check(metric)
-    rows = [[each.trial, each.measured, *each.predicted, "typo?" * each.suspect] for each in checks]
-    return Answer(checks, table([["trial", "measured", "predicted", "95% from", "to", ""], *rows]))
+    rows = [[each.trial, each.metric, each.measured, *each.predicted, "typo?" * each.suspect] for each in checks]
+    return Answer(checks, table([["trial", "metric", "measured", "predicted", "95% from", "to", ""], *rows]))
 
 
 @command("plot coating coating.png")

@@ -66,7 +66,8 @@ def prediction(found: Prediction) -> str:
     rows: list[list[object]] = [["metric", "expected", "95% for the true value", "95% for a measurement"]]
     for metric, mean in found.mean.items():
         rows.append([metric, mean, *("{:.4g} to {:.4g}".format(*each[metric]) for each in intervals)])
-    return f"{settings(found.params)}\n{table(rows)}" + "\nThe data do not reach this point." * found.extrapolating
+    caution = "It breaks the bounds or the constraints." if found.outside else "The data do not reach this point."
+    return f"{settings(found.params)}\n{table(rows)}" + f"\n{caution}" * found.extrapolating
 
 
 def settings(values: dict[str, Any]) -> str:
@@ -100,7 +101,9 @@ def _plain(value: Any) -> Any:
         return value.isoformat()
     if isinstance(value, Prediction):
         intervals = {"mean_interval": value.mean_interval(), "interval": value.interval()}
-        return {name: getattr(value, name) for name in ("params", "mean", "std", "extrapolating")} | intervals
+        return {
+            name: getattr(value, name) for name in ("params", "mean", "std", "extrapolating", "outside")
+        } | intervals
     if isinstance(value, Definition):
         from bayesopt.cli.spec import as_dict
 

@@ -84,9 +84,7 @@ def status(study: bo.Study) -> Answer:
 
 def _suspects(study: bo.Study) -> list[int]:
     with suppress(bo.Conflict):  # too few results for a model
-        return [
-            each.trial for metric in study.opened.definition.targets for each in study.check(metric) if each.suspect
-        ]
+        return sorted({each.trial for each in study.check() if each.suspect})
     return []
 
 

@@ -16,7 +16,7 @@ from bayesopt.client.files import FilePath, Imported
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import Parameter, Value
 from bayesopt.space.values import as_float, as_integer, require_known
-from bayesopt.study import Advice, Check, Definition, Event, Prediction, Role, State, Summary, Trial
+from bayesopt.study import Advice, Check, Definition, Event, Importances, Prediction, Role, State, Summary, Trial
 from bayesopt.study.definition import UPDATABLE
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
@@ -26,6 +26,7 @@ from bayesopt.wire.study import (
     STATE_NUMBERS,
     definition_message,
     read_check,
+    read_estimate,
     read_event,
     read_prediction,
     read_summary,
@@ -272,14 +273,18 @@ class Study:
         return [self._trial(message) for page in pages for message in page.trials]
 
     def recommend(self, metric: str | None = None) -> Prediction | None:
-        """The settings that the model trusts most, if any are likely feasible. Under noise, use this and not `best`."""
+        """The settings that the model trusts most, or None until some are 95% likely to keep the outcome constraints.
+
+        Under noise, use this and not `best`. Several objectives are balanced, unless `metric` names one.
+        """
         response = self._connection.call(pb.RecommendRequest(study=self._id, metric=arguments.text("metric", metric)))
         return read_prediction(response.prediction, self._definition) if response.HasField("prediction") else None
 
-    def importances(self, metric: str | None = None) -> dict[str, float]:
-        """Each parameter's share of the metric's variation, largest first."""
+    def importances(self, metric: str | None = None) -> Importances:
+        """Each parameter's share of the metric's variation, largest first. With too few results, a `Conflict`."""
         request = pb.GetImportancesRequest(study=self._id, metric=arguments.text("metric", metric))
-        return dict(sorted(self._connection.call(request).shares.items(), key=lambda item: (-item[1], item[0])))
+        estimates = self._connection.call(request).estimates
+        return Importances({name: read_estimate(estimates[name]) for name in estimates})
 
     def advice(self) -> Advice:
         """Whether more trials are likely to pay."""
@@ -287,7 +292,10 @@ class Study:
         return Advice(response.stop, response.reason)
 
     def check(self, metric: str | None = None) -> list[Check]:
-        """Each measurement beside what the others predict for it. `.suspect` marks a likely typo."""
+        """Each measurement beside what the others predict for it. `.suspect` marks a likely typo.
+
+        With no `metric`, these are the first objective's, and the suspects of every other metric.
+        """
         request = pb.CheckModelRequest(study=self._id, metric=arguments.text("metric", metric))
         return [read_check(message) for message in self._connection.call(request).checks]
 

@@ -1,6 +1,6 @@
 """Large data: each region is predicted by an exact process on the observations that matter most to it.
 
-Leaving data out loses a little precision but never overstates it, so the intervals stay calibrated.
+Leaving data out loses a little precision but never overstates it.
 """
 
 from collections.abc import Iterator
@@ -23,6 +23,9 @@ _CELL = 128
 _NEAR, _FAR = 448, 64
 _FITTING_BLOCKS, _FITTING_BLOCK = 16, 256
 _JOINT = 3_000
+# A fit learns a function's smoothness from its broad shape, but so many points resolve far finer detail, which is
+# often rougher. So a fitted posterior's deviations are widened. benchmarks/gp.py measures the coverage.
+_FITTED_WIDENING = 1.2
 
 
 def thinned(rows: Rows, most: int) -> Rows:
@@ -74,8 +77,9 @@ class Neighbourhoods:
 class LocalPosterior(Process):
     """The same interface as Posterior, in time and memory that grow with the data about linearly."""
 
-    def __init__(self, prior: "GP", data: Observations) -> None:
+    def __init__(self, prior: "GP", data: Observations, is_fitted: bool = False) -> None:
         self.prior, self.data = prior, data
+        self._widening = _FITTED_WIDENING if is_fitted else 1.0
         self._scale = prior.steps(data.points)
         self._neighbourhoods = Neighbourhoods(data.points / self._scale)
 
@@ -111,7 +115,7 @@ class LocalPosterior(Process):
         mean, std = np.zeros((2, len(points), *shape))
         for asked, near in self._neighbourhoods.around(points / self._scale):
             mean[asked], std[asked] = getattr(self._given(near), method)(points[asked])
-        return mean, std
+        return mean, self._widening * std
 
     def _given(self, rows: Rows) -> Posterior:
         return Posterior.of(self.prior, self.data.subset(rows))

@@ -97,7 +97,9 @@ class GP(Process):
             starts = np.array([Fit(self, rough, hyperprior, start).improved(50, 0.1).theta for start in starts])
         fits = (Fit(self, blocks, hyperprior, start).improved(steps=200, tolerance=2e-4) for start in starts)
         best = max(fits, key=lambda fit: fit.score)
-        if is_exact and gradients is None:
+        if not is_exact:
+            return local.LocalPosterior(best.prior, data, is_fitted=True)
+        if gradients is None:
             return best.posteriors[0]
         return best.prior.condition(x, y, noise=noise, gradients=gradients, gradient_noise=gradient_noise, exact=exact)
 

@@ -68,7 +68,7 @@ class Batch:
         for shared in self._shunned:
             columns = [self.encoding.columns[name] for name in shared]
             is_open &= np.abs(units - self.encoding.encode([shared]))[:, columns].max(axis=1) > SAME_POINT
-        return units[is_open]
+        return units.compress(is_open, axis=0)
 
     def take(
         self, unit: Array, origin: Origin, reason: str = "", worth: Callable[[Array], Array] | None = None

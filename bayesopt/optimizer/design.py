@@ -18,6 +18,7 @@ _START = 3  # with sampled hyperparameters, the model is worth asking as soon as
 _NARROW_POINTS = 8  # users put bounds around what they believe, so the first points keep near the middle
 _START_WIDTH = 0.6
 _GUESS_WIDTH = 0.25
+_SAME_VALUE = 0.3  # of an even spacing: values closer than this crowd each other no worse
 
 
 def start(history: History) -> int:
@@ -76,4 +77,5 @@ def _crowding(candidates: Array, earlier: Array, batch: Batch) -> Array:
     """The maximum-projection criterion: high if any one parameter repeats an earlier value."""
     gaps = np.abs(candidates[:, None] - earlier)
     gaps = np.where(batch.encoding.is_category, gaps > 0, gaps)
-    return np.asarray(np.logaddexp.reduce(-np.log(gaps**2 + 0.01).sum(axis=2), axis=1))
+    softening = (_SAME_VALUE / max(len(earlier), _START)) ** 2
+    return np.asarray(np.logaddexp.reduce(-np.log(gaps**2 + softening).sum(axis=2), axis=1))

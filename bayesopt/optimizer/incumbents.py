@@ -1,12 +1,14 @@
 """What there is to improve on: the observed points, moved into the region, and which of them are feasible."""
 
+from collections.abc import Mapping
+
 import numpy as np
 
 from bayesopt.gp.arrays import Array, Mask
 from bayesopt.optimizer import terms
 from bayesopt.optimizer.acquisition import Acquisition
 from bayesopt.optimizer.hypervolume import HypervolumeImprovement, is_nondominated
-from bayesopt.optimizer.terms import Gain, Term
+from bayesopt.optimizer.terms import Gain, Predictor, Term
 from bayesopt.surrogate.model import Surrogate
 from bayesopt.surrogate.region import Region
 from bayesopt.surrogate.surrogates import Surrogates
@@ -59,13 +61,17 @@ class Incumbents:
             factors.append(Term(log_cost, terms.cheapness(log_cost, _THRIFT)))
         return Acquisition(self._gain(metrics, targets, is_allowed, variance_scale, margin), factors)
 
-    def odds(self, metrics: dict[str, Surrogate]) -> list[Term]:
+    def odds(self, metrics: Mapping[str, Predictor]) -> list[Term]:
         """That the outcome constraints hold and the run works."""
-        factors = [Term(metrics[metric], terms.within(*limits)) for metric, limits in self._limits.items()]
-        if failures := self._surrogates.failures:
-            works = terms.within(np.full((1, 1), -np.inf), np.zeros((1, 1)), noise=1, power=_WARINESS)
-            factors.append(Term(failures, works))
-        return factors
+        return self.limit_odds(metrics) + self.working_odds(_WARINESS)
+
+    def limit_odds(self, metrics: Mapping[str, Predictor]) -> list[Term]:
+        return [Term(metrics[metric], terms.within(*limits)) for metric, limits in self._limits.items()]
+
+    def working_odds(self, power: float) -> list[Term]:
+        failures = self._surrogates.failures
+        below_zero = terms.within(np.full((1, 1), -np.inf), np.zeros((1, 1)), noise=1, power=power)
+        return [Term(failures, below_zero)] if failures else []
 
     def _believed(self, metric: str) -> Array:
         surrogate = self._surrogates.metrics[metric]

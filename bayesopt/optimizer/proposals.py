@@ -42,7 +42,9 @@ def improving(batch: Batch, surrogates: Surrogates, trust_region: TrustRegion, p
         variance_scale, margin = _LEAP_VARIANCE_SCALE, _LEAP * progress
     acquisition = incumbents.acquisition(batch.pending[-_PENDING:], variance_scale, margin)
     leaders = incumbents.leaders(random)
-    for radius in dict.fromkeys([trust_region.radius, None]):  # a box may be used up, or have nothing to gain
+    # A box may be used up, or have nothing to gain. Local surrogates know nothing beyond theirs.
+    radii = [trust_region.radius] if trust_region.is_local else dict.fromkeys([trust_region.radius, None])
+    for radius in radii:
         box = Box.around(leaders[0], radius, batch.region)
         found = Search(acquisition, batch.region, box, surrogates.units, batch.untried, random).around(leaders)
         found = _spaced(batch, surrogates, found, leaders[0], margin)
@@ -65,7 +67,11 @@ def informative(batch: Batch, surrogates: Surrogates, count: int) -> Proposal:
 
 def remote(batch: Batch, surrogates: Surrogates, count: int) -> Proposal:
     """By their distance from every trial and each other: a model cannot expect what nothing has hinted at."""
-    pool = _pool(batch, surrogates)[: _GAP_POINTS + 2 * count]
+    pool = _pool(batch, surrogates)
+    log_cost = surrogates.metrics.get(surrogates.definition.cost_metric or "")
+    if log_cost and len(pool):  # a long shot is worth only a cheap trial
+        pool = pool[np.argsort(log_cost.means(pool).mean(axis=0), kind="stable")]
+    pool = pool[: _GAP_POINTS + 2 * count]
     features = batch.encoding.features(pool)
     tried = batch.encoding.features(np.vstack([batch.history.units[-_NEIGHBOURS:], batch.pending]))
     gaps = cdist(features, tried).min(axis=1)

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Self
 
-_VERSION = 3  # another version's state is dropped, which costs one fit from the prior
-DECIMALS = 5  # of a score as it is kept
+_VERSION = 4  # another version's state is dropped, which costs one fit from the prior
+
+Scores = Mapping[str, list[list[float]]]  # each metric's samples
 
 
 @dataclass(frozen=True)
 class OptimizerState:
-    scores: Mapping[str, list[list[float]]] = field(default_factory=dict)  # each metric's samples
+    scores: Scores = field(default_factory=dict)
+    local_scores: Scores = field(default_factory=dict)  # of the latest surrogates of one neighbourhood
     failures_theta: tuple[float, ...] = ()
     results: int = 0  # how many the study had
 
@@ -18,7 +20,7 @@ class OptimizerState:
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         if stored.get("version") != _VERSION:
             return cls()
-        return cls(stored["scores"], tuple(stored["failures_theta"]), stored["results"])
+        return cls(stored["scores"], stored["local_scores"], tuple(stored["failures_theta"]), stored["results"])
 
     def to_json(self) -> dict[str, Any]:
         return {"version": _VERSION, **vars(self)}

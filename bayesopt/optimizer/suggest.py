@@ -5,19 +5,15 @@ from itertools import islice
 
 import numpy as np
 
-from bayesopt.gp.arrays import Rows
 from bayesopt.optimizer import design, proposals
 from bayesopt.optimizer.batch import Batch, Suggestion, Wanted
 from bayesopt.optimizer.proposals import Proposal
-from bayesopt.optimizer.state import DECIMALS, OptimizerState
+from bayesopt.optimizer.refitting import Fits
+from bayesopt.optimizer.state import OptimizerState
 from bayesopt.optimizer.trust_regions import Aim, TrustRegion, TrustRegions
 from bayesopt.space import Params
 from bayesopt.study import Origin
-from bayesopt.surrogate import fitting
 from bayesopt.surrogate.history import History
-from bayesopt.surrogate.model import Surrogate
-from bayesopt.surrogate.results import Results
-from bayesopt.surrogate.surrogates import Surrogates
 from bayesopt.surrogate.training import TrainingData
 
 _SEARCHES = 8  # a larger batch takes several points from each
@@ -58,16 +54,17 @@ def _take_from_model(batch: Batch, state: OptimizerState) -> OptimizerState:
     if started < design.start(batch.history) or not data.can_model():
         return state
     trust_regions = TrustRegions(data, batch.random())
-    surrogates, state = _refitted(data, trust_regions.rows, state, batch.random())
+    fits = Fits(data, trust_regions.rows, state, batch.random())
+    surrogates = fits.main
     first = len(batch.suggestions)
     for turn in range(_SEARCHES):
         count = 1 if batch.is_undecided else -(-batch.missing // (_SEARCHES - turn))
         random = batch.random()
         trust_region = trust_regions.at(len(batch.history) + 1 + turn, surrogates, random)
-        proposal = _proposal(batch, data, surrogates, state, trust_region, count)
-        if proposal.is_negligible and trust_region.aim is Aim.IMPROVE:
+        proposal = _proposal(batch, fits, trust_region, count)
+        if proposal.is_negligible and trust_region.aim in (Aim.IMPROVE, Aim.REFINE):
             trust_region = trust_regions.elsewhere(surrogates, random)
-            proposal = _proposal(batch, data, surrogates, state, trust_region, count)
+            proposal = _proposal(batch, fits, trust_region, count)
         if proposal.is_negligible:
             proposal = proposals.remote(batch, surrogates, count)
         takes = (unit for unit in proposal.units if batch.take(unit, Origin.MODEL, worth=proposal.worth))
@@ -76,31 +73,15 @@ def _take_from_model(batch: Batch, state: OptimizerState) -> OptimizerState:
     if taken := batch.suggestions[first:]:
         expectations = zip(taken, surrogates.expected(batch.pending[-len(taken) :]), strict=True)
         batch.suggestions[first:] = [replace(suggestion, expected=expected) for suggestion, expected in expectations]
-    return state
+    return fits.state
 
 
-def _proposal(
-    batch: Batch, data: TrainingData, main: Surrogates, state: OptimizerState, trust_region: TrustRegion, count: int
-) -> Proposal:
+def _proposal(batch: Batch, fits: Fits, trust_region: TrustRegion, count: int) -> Proposal:
     objectives = batch.history.definition.objectives
     if not objectives:
-        return proposals.informative(batch, main, count)
+        return proposals.informative(batch, fits.main, count)
     if trust_region.aim is Aim.GAP:
-        return proposals.remote(batch, main, count)
-    is_basin = trust_region.aim is Aim.BASIN
-    surrogates = _refitted(data, trust_region.rows, state, batch.random())[0] if is_basin else main
-    progress = data.progress(objectives[0]) if len(objectives) == 1 else 0
+        return proposals.remote(batch, fits.main, count)
+    surrogates = fits.local(trust_region.rows, batch.random()) if trust_region.is_local else fits.main
+    progress = fits.data.progress(objectives[0]) if len(objectives) == 1 else 0
     return proposals.improving(batch, surrogates, trust_region, progress, count)
-
-
-def _refitted(
-    data: TrainingData, rows: Rows, state: OptimizerState, random: np.random.Generator
-) -> tuple[Surrogates, OptimizerState]:
-    def refit(metric: str, results: Results) -> Surrogate:
-        earlier = np.array(state.scores.get(metric, []))
-        return fitting.refit(data.history.encoding, results, earlier, len(data.measured) - state.results, random)
-
-    surrogates = Surrogates.of(data, rows, refit, state.failures_theta)
-    scores = {metric: each.scores.round(DECIMALS).tolist() for metric, each in surrogates.metrics.items()}
-    failures_theta = surrogates.failures.theta if surrogates.failures else ()
-    return surrogates, OptimizerState(scores, failures_theta, len(data.measured))

@@ -78,14 +78,3 @@ def within(low: Array, high: Array, noise: float = 0.0, power: float = 1.0) -> C
 def cheapness(log_cost: Surrogate, power: float) -> Callable[[Moments], Array]:
     """One over the cost, to some power."""
     return lambda moments: -power * log_cost.warp.inverse(moments.means).mean(axis=0)
-
-
-def cautious(std_offset: float) -> Callable[[Moments], Array]:
-    """Minus the target's mean, less so many of its standard deviations over all the samples."""
-
-    def score(moments: Moments) -> Array:
-        deviations = moments.means - moments.means.mean(axis=0)
-        stds = np.sqrt((moments.variances + deviations**2).mean(axis=0))
-        return np.asarray(-moments.means.mean(axis=0) - std_offset * stds)
-
-    return score

@@ -1,7 +1,8 @@
 """Where the next suggestion looks, and which results its surrogates see.
 
-While the best point lies inside the bounds, suggestions take turns between boxes around it and the whole space. Once
-its basin has nothing more to give, they go elsewhere: for a large improvement, to another basin, or to the widest gap.
+While the best point lies inside the bounds, suggestions take turns between boxes around it and the whole space. In a
+long study, every other turn refines the best point with a model of its neighbours. Once its basin has nothing more to
+give, they go elsewhere: for a large improvement, to another basin, or to the widest gap.
 """
 
 from dataclasses import dataclass
@@ -17,11 +18,13 @@ from bayesopt.surrogate.surrogates import Surrogates
 from bayesopt.surrogate.training import TrainingData
 
 _RADII = (None, 0.13, 0.35, 0.13)  # of the box in each turn, as shares of an axis; None is the whole space
+_SMALLEST_RADIUS = 0.01
 _BOXES_FROM = 5  # results
 _ON_BOUNDS = 0.1  # the share of the best point's numbers that may lie on a bound while it counts as inside
 _STALLED = 1e-3  # of the progress so far
 _RESOLUTIONS = (0.04, 0.4)  # the radii at which basins are looked for
-_BASIN_RESULTS = 64  # the most that a basin's own surrogates see
+_REFINING_FROM = 64  # results; before that, it gains nothing
+_NEIGHBOURS = 31  # the most results that a neighbourhood's own surrogates see
 _FEWEST_BASIN_RESULTS = 8
 _RECENT = 1500  # the results among which basins are looked for
 _CONTENDERS = 300  # and the best of them, which may be a basin's bottom
@@ -29,8 +32,9 @@ _CONTENDERS = 300  # and the best of them, which may be a basin's bottom
 
 class Aim(Enum):
     IMPROVE = auto()  # any improvement on the best result
+    REFINE = auto()  # the same, as its nearest neighbours alone see it
     LEAP = auto()  # only a large one
-    BASIN = auto()  # on the bottom of another basin
+    BASIN = auto()  # on the bottom of another basin, as its neighbours see it
     GAP = auto()  # the point farthest from every trial
 
 
@@ -42,6 +46,10 @@ class TrustRegion:
     aim: Aim
     rows: Rows
     radius: float | None = None  # None is the whole space
+
+    @property
+    def is_local(self) -> bool:
+        return self.aim in (Aim.REFINE, Aim.BASIN)
 
 
 def model_size(dimensions: int) -> int:
@@ -64,6 +72,8 @@ class TrustRegions:
         if number % 8 > 1 and self._has_stalled():
             return self.elsewhere(surrogates, random)
         has_front = len(self._data.history.definition.objectives) > 1  # each box then lies around a point of it
+        if number % 2 and self._can_refine() and not has_front:
+            return self._neighbourhood_of_best()
         can_box = len(self._data.measured) >= _BOXES_FROM and self._encoding.is_smooth.any()
         is_boxed = can_box and (has_front or self._is_best_inside())
         return TrustRegion(Aim.IMPROVE, self.rows, _RADII[number % len(_RADII)] if is_boxed else None)
@@ -73,6 +83,15 @@ class TrustRegions:
         if aim is Aim.BASIN:
             return self._young_basin(surrogates, random) or TrustRegion(Aim.LEAP, self.rows)
         return TrustRegion(aim, self.rows)
+
+    def _can_refine(self) -> bool:
+        return len(self._data.measured) >= _REFINING_FROM and bool(self._encoding.is_smooth.any())
+
+    def _neighbourhood_of_best(self) -> TrustRegion:
+        units, best = self._data.history.units, int(self._merits.argmin())
+        rows = self._around(self.rows, best, near=_NEIGHBOURS, far=0)
+        gaps = np.abs(units[rows] - units[best])[:, self._encoding.is_smooth]
+        return TrustRegion(Aim.REFINE, rows, max(float(np.median(gaps.max(axis=1))), _SMALLEST_RADIUS))
 
     def _is_best_inside(self) -> bool:
         """A best point on the bounds speaks of slopes, which long steps climb fastest. One inside speaks of a basin."""
@@ -110,7 +129,7 @@ class TrustRegions:
         if not len(young):
             return None
         no_better = rows[young[0] :]
-        return TrustRegion(Aim.BASIN, self._around(no_better, no_better[0], near=_BASIN_RESULTS, far=0), radius)
+        return TrustRegion(Aim.BASIN, self._around(no_better, no_better[0], near=_NEIGHBOURS, far=0), radius)
 
     def _are_apart(self, surrogates: Surrogates, rows: Rows, better: Rows) -> Mask:
         """Whether a ridge lies halfway to the better result. If not, a search would slide into that one's basin."""

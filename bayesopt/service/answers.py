@@ -1,13 +1,13 @@
 """Questions about a study. None changes it."""
 
 from bayesopt import limits
-from bayesopt.analysis import advice, checks, importances, predictions, ranking
+from bayesopt.analysis import advice, checks, importances, predictions, ranking, recommendation
 from bayesopt.errors import about
 from bayesopt.service import pages
 from bayesopt.service.context import InStudy
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import read_params
-from bayesopt.wire.study import check_message, prediction_message, trial_message
+from bayesopt.wire.study import check_message, estimate_message, prediction_message, trial_message
 
 
 def get_best(context: InStudy, request: pb.GetBestRequest) -> pb.GetBestResponse:
@@ -44,13 +44,19 @@ def predict(context: InStudy, request: pb.PredictRequest) -> pb.PredictResponse:
 
 
 def recommend(context: InStudy, request: pb.RecommendRequest) -> pb.RecommendResponse:
-    found = context.analysis(predictions.recommend, context.study.definition.objective(request.metric))
+    definition = context.study.definition
+    objectives = tuple(map(definition.objective, [request.metric] if request.metric else definition.targets))
+    found = context.analysis(recommendation.recommend, objectives)
     return pb.RecommendResponse(prediction=prediction_message(found) if found else None)
 
 
 def get_importances(context: InStudy, request: pb.GetImportancesRequest) -> pb.GetImportancesResponse:
     metric = context.study.definition.metric(request.metric)
-    return pb.GetImportancesResponse(shares=context.analysis(importances.importances, metric))
+    found = context.analysis(importances.importances, metric)
+    return pb.GetImportancesResponse(
+        shares={name: estimate.value for name, estimate in found.items()},
+        estimates={name: estimate_message(estimate) for name, estimate in found.items()},
+    )
 
 
 def get_advice(context: InStudy, request: pb.GetAdviceRequest) -> pb.GetAdviceResponse:
@@ -59,5 +65,8 @@ def get_advice(context: InStudy, request: pb.GetAdviceRequest) -> pb.GetAdviceRe
 
 
 def check_model(context: InStudy, request: pb.CheckModelRequest) -> pb.CheckModelResponse:
-    found = context.analysis(checks.check, context.study.definition.metric(request.metric))
+    if request.metric:
+        found = context.analysis(checks.check, context.study.definition.metric(request.metric))
+    else:
+        found = context.analysis(checks.check_every_metric)
     return pb.CheckModelResponse(checks=map(check_message, found))

@@ -3,7 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,7 @@ import numpy as np
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.space.space import Space
 from bayesopt.space.values import as_finite, as_text, require_known
 
 _TOKEN = re.compile(
@@ -45,6 +46,7 @@ class Comparison:
     smaller: tuple[Step, ...]
     larger: tuple[Step, ...]
     is_equality: bool
+    is_always_applied: bool = False  # a side that drops out whole then counts as 0
 
     @property
     def names(self) -> list[str]:
@@ -62,6 +64,12 @@ class Comparison:
             if self.is_equality and is_sum and len(total) == 1 and isinstance(total[0], float):
                 return [step for step in parts if isinstance(step, str)], total[0]
         return None
+
+    def within(self, space: Space) -> "Comparison":
+        """A total of parts that come and go separately applies even with none of them."""
+        is_sum = any(side[-1] is np.add for side in (self.smaller, self.larger))
+        is_separate = len({repr(space[name].when) for name in self.names}) > 1
+        return replace(self, is_always_applied=is_sum and self.has_constant_side and is_separate)
 
     def as_limit(self) -> tuple[str, float, float]:
         """(name, low, high), for a comparison of one name with a number."""
@@ -84,7 +92,9 @@ class Comparison:
             (left, left_size, has_left), (right, right_size, has_right) = (
                 _evaluated(side, values) for side in (self.smaller, self.larger)
             )
-            size = np.maximum(np.maximum(left_size, right_size), np.maximum(abs(left), abs(right)))
+            size = np.fmax(np.fmax(left_size, right_size), np.fmax(abs(left), abs(right)))
+            if self.is_always_applied:
+                return np.where(has_left, left, 0) - np.where(has_right, right, 0), size
             applies = has_left & has_right
             return np.where(applies, left - right, 0 if self.is_equality else -1), np.where(applies, size, 1)
 

@@ -3,7 +3,7 @@
 from bayesopt.study.access import Role, Token
 from bayesopt.study.definition import Definition
 from bayesopt.study.event import Event
-from bayesopt.study.prediction import Advice, Check, Estimate, MetricDistribution, Prediction
+from bayesopt.study.prediction import Advice, Check, Estimate, Importances, MetricDistribution, Prediction
 from bayesopt.study.result import Result
 from bayesopt.study.summary import Summary
 from bayesopt.study.trial import Origin, State, Trial
@@ -14,6 +14,7 @@ __all__ = [
     "Definition",
     "Estimate",
     "Event",
+    "Importances",
     "MetricDistribution",
     "Origin",
     "Prediction",

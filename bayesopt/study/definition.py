@@ -96,7 +96,7 @@ class Definition:
 
     @cached_property
     def comparisons(self) -> list["Comparison"]:
-        return [comparison for text in self.constraints for comparison in _parsed(text, self.space)]
+        return [each.within(self.space) for text in self.constraints for each in _parsed(text, self.space)]
 
     @cached_property
     def outcome_limits(self) -> dict[str, tuple[float, float]]:

@@ -1,6 +1,6 @@
 """What the model believes."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import NormalDist
 from typing import NamedTuple
@@ -13,7 +13,7 @@ SCORES = tuple(quarters / 4 for quarters in range(-16, 17))
 
 
 class Estimate(NamedTuple):
-    """A median with its central 95% interval."""
+    """A central value with its 95% interval."""
 
     value: float
     low: float
@@ -28,6 +28,16 @@ class Check:
     measured: float
     predicted: Estimate
     suspect: bool  # it looks like a typo
+    metric: str
+
+
+class Importances(dict[str, float]):
+    """Each parameter's share of a metric's variation, largest first. `intervals` has each share's 95% interval."""
+
+    def __init__(self, estimates: Mapping[str, Estimate]) -> None:
+        ranked = sorted(estimates.items(), key=lambda item: (-item[1].value, item[0]))
+        super().__init__({name: estimate.value for name, estimate in ranked})
+        self.intervals = {name: (estimate.low, estimate.high) for name, estimate in ranked}
 
 
 @dataclass(frozen=True)
@@ -50,7 +60,8 @@ class MetricDistribution:
 class Prediction:
     params: Params
     beliefs: dict[str, MetricDistribution]
-    extrapolating: bool = False  # the data do not reach this point
+    extrapolating: bool = False  # the data do not reach this point, or it is outside
+    outside: bool = False  # of the bounds or the constraints
 
     @property
     def mean(self) -> dict[str, float]:

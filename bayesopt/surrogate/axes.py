@@ -10,9 +10,10 @@ from typing import Any
 import numpy as np
 
 from bayesopt.gp.arrays import Array, Rows
-from bayesopt.space import Choice, Float, Parameter, Range, Value
+from bayesopt.space import Choice, Float, Ordinal, Parameter, Range, Value
 
 _FARTHEST = 1e6  # results far outside the bounds are all alike to the model, and must not overflow it
+_LOG_RATIO = 4  # of a list's ends; below this, its logarithms are spaced much as its numbers are
 
 
 class RangeAxis:
@@ -81,6 +82,7 @@ class ChoiceAxis:
         self._parameter, self.cells = parameter, len(parameter.known)
         self._present = np.sort(self.encode(parameter.values))
         self._borders = (self._present[1:] + self._present[:-1]) / 2
+        self.spacing = _spacing(parameter)
 
     def encode(self, values: Sequence[Value]) -> Array:
         positions: Array = np.array([self._parameter.position(value) for value in values], dtype=float)
@@ -94,6 +96,23 @@ class ChoiceAxis:
 
     def snap(self, unit: Array, shift: Rows | int = 0) -> Array:
         return self._present.take(self._borders.searchsorted(unit) + shift, mode="clip")
+
+
+def _spacing(parameter: Choice) -> Array | None:
+    """Where an ordered list's numbers lie from 0 to 1, on a logarithmic scale if they have one."""
+    if not (isinstance(parameter, Ordinal) and parameter.is_numeric and len(parameter.known) > 2):
+        return None
+    numbers = np.array(parameter.known, dtype=float)
+    gaps = np.diff(numbers)
+    if not ((gaps > 0).all() or (gaps < 0).all()):
+        return None
+    scales = [numbers]
+    positive = np.sort(numbers[numbers > 0])
+    if numbers.min() >= 0 and positive[-1] >= _LOG_RATIO * positive[0]:
+        step = np.median(np.diff(np.log(positive)))  # a 0 lies one step below the rest, as in 0, 0.01, 0.1, 1
+        scales.append(np.log(numbers, out=np.full(len(numbers), np.log(positive[0]) - step), where=numbers > 0))
+    places = [(scale - scale[0]) / (scale[-1] - scale[0]) for scale in scales]
+    return np.asarray(min(places, key=lambda each: np.log(np.diff(each) + 1e-300).std()))
 
 
 Axis = RangeAxis | ChoiceAxis

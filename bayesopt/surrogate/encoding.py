@@ -10,7 +10,7 @@ from scipy.spatial.distance import cdist
 
 from bayesopt.gp.arrays import Array, Mask
 from bayesopt.space import Categorical, Params, Space
-from bayesopt.surrogate.axes import axis
+from bayesopt.surrogate.axes import ChoiceAxis, axis
 
 SAME_POINT = 1e-6  # of a continuous axis: closer than this, two settings are the same experiment
 _FEW_LEVELS = 8
@@ -36,6 +36,13 @@ class Encoding:
         self._choices = self.levels[self.categories].astype(int)
         # Takes the first and last level of a grid to the ends of the axis.
         self._stretch = 1 + 1 / np.maximum(self.levels[self.lines] - 1, 1)
+        axes = list(self.axes.values())
+        lines = [axes[column] for column in self.lines]
+        self._spacings = {
+            place: line.spacing
+            for place, line in enumerate(lines)
+            if isinstance(line, ChoiceAxis) and line.spacing is not None
+        }
         self._conditions = [
             (self.columns[name], self.columns[parent], self.axes[parent].encode(values))
             for name in space.order
@@ -80,7 +87,11 @@ class Encoding:
 
     def along_lines(self, units: Array) -> Array:
         """The numbers that are not periodic, from -1/2 to 1/2."""
-        return np.asarray((units[:, self.lines] - 0.5) * self._stretch)
+        lines: Array = (units[:, self.lines] - 0.5) * self._stretch
+        for place, spacing in self._spacings.items():
+            even = np.linspace(-0.5, 0.5, len(spacing))
+            lines[:, place] += np.interp(lines[:, place], even, spacing - 0.5 - even)
+        return lines
 
     def around_circles(self, units: Array) -> Array:
         """The cosines of the periodic numbers, and then their sines."""

@@ -21,7 +21,7 @@ _DERIVATIVE_STEP = 1e-3
 _DERIVATIVE_NOISE = 25.0  # relative to that of a value
 _LARGEST_SLOPE = 1e6  # in targets along an axis; a steeper one is a mistake, and must not overflow
 # The kernel's overall variance is integrated out under an inverse-gamma prior as weak as one observation of 0.5.
-PRIOR_OBSERVATIONS, _PRIOR_SQUARES = 1, 0.5
+_PRIOR_OBSERVATIONS, _PRIOR_SQUARES = 1, 0.5
 
 
 class Observations(NamedTuple):
@@ -56,7 +56,7 @@ class Evidence:
         covariances = self.observed(self.observed(kernel.between(embedding, embedding, self._matches)).mT)
         factors, whitened = linalg.cholesky_stack(covariances, noises, targets)
         log_determinants = np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
-        count = targets.shape[1] + PRIOR_OBSERVATIONS
+        count = targets.shape[1] + _PRIOR_OBSERVATIONS
         return np.asarray(log_jacobians - log_determinants - count / 2 * np.log(overall_variances(whitened)))
 
     def observations(self, scores: Array) -> Observations:
@@ -84,7 +84,7 @@ class Evidence:
 
 def overall_variances(whitened: Array) -> Array:
     """(s,): the factor by which each sample's kernel and noise are scaled to fit its targets."""
-    return np.asarray((np.vecdot(whitened, whitened) + _PRIOR_SQUARES) / (whitened.shape[1] + PRIOR_OBSERVATIONS))
+    return np.asarray((np.vecdot(whitened, whitened) + _PRIOR_SQUARES) / (whitened.shape[1] + _PRIOR_OBSERVATIONS))
 
 
 def noise_variances(results: Results, warp: Warp, noise: Array) -> Array:

@@ -20,11 +20,13 @@ _EFFORT = ((64, 8, 12), (112, 4, 8), (np.inf, 2, 2))
 _COLD_STEPS = 60  # at each size, from the prior or after many new results; and as many again as there are scores
 _MOST_COLD_STEPS = 150
 _FIRST_SIZE = 16
+_SURVEY_ROUNDS, _SURVEY_STEPS = 4, 40
 
 
-def fit(encoding: Encoding, results: Results, random: np.random.Generator) -> Surrogate:
+def fit(encoding: Encoding, results: Results, random: np.random.Generator, is_for_answers: bool = False) -> Surrogate:
     """From the prior. The chains first see a few results and then twice as many, since steps on few are cheap."""
-    prior, inputs_at = HyperPrior(encoding, len(results.older)), _inputs_at(encoding, results)
+    prior = HyperPrior(encoding, len(results.older), is_for_answers)
+    inputs_at = _inputs_at(encoding, results)
     count = len(results.losses)
     steps = min(_COLD_STEPS + prior.size, _MOST_COLD_STEPS)
     scores = random.standard_normal((_EFFORT[0][1], prior.size))
@@ -48,6 +50,23 @@ def refit(encoding: Encoding, results: Results, earlier: Array, new: int, random
     return Surrogate.of(evidence, sampling.advance(evidence.log_likelihoods, scores, steps, random))
 
 
+def adapted(surrogate: Surrogate, results: Results, random: np.random.Generator) -> Surrogate:
+    """To results that differ a little from its own."""
+    evidence = Evidence(surrogate.evidence.prior, results, surrogate.evidence.inputs_at)
+    chains, _ = _effort(evidence)
+    return Surrogate.of(
+        evidence, sampling.advance(evidence.log_likelihoods, surrogate.scores[:chains], _COLD_STEPS, random)
+    )
+
+
+def surveyed(surrogate: Surrogate, random: np.random.Generator) -> Surrogate:
+    """With more samples, from further along its chains. An interval's ends need more of them than a search does."""
+    rounds = [surrogate.scores]
+    for _ in range(_SURVEY_ROUNDS):
+        rounds.append(sampling.advance(surrogate.evidence.log_likelihoods, rounds[-1], _SURVEY_STEPS, random))
+    return Surrogate.of(surrogate.evidence, np.vstack(rounds[1:]))
+
+
 def _effort(evidence: Evidence) -> tuple[int, int]:
     observations = len(evidence.results.losses) + evidence.derivatives
     return next((chains, steps) for most, chains, steps in _EFFORT if observations <= most)
@@ -55,7 +74,8 @@ def _effort(evidence: Evidence) -> tuple[int, int]:
 
 def _inputs_at(encoding: Encoding, results: Results) -> Callable[[Array], Inputs]:
     older = [_older_study(encoding, each) for each in results.older]
-    frame = Frame.around(encoding.along_lines(results.units))
+    lines = encoding.along_lines(results.units)
+    frame = Frame.tight(lines) if results.is_local else Frame.around(lines)
 
     def inputs_at(units: Array) -> Inputs:
         shapes = np.array([each.moments(units).means.mean(axis=0) for each in older])

@@ -1,11 +1,12 @@
 """The covariance between points, under each of s samples of the hyperparameters at once.
 
-    k = joint + main effects + bowl + older studies + constant
+    k = joint + rough + main effects + bowl + older studies + constant
 
 The joint part is a rational quadratic over all parameters. It learns a parameter's effect anew in each region, so
 the other parts carry what holds everywhere. They are weighted sums of basis functions: a cubic for each number, a
 level for each choice, one bowl, and the shape of each older study. Real responses often level off, so each number's
-axis is first bent by a monotone curve.
+axis is first bent by a monotone curve. The rough part is the joint one at a far shorter scale: detail that looks like
+noise but belongs to the function.
 """
 
 from dataclasses import dataclass
@@ -19,11 +20,13 @@ from bayesopt.surrogate.hyperprior import Hyperparameters
 
 _CONSTANT = 4.0  # the variance of the mean
 _DECAY = 1.05  # joint = (1 + decay r²)⁻², where r² is a mean over the parameters in units of the lengthscale
+_ROUGH_DECAY = 400.0  # the rough part's lengthscale is a twentieth of the joint one's
 _CHOICE_DISTANCE = 0.2  # squared, between any two choices, where an axis has a length of 1
 _CHOICE_EFFECT = 3.5  # choices differ more on their own than numbers do
 _CUBIC = 0.7  # shrinks the cubic term further
 _REACH = 0.2  # so far outside its frame an axis stops bending and its curves go flat, or one result would set them
 _FARTHEST = 10.0  # results still farther outside are all alike
+_NARROWEST = 1e-4
 _STRAYS = 0.05  # the share of the results that may lie outside the frame on each side
 
 
@@ -40,6 +43,12 @@ class Frame(NamedTuple):
         low, high = np.quantile(lines.clip(-_FARTHEST, _FARTHEST), [_STRAYS, 1 - _STRAYS], axis=0, method="nearest")
         low, high = np.minimum(low, -0.5), np.maximum(high, 0.5)
         return cls(low, high - low)
+
+    @classmethod
+    def tight(cls, lines: Array) -> "Frame":
+        """A cube just around these."""
+        width = max(np.ptp(lines, axis=0).mean(), _NARROWEST) if lines.size else 1.0
+        return cls(lines.mean(axis=0) - width / 2, width)
 
 
 @dataclass(frozen=True)
@@ -92,7 +101,8 @@ class Kernel:
         self._choice_distances = _CHOICE_DISTANCE * closeness[:, encoding.categories]
         self._choice_effects = _CHOICE_EFFECT * effects[:, encoding.categories]
         self._offset = 1 + self._choice_distances.sum(axis=1, keepdims=True)  # matching choices take theirs off
-        self._choices_variance = self._choice_effects.sum(axis=1, keepdims=True)
+        self._rough_variance = shared.scatter - shared.noise
+        self._least_variance = 1 + self._rough_variance + self._choice_effects.sum(axis=1, keepdims=True)
 
     def embed(self, inputs: Inputs) -> Embedding:
         bent = np.expm1(self._bends * inputs.lines.T) / np.expm1(self._bends) - 0.5
@@ -121,10 +131,12 @@ class Kernel:
             flat = matches.reshape(len(matches), -1)
             distances -= (self._choice_distances @ flat).reshape(distances.shape)
             trends += (self._choice_effects @ flat).reshape(distances.shape)
+        if self._rough_variance.any():
+            trends += self._rough_variance[:, :, None] / np.square(1 + _ROUGH_DECAY * (distances - 1))
         distances *= distances
         trends += np.reciprocal(distances, out=distances)
         return np.asarray(trends)
 
     def diagonal(self, a: Embedding) -> Array:
         """(s, m)"""
-        return np.asarray(1 + self._choices_variance + (a.basis * a.basis).sum(axis=1))
+        return np.asarray(self._least_variance + (a.basis * a.basis).sum(axis=1))

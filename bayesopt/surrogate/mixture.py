@@ -12,6 +12,18 @@ from bayesopt.surrogate.model import Moments, Surrogate
 
 _NODES = 256  # in all; the samples take turns along the normal scores, so that equal samples lose no precision
 _REACH = 4.4  # in normal scores
+# No real function is a draw from the model, so its variances are widened. benchmarks/calibration.py set both figures.
+_FEW_RESULTS = 2.0  # by this share over the degrees of freedom, since the results' spread understates the function's
+_AVERAGED = 0.7  # and by up to this share where noise is averaged away, since the model's own error is not
+
+
+def widened(surrogate: Surrogate, moments: Moments) -> Moments:
+    """Moments of the true value that can be promised to a person."""
+    means, variances = moments
+    noise = surrogate.noise + 1e-150
+    for_few_results = 1 + _FEW_RESULTS / surrogate.degrees_of_freedom
+    for_averaging = 1 + _AVERAGED * noise / (noise + variances)
+    return Moments(means, variances * for_few_results * for_averaging)
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,10 @@ class Mixture:
     def std(self) -> Array:
         deviations = (self.losses - self.mean[:, None]) * np.sqrt(self.weights)
         return np.asarray(np.hypot.reduce(deviations, axis=1))  # squares could overflow
+
+    def below(self, loss: Array | float) -> Array:
+        """(m,): the chance of a lower loss."""
+        return np.asarray(np.vecdot(self.losses < loss, self.weights))
 
     def quantiles(self, scores: Array) -> Array:
         """(m, scores): at the probabilities of these normal scores."""

@@ -13,12 +13,13 @@ from scipy.special import ndtr, stdtrit
 from bayesopt.gp import linalg
 from bayesopt.gp.arrays import Array
 from bayesopt.surrogate.encoding import Encoding
-from bayesopt.surrogate.evidence import PRIOR_OBSERVATIONS, Evidence, noise_variances, overall_variances
+from bayesopt.surrogate.evidence import Evidence, noise_variances, overall_variances
 from bayesopt.surrogate.kernel import Embedding, Inputs, Kernel
 from bayesopt.surrogate.results import Results
 from bayesopt.surrogate.warp import Warp
 
 _ENTRIES_AT_ONCE = 2**20  # many points are predicted in slices, which bounds the memory
+_JITTER = 1e-7  # of the overall variance; it outweighs the rounding in a posterior covariance
 
 
 class Moments(NamedTuple):
@@ -62,8 +63,8 @@ class Surrogate:
 
     @property
     def degrees_of_freedom(self) -> int:
-        """The overall variance is learned from the results, so a target follows Student's t."""
-        return len(self.results.losses) + self.evidence.derivatives + PRIOR_OBSERVATIONS
+        """The mean and the overall variance are learned from the results, so a target follows Student's t."""
+        return max(len(self.results.losses) + self.evidence.derivatives - 1, 2)
 
     def student_score(self, normal_score: float) -> float:
         """How many standard deviations are as rare for a target as so many are for a normal variable."""
@@ -83,14 +84,18 @@ class Surrogate:
 
     def moments(self, units: Array) -> Moments:
         """Of the true value, without the noise."""
-        at_once = max(_ENTRIES_AT_ONCE // (len(self.scores) * max(len(self._units), 4 * units.shape[1])), 16)
-        if len(units) > at_once:
-            parts = [self.moments(units[start : start + at_once]) for start in range(0, len(units), at_once)]
-            return Moments(*np.concatenate(parts, axis=-1))
+        slices = self._slices(units)
+        if len(slices) > 1:
+            return Moments(*np.concatenate([self.moments(part) for part in slices], axis=-1))
         _, embedding, explained = self._explained(units)
         means = (explained @ self._posterior.whitened[:, :, None])[:, :, 0]
         variances = np.maximum(self.kernel.diagonal(embedding) - np.vecdot(explained, explained), 0)
         return Moments(means, self._overall_variance * variances)
+
+    def means(self, units: Array) -> Array:
+        """(s, m): far quicker than `moments`."""
+        parts = [self._cross(part)[2] @ self._weights[:, :, None] for part in self._slices(units)]
+        return np.concatenate(parts, axis=1)[:, :, 0]
 
     def covariances(self, units: Array) -> Array:
         """(s, m, m)"""
@@ -126,6 +131,14 @@ class Surrogate:
             _scale=self._overall_variance,
         )
 
+    def drawn(self, units: Array, random: np.random.Generator) -> Self:
+        """As if these points had come back as a joint draw from each sample. The means are then plausible functions."""
+        covariances = self.covariances(units)
+        variances = np.maximum(covariances.diagonal(axis1=1, axis2=2), 1e-12)
+        factors = np.linalg.cholesky(covariances + (_JITTER * self._overall_variance)[:, :, None] * np.eye(len(units)))
+        deviations = np.vecdot(factors, random.standard_normal(variances.shape)[:, None])
+        return self.fantasize(units, deviations / np.sqrt(variances))
+
     def given(self, results: Results) -> Self:
         """The same samples and warps, conditioned on other results of the metric."""
         plain = replace(results, gradients={})
@@ -138,12 +151,20 @@ class Surrogate:
             _scale=self._overall_variance,
         )
 
+    def _slices(self, units: Array) -> list[Array]:
+        at_once = max(_ENTRIES_AT_ONCE // (len(self.scores) * max(len(self._units), 4 * units.shape[1])), 16)
+        return np.split(units, range(at_once, len(units), at_once))
+
     def _explained(self, units: Array) -> tuple[Inputs, Embedding, Array]:
         """With (s, m, observations): the points' covariances with the whitened observations."""
+        inputs, embedding, cross = self._cross(units)
+        return inputs, embedding, cross @ self._posterior.inverse_factors.mT
+
+    def _cross(self, units: Array) -> tuple[Inputs, Embedding, Array]:
         posterior, inputs = self._posterior, self.evidence.inputs_at(units)
         embedding = self.kernel.embed(inputs)
         cross = self.kernel.between(embedding, posterior.embedding, inputs.matches(posterior.inputs))
-        return inputs, embedding, self.evidence.observed(cross) @ posterior.inverse_factors.mT
+        return inputs, embedding, self.evidence.observed(cross)
 
     @cached_property
     def _posterior(self) -> _Posterior:

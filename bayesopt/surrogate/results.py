@@ -18,6 +18,7 @@ class Results:
     older: tuple["Results", ...] = ()  # from the studies that this one learns from
     may_warp: bool = True  # if not, it is modelled in its own units
     noise_scales: Array | None = None  # by row: its variance of noise beside the usual one, if that varies
+    is_local: bool = False  # they are one neighbourhood, which is modelled as if it were the whole space
 
     @property
     def measured(self) -> Rows:

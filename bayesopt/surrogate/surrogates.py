@@ -10,7 +10,7 @@ from bayesopt.gp.arrays import Array, Rows
 from bayesopt.study import Definition, Estimate
 from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.failures import Failures
-from bayesopt.surrogate.mixture import Mixture
+from bayesopt.surrogate.mixture import Mixture, widened
 from bayesopt.surrogate.model import Moments, Surrogate
 from bayesopt.surrogate.results import Results
 from bayesopt.surrogate.training import TrainingData
@@ -84,7 +84,7 @@ class Surrogates:
         by_metric = {}
         for metric in self.definition.targets:
             surrogate, sign = self.metrics[metric], self.definition.sign(metric)
-            means, variances = surrogate.moments(units)
+            means, variances = widened(surrogate, surrogate.moments(units))
             measurement = Mixture.of(surrogate, Moments(means, variances + surrogate.noise))
             by_metric[metric] = (sign * measurement.quantiles(sign * _ESTIMATE_SCORES)).tolist()
         return [{metric: Estimate(*rows[i]) for metric, rows in by_metric.items()} for i in range(len(units))]

@@ -549,7 +549,7 @@ class GetImportancesRequest(_message.Message):
     def __init__(self, study: _Optional[str] = ..., metric: _Optional[str] = ...) -> None: ...
 
 class GetImportancesResponse(_message.Message):
-    __slots__ = ("shares",)
+    __slots__ = ("shares", "estimates")
     class SharesEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -557,9 +557,18 @@ class GetImportancesResponse(_message.Message):
         key: str
         value: float
         def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class EstimatesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _study_pb2.Estimate
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_study_pb2.Estimate, _Mapping]] = ...) -> None: ...
     SHARES_FIELD_NUMBER: _ClassVar[int]
+    ESTIMATES_FIELD_NUMBER: _ClassVar[int]
     shares: _containers.ScalarMap[str, float]
-    def __init__(self, shares: _Optional[_Mapping[str, float]] = ...) -> None: ...
+    estimates: _containers.MessageMap[str, _study_pb2.Estimate]
+    def __init__(self, shares: _Optional[_Mapping[str, float]] = ..., estimates: _Optional[_Mapping[str, _study_pb2.Estimate]] = ...) -> None: ...
 
 class GetAdviceRequest(_message.Message):
     __slots__ = ("study",)

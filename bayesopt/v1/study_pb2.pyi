@@ -276,7 +276,7 @@ class Point(_message.Message):
     def __init__(self, params: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
 
 class Prediction(_message.Message):
-    __slots__ = ("params", "metrics", "extrapolating")
+    __slots__ = ("params", "metrics", "extrapolating", "outside")
     class ParamsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -294,22 +294,26 @@ class Prediction(_message.Message):
     PARAMS_FIELD_NUMBER: _ClassVar[int]
     METRICS_FIELD_NUMBER: _ClassVar[int]
     EXTRAPOLATING_FIELD_NUMBER: _ClassVar[int]
+    OUTSIDE_FIELD_NUMBER: _ClassVar[int]
     params: _containers.MessageMap[str, _space_pb2.Value]
     metrics: _containers.MessageMap[str, Belief]
     extrapolating: bool
-    def __init__(self, params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, Belief]] = ..., extrapolating: bool = ...) -> None: ...
+    outside: bool
+    def __init__(self, params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, Belief]] = ..., extrapolating: bool = ..., outside: bool = ...) -> None: ...
 
 class Check(_message.Message):
-    __slots__ = ("trial", "measured", "predicted", "suspect")
+    __slots__ = ("trial", "measured", "predicted", "suspect", "metric")
     TRIAL_FIELD_NUMBER: _ClassVar[int]
     MEASURED_FIELD_NUMBER: _ClassVar[int]
     PREDICTED_FIELD_NUMBER: _ClassVar[int]
     SUSPECT_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
     trial: int
     measured: float
     predicted: Estimate
     suspect: bool
-    def __init__(self, trial: _Optional[int] = ..., measured: _Optional[float] = ..., predicted: _Optional[_Union[Estimate, _Mapping]] = ..., suspect: bool = ...) -> None: ...
+    metric: str
+    def __init__(self, trial: _Optional[int] = ..., measured: _Optional[float] = ..., predicted: _Optional[_Union[Estimate, _Mapping]] = ..., suspect: bool = ..., metric: _Optional[str] = ...) -> None: ...
 
 class Belief(_message.Message):
     __slots__ = ("mean", "std", "true_quantiles", "measured_quantiles")

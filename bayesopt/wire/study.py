@@ -94,7 +94,7 @@ def trial_message(trial: Trial) -> pb.Trial:
     if trial.attrs:
         write_params(message.attrs, trial.attrs)
     for metric, estimate in trial.expected.items():
-        message.expected[metric].CopyFrom(pb.Estimate(**estimate._asdict()))
+        message.expected[metric].CopyFrom(estimate_message(estimate))
     return message
 
 
@@ -107,7 +107,7 @@ def read_trial(message: pb.Trial, definition: Definition) -> Trial:
             case "metrics" | "stderr" | "gradient":
                 fields[name] = {key: value[key] for key in _in_order(value, definition.metrics)}
             case "expected":
-                fields[name] = {metric: _estimate(value[metric]) for metric in value}
+                fields[name] = {metric: read_estimate(value[metric]) for metric in value}
             case "attrs":
                 fields[name] = {key: read_value(value[key]) for key in sorted(value)}
             case "tags":
@@ -153,18 +153,24 @@ def read_event(message: pb.Event) -> Event:
 
 
 def check_message(check: Check) -> pb.Check:
-    predicted = pb.Estimate(**check.predicted._asdict())
-    return pb.Check(trial=check.trial, measured=check.measured, predicted=predicted, suspect=check.suspect)
+    return pb.Check(
+        trial=check.trial,
+        metric=check.metric,
+        measured=check.measured,
+        predicted=estimate_message(check.predicted),
+        suspect=check.suspect,
+    )
 
 
 def read_check(message: pb.Check) -> Check:
-    return Check(message.trial, message.measured, _estimate(message.predicted), message.suspect)
+    return Check(message.trial, message.measured, read_estimate(message.predicted), message.suspect, message.metric)
 
 
 def prediction_message(prediction: Prediction) -> pb.Prediction:
     message = pb.Prediction(
         metrics={metric: pb.Belief(**vars(belief)) for metric, belief in prediction.beliefs.items()},
         extrapolating=prediction.extrapolating,
+        outside=prediction.outside,
     )
     write_params(message.params, prediction.params)
     return message
@@ -177,7 +183,7 @@ def read_prediction(message: pb.Prediction, definition: Definition) -> Predictio
         )
         for metric, belief in sorted(message.metrics.items())
     }
-    return Prediction(_ordered(message.params, definition.space), beliefs, message.extrapolating)
+    return Prediction(_ordered(message.params, definition.space), beliefs, message.extrapolating, message.outside)
 
 
 def _ordered(message: Mapping[str, Value], space: Space) -> Params:
@@ -191,7 +197,11 @@ def _in_order(keys: Iterable[str], declared: Iterable[str]) -> list[str]:
     return ordered if len(ordered) == len(left) else ordered + sorted(left.difference(ordered))
 
 
-def _estimate(message: pb.Estimate) -> Estimate:
+def estimate_message(estimate: Estimate) -> pb.Estimate:
+    return pb.Estimate(**estimate._asdict())
+
+
+def read_estimate(message: pb.Estimate) -> Estimate:
     return Estimate(message.value, message.low, message.high)
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 import bayesopt as bo
-from tests.functions import bowl, distinct, run
+from tests.functions import distinct, run
 
 
 def test_the_recommendation_beats_the_luckiest_draw(local):
@@ -74,12 +74,3 @@ def test_rounding_between_replicates_is_no_noise(local):
     study.add_many([({"n": 1}, 1), ({"n": 1}, 1 + 1e-12), ({"n": 2}, 2), ({"n": 3}, 3)])
     with pytest.raises(bo.Exhausted):
         study.ask()
-
-
-def test_advice_looks_further_back_where_the_model_predicts_poorly(local):
-    random, smooth, rough = np.random.default_rng(0), local(), local()
-    points = [{"x": x, "z": z} for x, z in random.random((40, 2))]
-    smooth.add_many((params, bowl(params)) for params in points)
-    rough.add_many(zip(points, random.random(40) - (np.arange(40) == 25), strict=True))
-    assert "the last 9 results" in smooth.advice().reason
-    assert (rough.advice().stop, "the last 20 results" in rough.advice().reason) == (False, True)

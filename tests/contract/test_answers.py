@@ -15,7 +15,7 @@ def test_the_front_holds_what_nothing_beats(create):
     study.add_many(({"x": 0.25 * i / 1.3, "z": 0}, {"loss": a, "gain": b}) for i, (a, b) in enumerate(pairs))
     assert [trial.number for trial in study.pareto()] == [1, 2, 5]
     assert (study.best(metric="loss").number, study.best("gain").number) == (6, 2)
-    for ambiguous in (study.best, study.recommend, lambda: study.add({"x": 0, "z": 0}, 1.0)):
+    for ambiguous in (study.best, study.importances, lambda: study.add({"x": 0, "z": 0}, 1.0)):
         with pytest.raises(bo.InvalidArgument, match="'loss', 'gain'"):
             ambiguous()
 
@@ -28,6 +28,33 @@ def test_batches_spread_along_the_front_though_results_are_partial(create):
     front = np.array([list(trial.params.values()) for trial in study.pareto()])
     on_the_true_front = np.sort(front[np.abs(front[:, 1] - 0.6) < 0.03, 0])
     assert np.diff([0.3, *on_the_true_front, 0.8]).max() < 0.12
+
+
+def test_several_objectives_get_a_balanced_recommendation(create):
+    study = create(minimize="loss", maximize="gain")
+    study.add_many((params := {"x": x, "z": z}, two_bowls(params)) for x, z in np.random.default_rng(0).random((25, 2)))
+    balanced = study.recommend()
+    assert balanced.params == pytest.approx({"x": 0.55, "z": 0.6}, abs=0.05)
+    assert balanced.mean == pytest.approx(two_bowls(balanced.params), abs=0.01)
+    assert study.recommend("gain").params["x"] > 0.7
+
+
+def test_a_typo_is_found_in_any_metric(create):
+    study = create(track="haze")
+    points = [{"x": x, "z": z} for x, z in np.random.default_rng(0).random((15, 2))]
+    study.add_many((params, {"loss": bowl(params), "haze": 2 + params["x"]}) for params in points)
+    study.correct(4, {"haze": (2 + points[3]["x"]) / 10}, "mistyped")
+    assert [(check.trial, check.metric) for check in study.check() if check.suspect] == [(4, "haze")]
+    assert {check.metric for check in study.check("loss")} == {"loss"}
+
+
+def test_answers_say_when_they_cannot_be_trusted(create):
+    study = create(constraints="x + z <= 1")
+    study.add_many(({"x": x, "z": z}, x + z) for x, z in [(0, 0), (1, 0), (0, 1), (0.5, 0.5), (0.45, 0.5)])
+    with pytest.raises(bo.Conflict, match="too few results"):
+        study.importances()
+    allowed, forbidden = study.predict([{"x": 0.49, "z": 0.5}, {"x": 0.51, "z": 0.5}])
+    assert [(each.outside, each.extrapolating) for each in (allowed, forbidden)] == [(False, False), (True, True)]
 
 
 def test_importances_are_shares_of_the_variance(create):

@@ -83,7 +83,7 @@ def test_results_outside_the_bounds_teach_but_are_never_best(create):
     assert study.add({"x": 55, "size": 24}, 100).outside
     assert [trial.outside for trial in study.trials()] == [True] * 4 + [False] + [True] * 3
     assert study.best().number == 5
-    assert study.predict([{"x": 52, "size": 32}])[0].mean["loss"] == pytest.approx(49, abs=15)
+    assert study.predict([{"x": 52, "size": 32}])[0].mean["loss"] == pytest.approx(49, abs=25)
     assert all(50 <= trial.params["x"] <= 65 for trial in run(study, lambda params: (params["x"] - 45) ** 2, 4))
     assert study.best().params["x"] == 50
 

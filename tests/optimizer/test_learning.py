@@ -34,9 +34,11 @@ def test_a_cost_steers_toward_cheap_trials(local):
     def measure(params):
         return {"loss": math.sin(9 * params["x"]) + params["x"], "hours": 100 ** params["z"]}
 
-    thrifty, plain = run(local(cost="hours"), measure, 25), run(local(track="hours"), measure, 25)
-    assert sum(t.metrics["hours"] for t in thrifty[5:]) < sum(t.metrics["hours"] for t in plain[5:]) / 2
-    assert best(thrifty) < -0.48
+    thrifty = [run(local(cost="hours", seed=seed), measure, 15) for seed in range(4)]
+    plain = [run(local(track="hours", seed=seed), measure, 15) for seed in range(4)]
+    hours = [sum(trial.metrics["hours"] for trials in runs for trial in trials[3:]) for runs in (thrifty, plain)]
+    assert hours[0] < hours[1] / 2
+    assert np.median([best(trials) for trials in thrifty]) < -0.48
 
 
 @pytest.mark.parametrize(("guess", "trials"), [(0.33, 11), (0.97, 18)])

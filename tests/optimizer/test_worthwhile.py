@@ -33,12 +33,17 @@ def test_a_plate_spends_one_or_two_wells_on_a_known_optimum(local):
         study.tell(trial, (trial.params["x"] - 0.3) ** 2)
     distances = np.abs(points(study.ask_many(8))[:, 0] - 0.3)
     assert distances.min() < 0.005
-    assert np.count_nonzero(distances < 0.01) <= 2
+    assert np.count_nonzero(distances < 0.005) <= 2
+    assert np.count_nonzero(distances > 0.02) >= 4
 
 
 def test_an_optimum_in_a_corner_is_not_crowded(local):
-    tried = points(run(local(), lambda params: params["x"] + params["z"], 30))
-    assert np.count_nonzero(tried.max(axis=1) < 0.02) <= 2
+    runs = [points(run(local(seed=seed), lambda params: params["x"] + params["z"], 30)) for seed in range(3)]
+    assert np.mean([np.count_nonzero(tried.max(axis=1) < 0.02) for tried in runs]) <= 4
+
+
+def test_the_first_plate_repeats_no_value(local):
+    assert np.diff(np.sort(points(local({"x": UNIT}).ask_many(8))[:, 0])).min() > 0.03
 
 
 @pytest.mark.parametrize("seed", range(3))

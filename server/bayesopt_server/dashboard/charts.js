@@ -196,19 +196,25 @@ export function map(place, title, [across, up], found, values, colorscale) {
   });
 }
 
-export function importances(place, shares) {
-  const top = Object.entries(shares)
-    .toSorted((a, b) => a[1] - b[1])
+export function importances(place, estimates) {
+  const top = Object.entries(estimates)
+    .toSorted((a, b) => a[1].value - b[1].value)
     .slice(-12);
   const trace = {
     type: "bar",
     orientation: "h",
-    x: top.map(([, share]) => share),
+    x: top.map(([, { value }]) => value),
+    error_x: {
+      symmetric: false,
+      array: top.map(([, { value, high }]) => high - value),
+      arrayminus: top.map(([, { value, low }]) => value - low),
+      color: "grey",
+    },
     y: top.map(([name]) => literal(name)),
     name: "",
   };
   const layout = {
-    xaxis: axis("share of the variation", { tickformat: ".0%" }),
+    xaxis: axis("share of the variation, with its 95% interval", { tickformat: ".0%" }),
     yaxis: axis("", { type: "category", ticksuffix: " " }),
     bargap: 0.45,
   };

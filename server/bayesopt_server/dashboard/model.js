@@ -68,14 +68,16 @@ export function modelTab(view) {
   function whatIfForm(centre) {
     const [fields, read] = pointFields(view.definition, centre);
     return form(fields, "Predict", async (answer) => {
-      const [{ metrics, extrapolating }] = (await view.call("Predict", { points: [{ params: read() }] })).predictions;
+      const { predictions } = await view.call("Predict", { points: [{ params: read() }] });
+      const [{ metrics, extrapolating, outside }] = predictions;
       const rows = Object.entries(metrics).map(([name, each]) => [
         name,
         digits(each.mean),
         interval(each.true_quantiles),
         interval(each.measured_quantiles),
       ]);
-      const caution = extrapolating && element("p.problem", "The data do not reach these settings.");
+      const why = outside ? "These settings break the ranges or the rules." : "The data do not reach these settings.";
+      const caution = extrapolating && element("p.problem", why);
       fill(answer, table(["Result", "Expected", "95% for the true value", "95% for a new measurement"], rows), caution);
     });
   }
@@ -87,11 +89,10 @@ export function modelTab(view) {
       whole.hidden = feasible.trials.length + infeasible.trials.length < 2;
       waiting.hidden = false;
       if (whole.hidden) return quiet(`The model needs at least two results for ${metric}. Add them under Trials.`);
-      const [found, importances] = await Promise.all([
-        view.call("GetSlices", { metric }),
-        view.call("GetImportances", { metric }),
-      ]);
-      const order = Object.keys(importances.shares).toSorted((a, b) => importances.shares[b] - importances.shares[a]);
+      const importances = view.call("GetImportances", { metric }); // refused while there are too few results
+      const [found, ranked] = await Promise.all([view.call("GetSlices", { metric }), importances.catch(() => null)]);
+      const share = (name) => ranked?.shares[name] ?? 0;
+      const order = view.definition.parameters.map(({ name }) => name).toSorted((a, b) => share(b) - share(a));
       if (formFor !== (formFor = JSON.stringify(view.definition.parameters))) {
         fill(whatIf, whatIfForm(found.centre));
         [across, up].forEach((select, i) => (fill(select, options(order)).selectedIndex = i));
@@ -101,7 +102,7 @@ export function modelTab(view) {
       waiting.hidden = true;
       const checked = async () => charts.check(checks, metric, (await view.call("CheckModel", { metric })).checks);
       await Promise.all([
-        show(shares, () => charts.importances(shares, importances.shares)),
+        show(shares, async () => charts.importances(shares, (await importances).estimates)),
         show(checks, checked),
         maps.hidden || drawMap(),
       ]);

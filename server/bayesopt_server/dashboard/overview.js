@@ -15,14 +15,20 @@ export function overviewTab(view) {
   const pictures = element("div.columns", card("Progress", course), goals.length > 1 && card("Trade-off", front));
   const figure = (text, name) => element("p.big", text, " ", element("small", name));
 
-  async function recommendation(metric) {
-    const { prediction } = await view.call("Recommend", { metric });
-    if (!prediction) return quiet("Nothing to recommend yet. It takes at least two results, and a feasible one.");
-    const { mean, true_quantiles } = prediction.metrics[metric];
-    const doubt = quiet(
-      `95% sure that it lies from ${interval(true_quantiles)}${prediction.extrapolating ? ", though few trials are near" : ""}`,
-    );
-    return [figure(digits(mean), `${metric}, expected`), doubt, settings(view.definition, prediction.params)];
+  async function recommendation() {
+    const { prediction } = await view.call("Recommend");
+    if (!prediction && view.definition.outcome_constraints.length)
+      return quiet("No settings are 95% sure to keep the limits yet.");
+    if (!prediction) return quiet("Nothing to recommend yet. It takes at least two results.");
+    const range = (name) => `95% sure that it lies from ${interval(prediction.metrics[name].true_quantiles)}`;
+    const expected = (name) => digits(prediction.metrics[name].mean);
+    const others = Object.keys(prediction.metrics).filter((name) => !goals.includes(name));
+    return [
+      goals.map((name) => [figure(expected(name), `${name}, expected`), quiet(range(name))]),
+      others.toSorted().map((name) => quiet(`${name} ${expected(name)}: ${range(name)}`)),
+      prediction.extrapolating && quiet("Few trials are near these settings."),
+      settings(view.definition, prediction.params),
+    ];
   }
 
   async function bestTrial(metric) {
@@ -59,14 +65,13 @@ export function overviewTab(view) {
   }
 
   async function suspects(count) {
-    const found =
-      count < 2 ? [] : (await view.call("CheckModel", { metric: view.metric })).checks.filter((check) => check.suspect);
+    const found = count < 2 ? [] : (await view.call("CheckModel")).checks.filter((check) => check.suspect);
     warning.hidden = !found.length;
-    return found.slice(0, 5).map(({ trial, measured, predicted }) => {
+    return found.slice(0, 5).map(({ trial, metric, measured, predicted }) => {
       const doubt = element(
         "p",
         element("strong", "Possible typo. "),
-        `Trial ${trial} has ${measurement(measured)}, where the others suggest ${digits(predicted.value, 3)}.`,
+        `Trial ${trial} has ${metric} ${measurement(measured)}, where the others suggest ${digits(predicted.value, 3)}.`,
       );
       const status = element("div");
       return element("div.row", doubt, view.canEdit && mendingButtons(view, trial, false, status), status);
@@ -97,7 +102,7 @@ export function overviewTab(view) {
       view.canEdit && element("a", { href: `#/${view.study.id}/trials` }, "Ask for the first trials."),
     );
     await Promise.all([
-      metric && show(recommended, () => recommendation(metric)),
+      metric && show(recommended, recommendation),
       show(advice, verdict),
       show(course, () => (measured ? charts.progress(course, view.metric, progress, view.study.trial_count) : start)),
       goals.length > 1 && show(front, () => tradeOff(metric)),
