@@ -12,12 +12,9 @@ from scipy.stats import gmean
 import bayesopt as bo
 from bayesopt.optimizer import trust_regions
 from benchmarks.problems import bbob, floats, gp_draw, tuning_surface, vector
+from benchmarks.savings import new_study
 from benchmarks.solvers import Random
 from benchmarks.speedup import ratio
-
-
-def new_study(space, seed, client=None, name="benchmark", **options):
-    return (client or bo.connect(":memory:")).create_study(name, space, minimize="loss", seed=seed, **options)
 
 
 def log_regrets(study, value, optimum, budget, with_gradient=False, floor=1e-4):
@@ -38,16 +35,10 @@ def times_fewer(ours, plain):
     return f"{ratio(ours, plain, start=plain[4]):.2f} times fewer evaluations"
 
 
-def smooth(seed, shift=0.0, factor=1):
-    """Six coupled, lopsided valleys, and their least value. A shift moves the optimum."""
+def smooth(seed):
+    """Six coupled, lopsided valleys, and their least value."""
     surface = tuning_surface(6, seed)
-    offset = shift * np.random.default_rng([seed, 9]).standard_normal(6)
-    return (
-        lambda params: (
-            factor * surface.value(dict(zip(params, 10 ** (5 * (vector(params) + offset - 1)), strict=True)))
-        ),
-        0.1,
-    )
+    return lambda params: surface.value(dict(zip(params, 10 ** (5 * (vector(params) - 1)), strict=True))), 0.1
 
 
 def gradients(seeds):
@@ -57,19 +48,6 @@ def gradients(seeds):
     }.items():
         runs = [[log_regrets(new_study(floats(6), s), *make(s), 50, given) for s in seeds] for given in (True, False)]
         print(f"gradients, {label}: {times_fewer(*runs)}")
-
-
-def older_studies(seeds):
-    """The older study is 60 trials on: the function moved and rescaled; its negative; or another function."""
-    kinds = {"related": (0, 0.04, 3), "opposite": (0, 0, -1), "unrelated": (1000, 0, 1)}  # seed offset, shift, factor
-    plain = [log_regrets(new_study(floats(6), seed), *smooth(seed), 50) for seed in seeds]
-    for label, (offset, shift, factor) in kinds.items():
-        runs = []
-        for seed in seeds:
-            client = bo.connect(":memory:")
-            log_regrets(new_study(floats(6), seed + 500, client, "older"), *smooth(seed + offset, shift, factor), 60)
-            runs.append(log_regrets(new_study(floats(6), seed, client, learn_from="older"), *smooth(seed), 50))
-        print(f"older study, {label}: {times_fewer(runs, plain)}")
 
 
 def costs(seeds):
@@ -201,7 +179,6 @@ def blends(path):
 def main():
     parts = {
         "gradients": gradients,
-        "older": older_studies,
         "cost": costs,
         "stopping": early_stopping,
         "bounded": bounded_model,

@@ -3,7 +3,7 @@
 import csv
 import itertools
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache
 
 import numpy as np
@@ -18,6 +18,8 @@ class Problem:
     value: Callable[[dict], float]  # free of noise
     optimum: float
     noise: float = 0.0
+    fidelity: bo.Int | bo.Float | None = None  # if it has one, `value` also takes its level
+    descriptors: dict = field(default_factory=dict)  # by parameter
 
 
 def floats(count, low=0.0, high=1.0):

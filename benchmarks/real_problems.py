@@ -25,8 +25,10 @@ def tuning(learner, data_sets, seed):
         kind = bo.Int if is_int and not is_log else bo.Float
         space[f"x{place}"] = kind(math.log(low), math.log(high)) if is_log else kind(low, high)
 
-    def loss(params):
-        settings = spec["fixed"] | {spec["task"]: data_set}
+    effort, least, most = spec["fidelity"]
+
+    def loss(params, level=most):
+        settings = spec["fixed"] | {spec["task"]: data_set, effort: level}
         for key, (name, (_, _, is_log, is_int)) in zip(space, spec["tuned"].items(), strict=True):
             value = math.exp(params[key]) if is_log else params[key]
             settings[name] = round(value) if is_int else value
@@ -37,7 +39,7 @@ def tuning(learner, data_sets, seed):
         output, sign = spec["loss"]
         return max(sign * float(_network(learner).run(None, inputs)[0][0, output]), best) / unit
 
-    return Problem(space, loss, best / unit)
+    return Problem(space, loss, best / unit, fidelity=(bo.Int if isinstance(least, int) else bo.Float)(least, most))
 
 
 @cache
@@ -77,7 +79,19 @@ def table(path, seed):
             bo.Ordinal(levels) if kind == "ordinal" else bo.Categorical(random.permutation(levels).tolist())
         )
     worst = max(losses.values())
-    return Problem(space, lambda params: losses.get(tuple(params[name] for name in space), worst), min(losses.values()))
+    described = _descriptors(path)
+    return Problem(
+        space,
+        lambda params: losses.get(tuple(params[name] for name in space), worst),
+        min(losses.values()),
+        descriptors={f"x{place}": described[name] for place, name in enumerate(parameters) if name in described},
+    )
+
+
+@cache
+def _descriptors(table_path):
+    path = table_path.with_suffix(".descriptors.json")
+    return read_json(path) if path.exists() else {}
 
 
 @cache

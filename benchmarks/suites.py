@@ -103,10 +103,10 @@ def chosen(parser, options):
         return SUITES[options.suite]
     if options.data is None:
         parser.error("the real suite needs --data FOLDER; docs/benchmarks.md says what it holds")
-    return _real(options.data)
+    return real(options.data)
 
 
-def _real(folder):
+def real(folder):
     cases = {}
     for name, (learner, data_sets) in real_problems.read_json(folder / "field" / "tasks.json").items():
         cases[name] = Case("tuning", 50, partial(real_problems.tuning, folder / "field" / learner, data_sets))

@@ -12,7 +12,7 @@ from bayesopt.study import Advice, State
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.mixture import Mixture
 from bayesopt.surrogate.model import Surrogate
-from bayesopt.surrogate.region import LISTED_POINTS, Region
+from bayesopt.surrogate.region import LISTED_POINTS
 from bayesopt.surrogate.training import TrainingData
 
 # benchmarks/answers.py counts the stops that come too early under these figures.
@@ -53,7 +53,7 @@ def _is_used_up(history: History) -> bool:
     size = history.definition.space.size
     if not size or size > LISTED_POINTS or history.is_noisy or len(history.rows(State.QUEUED, State.RUNNING)):
         return False
-    region = Region(history.encoding, history.definition.comparisons)
+    region = history.region
     return all(key in history.taken for points in region.grid() for key in history.encoding.keys(points))
 
 
@@ -90,7 +90,7 @@ def _about_the_best(data: TrainingData, window: int) -> Advice:
 
 def _chances_of_gain(history: History, forecast: Forecast, gain: float) -> Array:
     """That a point is feasible and beats the best by so much: for random points, and then as many near the best."""
-    random, region = np.random.default_rng(0), Region(history.encoding, history.definition.comparisons)
+    random, region = np.random.default_rng(0), history.region
     surrogates = steering_surrogates(history, forecast.rows)
     incumbents = Incumbents(surrogates, region)
     leader = incumbents.leaders(random)[0]
@@ -124,7 +124,7 @@ def _expected_volume(history: History) -> float:
     """The greatest expected gain of hypervolume anywhere, whatever it would cost."""
     random = np.random.default_rng(0)
     surrogates = steering_surrogates(history, Forecast.of(history, history.definition.objectives[0]).rows)
-    region = Region(history.encoding, history.definition.comparisons)
+    region = history.region
     incumbents = Incumbents(surrogates, region)
     acquisition = incumbents.acquisition(pending=history.units[:0])
     leaders = incumbents.leaders(random)
@@ -134,7 +134,7 @@ def _expected_volume(history: History) -> float:
 
 
 def _about_the_map(history: History, metric: str) -> Advice:
-    points = Region(history.encoding, history.definition.comparisons).sample(4 * _POINTS, np.random.default_rng(0))
+    points = history.region.sample(4 * _POINTS, np.random.default_rng(0))
     std = float(np.sqrt(Forecast.of(history, metric).moments(points).variances.mean()))
     verdict = "Little is left to learn" if std < _MAPPED else "More trials may pay"
     return Advice(

@@ -49,7 +49,8 @@ class Forecast:
         results, encoding = history.results(metric), history.encoding
         is_stray = outliers.strays(encoding, history.units, results.losses) & (metric in history.definition.objectives)
         results = replace(results, losses=np.where(is_stray, np.nan, results.losses))
-        if len(results.measured) < 2:
+        results = results.with_fewer_previews(encoding)
+        if not results.are_enough:
             raise Conflict(f"the model needs at least 2 results for {shown(metric)}; tell or add some first")
 
         distances = encoding.distances(history.units, history.units[np.nanargmin(results.losses)])
@@ -126,6 +127,7 @@ class Forecast:
     def _is_untried(self, units: Array) -> Mask:
         """Past the range tried, at an untried choice, or beside an outlier."""
         encoding, seen = self.surrogate.encoding, self.results.units[self.results.measured]
+        seen = np.vstack([seen, self.results.previews.units]) if self.results.previews else seen
         is_past = (units < seen.min(axis=0) - _NEARBY) | (units > seen.max(axis=0) + _NEARBY)
         is_untried = is_past[:, encoding.lines].any(axis=1)
         for column in encoding.categories:

@@ -8,7 +8,6 @@ from bayesopt.gp.arrays import Array
 from bayesopt.study import Estimate
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.model import Surrogate
-from bayesopt.surrogate.region import Region
 
 _FEWEST_RESULTS = (6, 12)  # or two more than there are parameters, if that lies between
 _FUNCTIONS = 16  # drawn from the posterior
@@ -22,14 +21,14 @@ def importances(history: History, metric: str) -> dict[str, Estimate]:
 
     They are worked out for several functions that fit the results, whose spread gives each its interval.
     """
-    encoding, count = history.encoding, len(history.results(metric).measured)
+    encoding, count = history.encoding, np.count_nonzero(~np.isnan(history.losses(metric)))
     needed = np.clip(encoding.dimensions + 2, *_FEWEST_RESULTS)
     if count < needed:
         raise Conflict(f"too few results to say what matters: {shown(metric)} has {count}, and it takes {needed}")
     random, fitted = np.random.default_rng(0), Forecast.of(history, metric).surrogate
     if not np.ptp(fitted.results.losses):
         return dict.fromkeys(encoding.space, Estimate(0, 0, 0))
-    region = Region(encoding, history.definition.comparisons)
+    region = history.region
     points = region.sample(int(np.clip(_PREDICTIONS // encoding.dimensions, *_POINTS)), random)
     samples = fitted.scores[np.linspace(0, len(fitted.scores) - 1, _FUNCTIONS).round().astype(int)]
     functions = Surrogate.of(fitted.evidence, samples).drawn(region.sample(_ANCHORS, random), random)

@@ -11,7 +11,7 @@ from bayesopt.surrogate.history import History
 def predict(history: History, points: list[Params]) -> list[Prediction]:
     """For every metric that has results enough."""
     definition, units = history.definition, history.encoding.encode(points)
-    metrics = [metric for metric in definition.metrics if len(history.results(metric).measured) > 1]
+    metrics = [metric for metric in definition.metrics if history.results(metric).are_enough]
     by_point: list[dict[str, MetricDistribution]] = [{} for _ in points]
     is_beyond_data = np.zeros(len(points), dtype=bool)
     for metric in metrics or definition.targets:

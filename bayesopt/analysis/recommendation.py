@@ -17,7 +17,6 @@ from bayesopt.optimizer.search import Box, Search
 from bayesopt.study import Prediction
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.model import Moments
-from bayesopt.surrogate.region import Region
 from bayesopt.surrogate.training import TrainingData
 
 _CAUTION = 1.0  # standard deviations that count against a recommendation
@@ -34,9 +33,9 @@ _TIE_BREAK = 0.05  # the weight of the objectives' sum beside the worst of them
 def recommend(history: History, objectives: tuple[str, ...]) -> Prediction | None:
     """The best cautious estimate among the points that very likely keep the limits. Several objectives are balanced."""
     definition, data = history.definition, TrainingData(history)
-    if any(len(data.results[metric].measured) < 2 for metric in (*definition.targets, *definition.outcome_limits)):
+    if not all(data.results[metric].are_enough for metric in (*definition.targets, *definition.outcome_limits)):
         return None
-    random, region = np.random.default_rng(0), Region(history.encoding, definition.comparisons)
+    random, region = np.random.default_rng(0), history.region
     surrogates = steering_surrogates(history, Forecast.of(history, objectives[0]).rows)
     incumbents = Incumbents(surrogates, region)
     anchor = incumbents.leaders(random)[0]

@@ -1,11 +1,14 @@
 """Reading NAME=VALUE pairs from a program's output."""
 
 import re
+from contextlib import suppress
 
 import click
 
 from bayesopt import limits
+from bayesopt.client.arguments import RESIDUALS
 from bayesopt.client.outcomes import storable
+from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space import Value
 from bayesopt.space.values import from_text
 
@@ -20,6 +23,7 @@ _QUALIFIER = re.compile(
 )
 _QUALIFIER_REACH = 20  # characters, which hold any of those words
 _FINAL = re.compile(r"\bfinal\b", re.IGNORECASE)
+_RESIDUALS = re.compile(rf"{RESIDUALS}\s*=(.*)")
 _NO_VALUE = ("", "none", "null", "na", "n/a")
 _CLOSING = ".:!)]}'\""  # of the sentence around a value
 
@@ -35,11 +39,16 @@ class Printed:
         self._final_colon = re.compile(rf"(\b(?i:final) (?:{declared})):(?=\s*[-+.\d])")
         self._printed_plainly: set[str] = set()  # metrics, with no qualifier
         self.values: dict[str, Value] = {}
+        self.residuals: list[float] = []
         self.last_line = ""
 
     def take(self, line: str) -> None:
         line = click.unstyle(line).strip()
         self.last_line = line or self.last_line
+        if (listed := _RESIDUALS.fullmatch(line)) and RESIDUALS not in self._metrics:
+            with suppress(InvalidArgument):
+                self.residuals = numbers_in(listed[1])
+                return
         line = self._final_colon.sub(r"\1=", line)
         is_final = bool(_FINAL.search(line))
         for pair in self._pair.finditer(line):
@@ -70,6 +79,14 @@ class Printed:
         self.values[name] = from_text(text)
         if len(self.values) > limits.ATTRS:  # a long log may hold any number of names, and results come last
             del self.values[next(other for other in self.values if other not in self._metrics)]
+
+
+def numbers_in(text: str) -> list[float]:
+    """Between commas or spaces, and perhaps in brackets."""
+    try:
+        return [float(word) for word in re.split(r"[,\s]+", text.strip("[]() "))]
+    except ValueError:
+        raise InvalidArgument(f"{RESIDUALS}: expected numbers such as 0.1,-0.3, got {shown(text)}") from None
 
 
 def _without_closing(text: str) -> str:

@@ -6,6 +6,7 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing, suppress
+from dataclasses import replace
 from typing import IO
 
 import bayesopt as bo
@@ -15,7 +16,7 @@ from bayesopt.cli.exits import Exit
 from bayesopt.cli.output import safe, warn
 from bayesopt.cli.printed import Printed
 from bayesopt.cli.template import Template
-from bayesopt.client.outcomes import Outcome, is_measurement, storable
+from bayesopt.client.outcomes import Outcome, fitted, is_measurement, storable
 from bayesopt.errors import shown
 from bayesopt.study import Definition, Origin, State
 
@@ -112,7 +113,10 @@ class Program:
         return Outcome(State.FAILED, printed.values, safe(f"{cause}: {complaint.line}" if complaint.line else cause))
 
     def _result(self, trial: bo.Trial, printed: Printed) -> Outcome:
-        values = printed.values
+        given = Outcome(State.COMPLETED, printed.values)
+        if printed.residuals:
+            given = fitted(printed.values, printed.residuals, self._definition)
+        values = given.values
         for metric in self._definition.required_metrics:
             if isinstance(values.get(metric), str):
                 return Outcome(State.FAILED, values, safe(f"its last {metric}, {shown(values[metric])}, is no number"))
@@ -123,7 +127,7 @@ class Program:
         missing = [metric for metric in self._definition.required_metrics if metric not in values]
         if missing:
             warn(f"trial {trial.number} printed no value for {shown(missing)}, which counts as not measured")
-        return Outcome(State.COMPLETED, dict.fromkeys(missing) | values)
+        return replace(given, values=dict.fromkeys(missing) | values)
 
 
 class _Complaint:

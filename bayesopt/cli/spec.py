@@ -1,9 +1,11 @@
 """A study's definition as a TOML file."""
 
 import tomllib
-from dataclasses import fields
+from dataclasses import fields, replace
+from pathlib import Path
 from typing import Any
 
+from bayesopt import limits
 from bayesopt.client import files
 from bayesopt.errors import InvalidArgument, about
 from bayesopt.space import Categorical, Float, Int, Ordinal, Parameter
@@ -19,6 +21,7 @@ maximize = "yield"
 # outcome_constraints = ["haze <= 2.5"]   # on what you measure
 # budget = 60                             # the most trials to hand out
 # lease = 3600                            # seconds after which a silent worker's trial is offered again
+# learn_from = "related"                  # or a list of older studies
 # seed = 0                                # for repeatable suggestions
 
 [parameters]  # with no type, low and high make a float, and values a categorical
@@ -28,6 +31,8 @@ layers = { type = "int", low = 1, high = 8, guess = 3 }
 size = { type = "ordinal", values = [16, 32, 128] }
 solvent = { type = "categorical", values = ["water", "ethanol"] }
 proof = { type = "float", low = 40, high = 100, when = { solvent = "ethanol" } }
+# epochs = { type = "int", low = 1, high = 50, fidelity = true }   # lower values are cheap stand-ins for the highest
+# base = { values = ["KOAc", "CsOAc"], descriptors = "bases.csv" }  # a sheet of numbers, with a column named base
 """
 _KINDS: dict[str, type[Parameter]] = {"float": Float, "int": Int, "ordinal": Ordinal, "categorical": Categorical}
 OPTIONS = [each.name for each in fields(Definition) if each.name != "space"]
@@ -43,7 +48,8 @@ def read(path: str, present: dict[str, Any] | None = None) -> tuple[dict[str, Pa
             raise InvalidArgument(f"is not valid UTF-8 TOML: {error}") from None
         require_known(options, [*OPTIONS, "parameters"], "key")
         declared = as_mapping(options.pop("parameters", None), "parameters under [parameters]")
-        return {name: _parameter(name, each, (present or {}).get(name, {})) for name, each in declared.items()}, options
+        space = {name: _parameter(name, each, (present or {}).get(name, {})) for name, each in declared.items()}
+        return {name: _with_descriptors(name, each, Path(path).parent) for name, each in space.items()}, options
 
 
 def as_dict(definition: Definition) -> dict[str, Any]:
@@ -53,7 +59,22 @@ def as_dict(definition: Definition) -> dict[str, Any]:
 
 def _declared(parameter: Parameter) -> dict[str, Any]:
     kind = type(parameter)
-    return {"type": kind.__name__.lower(), **{key: getattr(parameter, key) for key in _keys(kind)}}
+    declared = {"type": kind.__name__.lower(), **{key: getattr(parameter, key) for key in _keys(kind)}}
+    if isinstance(parameter, Categorical) and parameter.descriptors:
+        declared["descriptors"] = parameter.descriptors.as_dict(parameter.values)
+    return declared
+
+
+def _with_descriptors(name: str, parameter: Parameter, folder: Path) -> Parameter:
+    """They may be given as a sheet's path, from the spec's own folder."""
+    if not (isinstance(parameter, Categorical) and isinstance(parameter.descriptors, str)):
+        return parameter
+    from bayesopt.tables import descriptors  # few specs need it, and it slows the start
+
+    with about("parameter", name), about("descriptors", parameter.descriptors):
+        content = files.read(folder / parameter.descriptors, limits.FILE_BYTES)
+        choices = replace(parameter, descriptors=None).checked()
+        return replace(parameter, descriptors=descriptors.read(content, name, choices))
 
 
 def _parameter(name: str, declared: object, present: dict[str, Any]) -> Parameter:

@@ -50,6 +50,13 @@ def studies(**filters: Any) -> Answer:
     return Answer(found, table([header, *rows], "No studies. Start with: bayesopt init"))
 
 
+@command("related coating")
+def related(study: bo.Study) -> Answer:
+    """List the studies that share most parameters with this one."""
+    names = study.related()
+    return Answer(names, "\n".join(map(safe, names)) or "No related studies.")
+
+
 @command("delete coating --yes", on_study=False)
 @click.argument("study")
 @click.confirmation_option(prompt="Delete the study with all its results?")

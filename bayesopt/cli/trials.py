@@ -8,7 +8,9 @@ import bayesopt as bo
 from bayesopt.cli import base, output
 from bayesopt.cli.base import command, measurements, params
 from bayesopt.cli.output import Answer
+from bayesopt.cli.printed import numbers_in
 from bayesopt.client import files
+from bayesopt.client.arguments import RESIDUALS
 from bayesopt.study import Origin
 
 _NUMBER = click.argument("number", type=int)
@@ -24,7 +26,12 @@ def _shown(study: bo.Study, found: list[bo.Trial] | bo.Trial) -> Answer:
 
 def _result(study: bo.Study, texts: tuple[str, ...]) -> Any:
     is_bare = len(texts) == 1 and "=" not in texts[0]
-    return base.number(texts[0]) if is_bare else measurements(texts, study.opened.definition.metrics)
+    if is_bare:
+        return base.number(texts[0])
+    metrics = study.opened.definition.metrics
+    lists = [] if RESIDUALS in metrics else [text for text in texts if text.startswith(f"{RESIDUALS}=")]
+    result = measurements([text for text in texts if text not in lists], metrics)
+    return result | {RESIDUALS: numbers_in(lists[-1].partition("=")[2])} if lists else result
 
 
 @command("ask coating -n 8 --same temperature --csv > plate.csv")
@@ -81,7 +88,7 @@ def _take_back(study: bo.Study, trials: list[bo.Trial]) -> None:
 @click.option("--note")
 @base.ATTRS
 def tell(study: bo.Study, number: int, result: tuple[str, ...], note: str | None, **extras: tuple[str, ...]) -> Answer:
-    """Record a trial's result. METRIC= with no value means not measured."""
+    """Record a trial's result. METRIC= with no value means not measured. A fit gives residuals=0.1,-0.3,..."""
     definition = study.opened.definition
     stderr, actual = measurements(extras["stderr"], definition.metrics), params(study, extras["actual"])
     gradient = measurements(extras["gradient"], definition.space, "parameter")

@@ -14,7 +14,8 @@ from bayesopt.v1 import access_pb2, space_pb2, study_pb2
 from bayesopt.wire.space import write_value
 from bayesopt.wire.study import ROLE_NUMBERS
 
-Result = float | Mapping[str, float | None]
+Result = float | Mapping[str, Any] | None
+RESIDUALS = "residuals"  # their name in a dict of results
 
 
 def number(trial: Trial | int) -> int:
@@ -70,15 +71,35 @@ def attrs_of(attrs: object) -> dict[str, space_pb2.Value]:
 
 
 def result(
-    definition: Definition, value: Result, stderr: Result | None = None, gradient: Mapping[str, float] | None = None
+    definition: Definition,
+    value: Result,
+    stderr: Result | None = None,
+    gradient: Mapping[str, float] | None = None,
+    residuals: Iterable[float] | None = None,
 ) -> study_pb2.Result:
-    metrics = _numbers("metric", _by_metric(definition, value))
+    if isinstance(value, Mapping) and RESIDUALS in value and RESIDUALS not in definition.metrics:
+        others = dict(value)
+        value, residuals = others, others.pop(RESIDUALS)
+    has_only_residuals = value is None and residuals is not None
+    metrics = {} if has_only_residuals else _numbers("metric", _by_metric(definition, value))
     return study_pb2.Result(
+        residuals=None if residuals is None else residuals_of(residuals),
         metrics=_known(metrics),
         unmeasured=[metric for metric, measured in metrics.items() if measured is None],
         stderr=None if stderr is None else _known(_numbers("stderr of", _by_metric(definition, stderr))),
         gradient=None if gradient is None else _known(_numbers("gradient by", _as_dict(gradient, "derivatives"))),
     )
+
+
+def residuals_of(value: Any) -> list[float]:
+    """An array of any shape will do."""
+    flat = value.to_numpy() if hasattr(value, "to_numpy") else value
+    listed = list(items(RESIDUALS, flat.ravel().tolist() if hasattr(flat, "ravel") else flat))
+    with about(RESIDUALS):
+        limits.require(len(listed), limits.RESIDUALS, RESIDUALS)
+        if not listed:
+            raise InvalidArgument("the list is empty")
+        return list(map(as_float, listed))
 
 
 def _as_dict(value: Any, what: str) -> Mapping[Any, Any]:

@@ -86,7 +86,7 @@ class Client:
 
         `constraints` bind parameters and `outcome_constraints` metrics. A running trial expires after `lease`
         seconds without a sign of life. `cost` names a metric to save on, `explore` one to map instead of
-        optimize, and `track` any that are only recorded. `learn_from` names older studies of these parameters.
+        optimize, and `track` any that are only recorded. `learn_from` names older studies, or is "related".
         """
         lists = {"minimize": minimize, "maximize": maximize, "learn_from": learn_from, "track": track}
         lists |= {"constraints": constraints, "outcome_constraints": outcome_constraints}
@@ -94,7 +94,10 @@ class Client:
         options |= {"budget": budget, "seed": seed, "lease": lease, "cost": cost, "explore": explore}
         wanted = Definition(Space(space), **options)
         request = pb.CreateStudyRequest(name=arguments.text("study name", name), definition=definition_message(wanted))
-        study = self._study(self._connection.call(request).study)
+        response = self._connection.call(request)
+        study = self._study(response.study)
+        for notice in response.notices:
+            log.warning("study %r: %s", name, notice)
         _warn_of_other_rules(name, study.opened.definition, wanted)
         if study.opened.role in (Role.EDITOR, Role.VIEWER) and "/" not in name:
             log.warning("joined the study %r that %s shared with you; they can see its results", name, study.owner)

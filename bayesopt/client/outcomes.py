@@ -1,12 +1,14 @@
 """What became of one run, in plain values that can be stored whatever the run gave back."""
 
 import json
+import math
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
 
 from bayesopt import limits
+from bayesopt.client.arguments import RESIDUALS, residuals_of
 from bayesopt.errors import InvalidArgument
 from bayesopt.space import Value
 from bayesopt.space.values import as_float, as_value
@@ -21,6 +23,7 @@ class Outcome:
     values: dict[str, Value] = field(default_factory=dict)  # all that it measured, declared or not, NaN included
     reason: str = ""
     retry: bool = False  # for a cancelled run: its point is worth another
+    residuals: list[float] | None = None
 
 
 def outcome_of(returned: object, definition: Definition) -> Outcome:
@@ -28,11 +31,27 @@ def outcome_of(returned: object, definition: Definition) -> Outcome:
         return returned
     if hasattr(returned, "_asdict"):  # a named tuple
         returned = returned._asdict()
+    if isinstance(returned, Mapping) and RESIDUALS in returned and RESIDUALS not in definition.metrics:
+        with suppress(InvalidArgument):  # or else they are kept as an attr
+            others = {name: value for name, value in returned.items() if name != RESIDUALS}
+            return fitted(values_of(others), residuals_of(returned[RESIDUALS]), definition)
     if hasattr(returned, "items"):
         return Outcome(State.COMPLETED, values_of(returned))
     value = _plain(returned)
     is_the_target = is_measurement(value) and len(definition.targets) == 1
     return Outcome(State.COMPLETED, {definition.targets[0] if is_the_target else _UNNAMED: value})
+
+
+def fitted(values: dict[str, Value], residuals: list[float], definition: Definition) -> Outcome:
+    """The outcome of a run that gave residuals. They count only if the objective is their mean square."""
+    mean_square = sum(residual * residual for residual in residuals) / len(residuals)
+    given = values.get(definition.targets[0], mean_square)
+    is_their_mean_square = given is mean_square or (
+        is_measurement(given) and math.isclose(given, mean_square, rel_tol=1e-4)
+    )
+    if not (definition.takes_residuals and is_their_mean_square):
+        return Outcome(State.COMPLETED, values | {RESIDUALS: _plain(residuals)})
+    return Outcome(State.COMPLETED, values | {definition.targets[0]: mean_square}, residuals=residuals)
 
 
 def values_of(measured: Any) -> dict[str, Value]:

@@ -36,7 +36,7 @@ def record(study: "Study", number: int, outcome: Outcome) -> Recorded:
         if is_cut_short and not _diverged_target(definition, outcome.values):
             return Recorded(_without_result(study, trial, Outcome(State.STOPPED, outcome.values)))
         if outcome.state is State.COMPLETED:
-            return _with_result(study, trial, definition, outcome.values)
+            return _with_result(study, trial, definition, outcome)
         return Recorded(_without_result(study, trial, outcome))
     except Conflict:
         return _beside_others(study, study.trial(number), outcome)
@@ -54,7 +54,8 @@ def split(definition: Definition, values: Mapping[str, Value]) -> tuple[dict[str
     return metrics, {name: _as_attr(value) for name, value in others.items()}
 
 
-def _with_result(study: "Study", trial: Trial, definition: Definition, values: dict[str, Value]) -> Recorded:
+def _with_result(study: "Study", trial: Trial, definition: Definition, outcome: Outcome) -> Recorded:
+    values = outcome.values
     metric = _diverged_target(definition, values)
     if metric:
         failure = Outcome(State.FAILED, values, f"{metric} was {values[metric]}")
@@ -64,7 +65,8 @@ def _with_result(study: "Study", trial: Trial, definition: Definition, values: d
     fault = next(filter(None, faults.values()), "")
     if not any(faults[name] for name in definition.targets):
         try:
-            return Recorded(study.tell(trial, metrics, attrs=_fitting(trial, attrs)), fault=fault)
+            told = study.tell(trial, metrics, attrs=_fitting(trial, attrs), residuals=outcome.residuals)
+            return Recorded(told, fault=fault)
         except InvalidArgument as refusal:
             fault = str(refusal)
     return Recorded(_without_result(study, trial, Outcome(State.CANCELLED, values, fault)), fault=fault)

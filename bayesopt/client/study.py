@@ -76,6 +76,10 @@ class Study:
         request = pb.UpdateSpaceRequest(study=self._id, parameters=parameters, backfill=arguments.params_of(backfill))
         self._definition = read_summary(self._connection.call(request).study).definition
 
+    def related(self) -> list[str]:
+        """The studies with results that you may read and that share most parameters with this one, for `learn_from`."""
+        return list(self._connection.call(pb.ListRelatedRequest(study=self._id)).names)
+
     def history(self) -> list[Event]:
         """Every change, oldest first: who, when, old, new and why."""
         pages = self._connection.pages(pb.ListEventsRequest(study=self._id))
@@ -147,21 +151,22 @@ class Study:
     def tell(
         self,
         trial: Trial | int,
-        result: Result,
+        result: Result = None,
         stderr: Result | None = None,
         params: Mapping[str, Value] | None = None,
         note: str | None = None,
         gradient: Mapping[str, float] | None = None,
         attrs: Mapping[str, Value] | None = None,
+        residuals: Iterable[float] | None = None,
     ) -> Trial:
-        """Record a result: a dict of metrics, or a number.
+        """Record a result: a dict of metrics, a number, or the `residuals` of a fit, whose mean square is minimized.
 
         `params` holds any values that were run instead. `attrs` are kept with the trial, and steer nothing.
         """
         return self._about(
             pb.TellRequest,
             trial,
-            result=arguments.result(self._definition, result, stderr, gradient),
+            result=arguments.result(self._definition, result, stderr, gradient, residuals),
             params=arguments.params_of(params),
             note=arguments.text("note", note),
             attrs=arguments.attrs_of(attrs),

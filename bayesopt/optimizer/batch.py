@@ -32,11 +32,15 @@ class Suggestion:
 
 
 class Batch:
-    """`shunned` lists values of the shared parameters that could not fill a batch."""
+    """`shunned` lists values of the shared parameters that could not fill a batch.
+
+    Points are looked for at the highest fidelity, and taken at `level`.
+    """
 
     def __init__(self, history: History, wanted: Wanted, shunned: list[Params]) -> None:
         self.history, self.encoding, self._wanted, self._shunned = history, history.encoding, wanted, shunned
         self.region = Region(history.encoding, history.definition.comparisons, wanted.fixed, tuple(wanted.fixed))
+        self.level: float | None = None  # as a coordinate on the fidelity's axis
         self.suggestions: list[Suggestion] = []
         self.pending = history.units[history.rows(State.QUEUED, State.RUNNING)]
         self._under_way = set(self.encoding.keys(self.encoding.snap(self.pending)))
@@ -59,15 +63,37 @@ class Batch:
         """Whether the next point will settle values for the rest."""
         return len(self.shared) < len(self._wanted.same) and not self.suggestions
 
+    @property
+    def real_region(self) -> Region:
+        return self.region.pinning(self.history.region.pins) if self.encoding.fidelity else self.region
+
+    @property
+    def shortfall(self) -> float:
+        return float(self.encoding.shortfalls(self.as_run(np.zeros((1, self.encoding.dimensions))))[0])
+
+    @property
+    def is_confirming(self) -> bool:
+        """Whether the next run is real, and the last was a preview."""
+        if self.encoding.fidelity is None or not len(self.history):
+            return False
+        last = np.vstack([self.history.units[-1:], self.pending])[-1:]
+        return not self.shortfall and bool(self.encoding.shortfalls(last)[0])
+
+    def as_run(self, units: Array) -> Array:
+        if self.encoding.fidelity is None:
+            return units
+        return np.where(np.arange(self.encoding.dimensions) == self.encoding.fidelity.column, self.level or 0.0, units)
+
     def random(self) -> np.random.Generator:
         """Depends on the seed and the trial's number alone, so a restart changes nothing."""
         return np.random.default_rng([self.history.definition.seed or 0, len(self.history) + len(self.suggestions)])
 
     def untried(self, units: Array) -> Array:
-        is_open = np.array([not self._is_taken(key) for key in self.encoding.keys(units)], dtype=bool)
+        as_run = self.as_run(units)
+        is_open = np.array([not self._is_taken(key) for key in self.encoding.keys(as_run)], dtype=bool)
         for shared in self._shunned:
             columns = [self.encoding.columns[name] for name in shared]
-            is_open &= np.abs(units - self.encoding.encode([shared]))[:, columns].max(axis=1) > SAME_POINT
+            is_open &= np.abs(as_run - self.encoding.encode([shared]))[:, columns].max(axis=1) > SAME_POINT
         return units.compress(is_open, axis=0)
 
     def take(
@@ -76,7 +102,9 @@ class Batch:
         """Add a point with as few digits as will do, unless on the user's own values it proves old or invalid."""
         if not self.missing or not len(self.untried(unit[None])):
             return False
-        for params in roundings(self.region, unit, worth):
+        for params in roundings(self.real_region, unit, worth):
+            if fidelity := self.encoding.fidelity:
+                params[fidelity.name] = self.region.pins.get(fidelity.name, fidelity.value(self.level or 0.0))
             point = self.encoding.snap(self.encoding.encode([params]))
             if len(self.untried(point)):
                 self._under_way.update(self.encoding.keys(point))

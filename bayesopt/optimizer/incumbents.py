@@ -7,10 +7,12 @@ import numpy as np
 from bayesopt.gp.arrays import Array, Mask
 from bayesopt.optimizer import terms
 from bayesopt.optimizer.acquisition import Acquisition
+from bayesopt.optimizer.fidelity import Glimpse
 from bayesopt.optimizer.hypervolume import HypervolumeImprovement, is_nondominated
 from bayesopt.optimizer.terms import Gain, Predictor, Term
 from bayesopt.surrogate.model import Surrogate
 from bayesopt.surrogate.region import Region
+from bayesopt.surrogate.residuals import ResidualSurrogate
 from bayesopt.surrogate.surrogates import Surrogates
 
 _LEADERS = 3
@@ -31,6 +33,7 @@ class Incumbents:
     def __init__(self, surrogates: Surrogates, region: Region) -> None:
         self._surrogates, self._region, self._definition = surrogates, region, surrogates.definition
         self.units = region.clipped(surrogates.units)
+        self._promising = self._best_previewed()
         self._is_allowed = region.contains(self.units)
         self._targets = {metric: self._believed(metric) for metric in surrogates.metrics}
         self._limits = {
@@ -46,10 +49,16 @@ class Incumbents:
         is_feasible = self._is_allowed & (violations == 0)
         if targets.shape[1] > 1 and is_feasible.any():
             return random.permutation(self.units[is_feasible][is_nondominated(targets[is_feasible])])
-        return self.units[np.lexsort([targets[:, 0], violations, ~self._is_allowed])[:_LEADERS]]
+        leaders = self.units[np.lexsort([targets[:, 0], violations, ~self._is_allowed])[:_LEADERS]]
+        return np.vstack([leaders, self._promising])
 
-    def acquisition(self, pending: Array, variance_scale: float = 1.0, margin: float = 0.0) -> Acquisition:
-        """With one objective, only an improvement of over `margin`, in its own units, counts."""
+    def acquisition(
+        self, pending: Array, variance_scale: float = 1.0, margin: float = 0.0, shortfall: float = 0.0
+    ) -> Acquisition:
+        """With one objective, only an improvement of over `margin`, in its own units, counts.
+
+        A preview at some `shortfall` is worth what it could show beyond the best that earlier ones promise.
+        """
         metrics = self._surrogates.fantasize(pending)
         targets, is_allowed = self._targets, self._is_allowed
         if len(pending):
@@ -59,7 +68,20 @@ class Incumbents:
         factors = self.odds(metrics)
         if log_cost := metrics.get(self._definition.cost_metric or ""):
             factors.append(Term(log_cost, terms.cheapness(log_cost, _THRIFT)))
-        return Acquisition(self._gain(metrics, targets, is_allowed, variance_scale, margin), factors)
+        if shortfall and len(self._promising):
+            targets = {name: np.hstack([targets[name], metrics[name].means(self._promising)]) for name in metrics}
+            is_allowed = np.append(is_allowed, self._region.contains(self._promising))
+        gain = self._gain(metrics, targets, is_allowed, variance_scale, margin)
+        if gain and shortfall:
+            gain = gain._replace(surrogates=[Glimpse(metrics[name], shortfall) for name in self._definition.objectives])
+        if gain and self._surrogates.residuals:
+            gain = (
+                self._residual_gain(
+                    self._surrogates.residuals, pending, is_allowed & (self._violations(targets) == 0), margin
+                )
+                or gain
+            )
+        return Acquisition(gain, factors)
 
     def odds(self, metrics: Mapping[str, Predictor]) -> list[Term]:
         """That the outcome constraints hold and the run works."""
@@ -72,6 +94,25 @@ class Incumbents:
         failures = self._surrogates.failures
         below_zero = terms.within(np.full((1, 1), -np.inf), np.zeros((1, 1)), noise=1, power=power)
         return [Term(failures, below_zero)] if failures else []
+
+    def _best_previewed(self) -> Array:
+        """The points whose previews promise most for the first objective."""
+        surrogate = self._surrogates.metrics[self._definition.targets[0]]
+        if not surrogate.results.previews:
+            return self.units[:0]
+        units = np.unique(self._region.clipped(surrogate.results.previews.units), axis=0)
+        return units[np.argsort(surrogate.means(units).mean(axis=0))[:_LEADERS]]
+
+    def _residual_gain(
+        self, residuals: ResidualSurrogate, pending: Array, is_rival: Mask, margin: float
+    ) -> Gain | None:
+        if not is_rival.any():
+            return None
+        without_result = np.vstack([self._surrogates.failed, pending])
+        model = residuals.fantasize(without_result) if len(without_result) else residuals
+        best = model.moments(np.vstack([self.units, pending])[is_rival]).means.min(axis=1, keepdims=True)
+        loss_per_target = residuals.loss_per_target(best)
+        return Gain([model], terms.Improvement(best - margin / loss_per_target, np.zeros_like(best)), loss_per_target)
 
     def _believed(self, metric: str) -> Array:
         surrogate = self._surrogates.metrics[metric]
@@ -99,7 +140,8 @@ class Incumbents:
         best = own[:, is_rival].min(axis=1, keepdims=True) if is_rival.any() else own.max(axis=1, keepdims=True)
         if margin:
             best = surrogate.warp(surrogate.warp.inverse(best) - margin)
-        return Gain(objectives, terms.Improvement(best, surrogate.noise, variance_scale))
+        loss_per_target = 1 / float(surrogate.warp.slope(np.array([surrogate.warp.best])).mean())
+        return Gain(objectives, terms.Improvement(best, surrogate.noise, variance_scale), loss_per_target)
 
     def _violations(self, targets: Targets) -> Array:
         total = np.zeros(targets[self._definition.targets[0]].shape[1])

@@ -12,12 +12,14 @@ from bayesopt.optimizer.acquisition import Acquisition
 from bayesopt.optimizer.batch import Batch
 from bayesopt.optimizer.incumbents import Incumbents
 from bayesopt.optimizer.search import Box, Candidates, Search
+from bayesopt.optimizer.terms import Improvement
 from bayesopt.optimizer.trust_regions import Aim, TrustRegion
 from bayesopt.surrogate.surrogates import Surrogates
 
 _PENDING = 200  # the most trials under way that the surrogates take in
 _VARIANCE_SCALE = 1.1  # a little more exploration than the model asks for pays, since it is never quite right
 _LEAP_VARIANCE_SCALE = 4.0
+_CONFIRMING_VARIANCE_SCALE = 0.3  # previews do the exploring, so a real run after them takes what they promise
 _LEAP = 0.02  # of the progress so far: the least improvement that a leap aims at
 _NEGLIGIBLE = 2e-5  # of the progress so far: a trial that is expected to gain less is not worth running
 _SPACING = 0.005  # of every axis: points this close are nearly the same experiment
@@ -36,18 +38,20 @@ class Proposal:
 
 def improving(batch: Batch, surrogates: Surrogates, trust_region: TrustRegion, progress: float, count: int) -> Proposal:
     """By expected improvement. The first `count` also suit each other. `progress` is 0 with several objectives."""
-    random, incumbents = batch.random(), Incumbents(surrogates, batch.region)
+    random, incumbents = batch.random(), Incumbents(surrogates, batch.real_region)
     variance_scale, margin = _VARIANCE_SCALE, _NEGLIGIBLE * progress
+    if batch.is_confirming:
+        variance_scale = _CONFIRMING_VARIANCE_SCALE
     if trust_region.aim is Aim.LEAP:
         variance_scale, margin = _LEAP_VARIANCE_SCALE, _LEAP * progress
-    acquisition = incumbents.acquisition(batch.pending[-_PENDING:], variance_scale, margin)
+    acquisition = incumbents.acquisition(batch.pending[-_PENDING:], variance_scale, margin, batch.shortfall)
     leaders = incumbents.leaders(random)
     # A box may be used up, or have nothing to gain. Local surrogates know nothing beyond theirs.
     radii = [trust_region.radius] if trust_region.is_local else dict.fromkeys([trust_region.radius, None])
     for radius in radii:
-        box = Box.around(leaders[0], radius, batch.region)
-        found = Search(acquisition, batch.region, box, surrogates.units, batch.untried, random).around(leaders)
-        found = _spaced(batch, surrogates, found, leaders[0], margin)
+        box = Box.around(leaders[0], radius, batch.real_region)
+        found = Search(acquisition, batch.real_region, box, surrogates.units, batch.untried, random).around(leaders)
+        found = _spaced(batch, surrogates, found, acquisition)
         is_negligible = not found or _expected_gain(acquisition, found.units[:1]) < _NEGLIGIBLE * progress
         if len(found) >= count and not is_negligible:
             break
@@ -86,31 +90,31 @@ def _expected_gain(acquisition: Acquisition, unit: Array) -> float:
     """In the one objective's own units. Unbounded while the aim is to find something feasible, or a front."""
     if acquisition.gain is None or len(acquisition.gain.surrogates) > 1:
         return np.inf
-    warp = acquisition.gain.surrogates[0].warp
-    in_targets = np.exp(Acquisition(acquisition.gain, [])(unit)[0])
-    return float(in_targets / warp.slope(np.array([warp.best])).mean())
+    return float(np.exp(Acquisition(acquisition.gain, [])(unit)[0]) * acquisition.gain.loss_per_target)
 
 
-def _spaced(batch: Batch, surrogates: Surrogates, found: Candidates, leader: Array, margin: float) -> Candidates:
-    """Without those that nearly repeat a trial, unless they are predicted to beat the leader by the margin."""
+def _spaced(batch: Batch, surrogates: Surrogates, found: Candidates, acquisition: Acquisition) -> Candidates:
+    """Without those that nearly repeat a trial, unless they are predicted to improve on the best."""
     if batch.history.is_noisy or not found:
         return found
-    known = np.vstack([surrogates.units, surrogates.failed, surrogates.stopped])
-    is_kept = batch.encoding.farthest_gaps(found.units, known).min(axis=1) > _SPACING
-    if margin and not is_kept.all():
-        surrogate = surrogates.metrics[surrogates.definition.objectives[0]]
-        means = surrogate.moments(np.vstack([leader, found.units[~is_kept]])).means
-        losses = surrogate.warp.inverse(means).mean(axis=0)
-        is_kept[~is_kept] = losses[1:] < losses[0] - margin
+    previews = surrogates.metrics[surrogates.definition.objectives[0]].results.previews
+    known = np.vstack(
+        [surrogates.units, surrogates.failed, surrogates.stopped, *([previews.units] if previews else [])]
+    )
+    as_run, gain = batch.as_run(found.units), acquisition.gain
+    is_kept = batch.encoding.farthest_gaps(as_run, known).min(axis=1) > _SPACING
+    if gain and isinstance(gain.score, Improvement) and not is_kept.all():
+        means = gain.surrogates[0].moments(found.units[~is_kept]).means
+        is_kept[~is_kept] = (gain.score.best - means).mean(axis=0) > 0
     if len(batch.pending):
-        is_kept &= batch.encoding.farthest_gaps(found.units, batch.pending[-_PENDING:]).min(axis=1) > _SPACING
+        is_kept &= batch.encoding.farthest_gaps(as_run, batch.pending[-_PENDING:]).min(axis=1) > _SPACING
     return Candidates(found.units[is_kept], found.worth[is_kept]) if is_kept.any() else found
 
 
 def _pool(batch: Batch, surrogates: Surrogates) -> Array:
     """Untried points from all over the region, except those that would probably fail or be infeasible."""
-    pool = batch.untried(batch.region.sample(_MAP_POINTS, batch.random()))
-    odds = Incumbents(surrogates, batch.region).odds(surrogates.metrics)
+    pool = batch.untried(batch.real_region.sample(_MAP_POINTS, batch.random()))
+    odds = Incumbents(surrogates, batch.real_region).odds(surrogates.metrics)
     if not len(pool) or not odds:
         return pool
     chances = Acquisition(None, odds)(pool)

@@ -16,6 +16,9 @@ class OptimizerState:
     failures_theta: tuple[float, ...] = ()
     results: int = 0  # how many the study had
 
+    def __hash__(self) -> int:
+        return self.results
+
     @classmethod
     def from_json(cls, stored: Mapping[str, Any]) -> Self:
         if stored.get("version") != _VERSION:

@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from bayesopt.optimizer import design, proposals
+from bayesopt.optimizer import design, fidelity, proposals
 from bayesopt.optimizer.batch import Batch, Suggestion, Wanted
 from bayesopt.optimizer.proposals import Proposal
 from bayesopt.optimizer.refitting import Fits
@@ -50,7 +50,7 @@ def _take_from_model(batch: Batch, state: OptimizerState) -> OptimizerState:
     if not batch.missing:
         return state
     data = TrainingData(batch.history)
-    started = len(data.measured) + len(data.failed) + len(data.stopped) + len(batch.pending)
+    started = data.ended + len(data.failed) + len(batch.pending)
     if started < design.start(batch.history) or not data.can_model():
         return state
     trust_regions = TrustRegions(data, batch.random())
@@ -59,6 +59,7 @@ def _take_from_model(batch: Batch, state: OptimizerState) -> OptimizerState:
     first = len(batch.suggestions)
     for turn in range(_SEARCHES):
         count = 1 if batch.is_undecided else -(-batch.missing // (_SEARCHES - turn))
+        batch.level = fidelity.level(batch, surrogates)
         random = batch.random()
         trust_region = trust_regions.at(len(batch.history) + 1 + turn, surrogates, random)
         proposal = _proposal(batch, fits, trust_region, count)

@@ -27,11 +27,16 @@ class Term(NamedTuple):
     score: Callable[[Moments], Array]
 
 
+class Objective(Predictor, Protocol):
+    def covariances(self, units: Array) -> Array: ...
+
+
 class Gain(NamedTuple):
     """The factor that the objectives decide together."""
 
-    surrogates: Sequence[Surrogate]
+    surrogates: Sequence[Objective]
     score: Callable[[Sequence[Moments]], Array]
+    loss_per_target: float = np.inf  # near the best, with one objective
 
 
 @dataclass(frozen=True)

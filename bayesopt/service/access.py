@@ -38,7 +38,7 @@ _CALLS_BY_NEED = {
     Need.USER: "ImportStudy ListUsers CreateToken ListTokens RevokeToken",
     Need.ADMIN: "CreateUser",
     Need.OPEN: "GetStudy GetTrial ListTrials GetBest ExportTable",
-    Need.READ: "ListEvents ListReports ListPareto ExportStudy LeaveStudy GetProgress "
+    Need.READ: "ListEvents ListReports ListPareto ExportStudy LeaveStudy GetProgress ListRelated "
     "Predict Recommend GetImportances GetAdvice CheckModel GetSlices GetMap",
     Need.RUN: "Ask Tell Fail Cancel Heartbeat Report Stop",
     Need.EDIT: "AddTrials Enqueue Correct Exclude Include UpdateStudy UpdateSpace Annotate ListShares",

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from itertools import islice
 
 from bayesopt.storage import Store, StoredStudy
-from bayesopt.surrogate.history import History
+from bayesopt.surrogate.history import RECENT_CURVES, History
 
 _STUDIES_KEPT = 256
 _FITS_KEPT = 4  # of the latest studies; a fit takes megabytes
@@ -42,6 +42,8 @@ class Histories:
                         entry.history = History(study.definition, transaction.older_results(study))
                         entry.revision, entry.problem = 0, study.problem
                     trials, revision = transaction.changed_trials(study, entry.revision, _TRIALS_PER_READ)
+                    if any(trial.number > study.trial_count - RECENT_CURVES for trial in trials):
+                        trials = transaction.with_curves(study, trials)
                 entry.history.update(trials)
                 entry.revision = revision
                 if revision == study.revision:

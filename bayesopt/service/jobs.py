@@ -8,8 +8,11 @@ from typing import Any, Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
+from bayesopt.analysis import stopping
 from bayesopt.optimizer import OptimizerState, Suggestion, Wanted, suggest
 from bayesopt.service.histories import Histories
+from bayesopt.space import Params
+from bayesopt.surrogate.previews import Curve
 
 Answer = TypeVar("Answer")
 
@@ -35,6 +38,11 @@ def plan(histories: Histories, study_id: str, wanted: Wanted) -> Plan:
         wanted = replace(wanted, count=int(min(wanted.count, study.budget_left)))
         suggestions, state = suggest(history, OptimizerState.from_json(study.optimizer_state), wanted)
         return Plan(study.revision, suggestions, state, is_all_there_is=len(suggestions) < wanted.count)
+
+
+def is_hopeless(histories: Histories, study_id: str, params: Params, curve: Curve) -> bool:
+    with histories.current(study_id) as (study, history):
+        return stopping.is_hopeless(history, OptimizerState.from_json(study.optimizer_state), params, curve)
 
 
 def analyse(histories: Histories, study_id: str, question: Callable[..., Answer], *arguments: Any) -> Answer:

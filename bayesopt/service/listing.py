@@ -45,6 +45,7 @@ def list_trials(context: InStudy, request: pb.ListTrialsRequest) -> pb.ListTrial
     else:  # by number, which new trials cannot shift between pages
         with context.reading() as (transaction, study):
             found = transaction.trials(study, size + 1, max(request.after, position), STATES.get(request.state))
+            found = transaction.with_curves(study, found)
         placed = [(trial.number, trial) for trial in found]
     page, token = pages.page(((place, trial_message(trial)) for place, trial in placed), size)
     return pb.ListTrialsResponse(trials=page, next_page_token=token)
@@ -77,7 +78,7 @@ def _selected(context: InStudy, request: pb.ListTrialsRequest, offset: int, limi
             keys = definition.sign(field) * history.losses(field)[numbers - 1]
     chosen = numbers[np.argsort(-keys if is_reversed else keys, kind="stable")[offset : offset + limit]]
     with context.store.read() as transaction:
-        return transaction.numbered(transaction.study(study.id), chosen.tolist())
+        return transaction.with_curves(study, transaction.numbered(transaction.study(study.id), chosen.tolist()))
 
 
 def _filter(field: str, text: str) -> str:

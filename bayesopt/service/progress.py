@@ -3,13 +3,12 @@
 import math
 
 from bayesopt import limits
-from bayesopt.analysis import ranking, stopping
 from bayesopt.errors import InvalidArgument, about
-from bayesopt.service import leases
+from bayesopt.service import jobs, leases
 from bayesopt.service.context import InStudy
 from bayesopt.space.values import as_finite, as_float
 from bayesopt.storage import Change, StoredStudy, Transaction
-from bayesopt.study import State, Trial
+from bayesopt.study import State
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import optional, read_params
 from bayesopt.wire.study import report_messages, trial_message
@@ -49,7 +48,9 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
         if not has_diverged:
             transaction.report(study, trial, step, value)
         stops_advised = transaction.vitals(study, trial).stops_advised
-    stop = has_diverged or _is_hopeless(context, study, trial)
+        curve = transaction.curves(study, [trial.number]).get(trial.number, [])
+    is_judged = study.definition.learns_from_curves
+    stop = has_diverged or (is_judged and context.scheduler.run(jobs.is_hopeless, study.id, trial.params, curve))
     if stop or stops_advised:
         with context.writing() as (transaction, study):
             transaction.count_stops_advised(study, trial, stops_advised + 1 if stop else 0)
@@ -60,21 +61,6 @@ def list_reports(context: InStudy, request: pb.ListReportsRequest) -> pb.ListRep
     limits.require(len(request.trials), _CURVES, "trials")
     with context.reading() as (transaction, study):
         return pb.ListReportsResponse(reports=report_messages(transaction.curves(study, list(request.trials))))
-
-
-def _is_hopeless(context: InStudy, study: StoredStudy, trial: Trial) -> bool:
-    # With several objectives, a trial that is poor on the first may still belong on the front.
-    if len(study.definition.objectives) != 1:
-        return False
-    (metric,) = study.definition.objectives
-    with context.histories.current(study.id) as (_, history):
-        best = ranking.best(history, metric, 3 * stopping.LEADERS)  # spares, for those that never reported
-    with context.store.read() as transaction:
-        reported = transaction.curves(study, [trial.number, *best])
-    sign = study.definition.sign(metric)
-    curves = {number: [(step, sign * value) for step, value in curve] for number, curve in reported.items()}
-    leaders = [curves[number] for number in best if number in curves][: stopping.LEADERS]
-    return stopping.is_hopeless(curves.get(trial.number, []), leaders)
 
 
 def _is_cut_short(transaction: Transaction, study: StoredStudy, stops_advised: int) -> bool:

@@ -16,6 +16,7 @@ from bayesopt.service import (
     people,
     progress,
     redefining,
+    relatives,
     studies,
     transfer,
     trials,
@@ -31,7 +32,7 @@ from bayesopt.study.access import ADMIN
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.calls import CALLS
 
-_MODULES = (studies, redefining, listing, asking, trials, progress, answers, views, people, transfer)
+_MODULES = (studies, relatives, redefining, listing, asking, trials, progress, answers, views, people, transfer)
 _FUNCTIONS = {name: function for module in _MODULES for name, function in getmembers(module, isfunction)}
 _HANDLERS: dict[type[Message], Callable[[Any, Any], Message]] = {
     request: _FUNCTIONS[call.handler] for request, call in CALLS.items()

@@ -6,16 +6,15 @@ from itertools import islice
 from typing import Any, NoReturn
 
 from bayesopt import limits
-from bayesopt.analysis.lessons import lesson
 from bayesopt.errors import AlreadyExists, InvalidArgument, NotFound, PermissionDenied, about, shown
-from bayesopt.service import access
-from bayesopt.service.access import Caller, Need
+from bayesopt.service import access, relatives
+from bayesopt.service.access import Need
 from bayesopt.service.context import Context, InStudy
 from bayesopt.service.redefining import require_satisfiable
 from bayesopt.space.values import as_label, as_text, require_known
 from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.storage.rows import tag_lines
-from bayesopt.study import Definition, State
+from bayesopt.study import Definition
 from bayesopt.study.summary import as_study_name
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import read_params
@@ -26,6 +25,7 @@ def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateS
     caller, definition = context.caller, read_definition(request.definition)
     as_study_name(request.name.rpartition("/")[2])
     require_satisfiable(definition)
+    notices: list[str] = []
 
     def create() -> str:
         if found := access.find(transaction, caller, request.name):
@@ -35,12 +35,15 @@ def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateS
             return found[0].id
         definition.space.require_reachable()
         definition.require_plain_objectives()
-        return new_study(context, transaction, request.name, definition, _lessons(transaction, caller, definition)).id
+        inherited = relatives.inheritance(transaction, caller, definition)
+        notices.extend(inherited.notices)
+        return new_study(context, transaction, request.name, inherited.definition, inherited.lessons).id
 
     context.store.open(create=True)
     with context.store.write(caller.who, alone=True) as transaction:
         study_id = context.once(transaction, request, create)
-        return pb.CreateStudyResponse(study=context.message(*access.reach(transaction, caller, study_id, Need.OPEN)))
+        message = context.message(*access.reach(transaction, caller, study_id, Need.OPEN))
+    return pb.CreateStudyResponse(study=message, notices=notices)
 
 
 def new_study(
@@ -101,12 +104,3 @@ def annotate(context: InStudy, request: pb.AnnotateRequest) -> pb.AnnotateRespon
     with context.writing() as (transaction, study):
         context.once(transaction, request, apply)
     return pb.AnnotateResponse()
-
-
-def _lessons(transaction: Transaction, caller: Caller, definition: Definition) -> list[Any]:
-    lessons = []
-    for name in definition.learn_from:
-        older, _ = access.reach(transaction, caller, name, Need.READ)
-        with about("learn_from", name):
-            lessons.append(lesson(definition, older.definition, transaction.every_trial(older, State.COMPLETED)))
-    return lessons

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Protocol
+from typing import Any, Protocol
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about
@@ -109,7 +109,7 @@ def enqueue(context: InStudy, request: pb.EnqueueRequest) -> pb.EnqueueResponse:
 
 def get_trial(context: InStudy, request: pb.GetTrialRequest) -> pb.GetTrialResponse:
     with context.reading() as (transaction, study):
-        trial = transaction.trial(study, request.trial)
+        (trial,) = transaction.with_curves(study, [transaction.trial(study, request.trial)])
         deadline = transaction.vitals(study, trial).deadline if trial.state is State.RUNNING else None
     expire_time = None if deadline is None else timestamp(time_of(deadline))
     return pb.GetTrialResponse(trial=trial_message(trial), expire_time=expire_time)
@@ -138,9 +138,10 @@ def _change(
     with context.writing() as (transaction, study):
         old = transaction.trial(study, request.trial)
         trial = context.once(transaction, request, apply, remember=lambda _: None, recall=lambda _: old)
+        (whole,) = transaction.with_curves(study, [trial])
     if trial is not old:
         context.scheduler.refit_soon(study)
-    return trial_message(trial)
+    return trial_message(whole)
 
 
 def _really_run(definition: Definition, trial: Trial, request: pb.TellRequest | pb.CorrectRequest) -> Params:
@@ -159,5 +160,8 @@ def _added(definition: Definition, number: int, row: pb.AddTrialsRequest.Row) ->
     for metric in row.result.metrics:
         if not math.isfinite(value := row.result.metrics[metric]):
             raise InvalidArgument(f"{metric} was {value}; if that is a blank cell, give None or leave the row out")
-    trial = Trial(number, State.COMPLETED, params, result.metrics, stderr=result.stderr, gradient=result.gradient)
+    if result.failure:
+        raise InvalidArgument(f"{result.failure}; leave the row out")
+    extras: dict[str, Any] = {"stderr": result.stderr, "gradient": result.gradient, "residuals": result.residuals}
+    trial = Trial(number, State.COMPLETED, params, result.metrics, **extras)
     return trial.with_attrs(read_params(row.attrs)) if row.attrs else trial

@@ -16,15 +16,20 @@ from typing import Any, Self
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.space.descriptors import Descriptors
 from bayesopt.space.values import Value, as_finite, as_integer, as_value, identity, is_number
 
 
 @dataclass(frozen=True, kw_only=True, eq=False, repr=False)
 class Parameter(ABC):
-    """`when` makes it active only while other parameters have certain values. The search starts at `guess`."""
+    """`when` makes it active only while other parameters have certain values. The search starts at `guess`.
+
+    With `fidelity`, its highest value is the real thing, and lower ones are cheap stand-ins for it.
+    """
 
     when: Mapping[str, Any] = field(default_factory=dict, hash=False)
     guess: Value = None
+    fidelity: bool = False
 
     def __repr__(self) -> str:
         parts = []
@@ -32,7 +37,7 @@ class Parameter(ABC):
             value = getattr(self, each.name)
             if not each.kw_only:
                 parts.append(repr(list(value) if isinstance(value, tuple) else value))
-            elif each.repr and value not in (each.default, {}):
+            elif each.repr and (hasattr(value, "columns") or value not in (each.default, {})):
                 parts.append(f"{each.name}={value!r}")
         return f"{type(self).__name__}({', '.join(parts)})"
 
@@ -229,7 +234,7 @@ class Choice(Parameter):
 
     @property
     def _declared(self) -> object:
-        return list(map(identity, self.values)), self.when, identity(self.guess)
+        return list(map(identity, self.values)), self.when, identity(self.guess), self.fidelity
 
     @cached_property
     def _positions(self) -> dict[tuple[bool, Value], int]:
@@ -253,15 +258,29 @@ class Ordinal(Choice):
         return right - min(max((numbers[right] - value) / (numbers[right] - numbers[right - 1] or 1), -1e6), 1e6)
 
 
+@dataclass(frozen=True, eq=False, repr=False)
 class Categorical(Choice):
-    """Choices without an order."""
+    """Choices without an order. `descriptors` gives numbers for each, as a dict of dicts or a data frame."""
+
+    descriptors: Any = field(default=None, kw_only=True)  # once checked, Descriptors or None
+
+    def checked(self) -> Self:
+        checked, table = super().checked(), self.descriptors
+        if table is None or (isinstance(table, Descriptors) and len(table.rows) == checked.size):
+            return checked
+        with about("descriptors"):
+            return replace(checked, descriptors=Descriptors.of(table, checked.values))
+
+    @property
+    def _declared(self) -> object:
+        return super()._declared, self.descriptors
 
 
 def _as_choices(declared: object) -> tuple[Value, ...]:
     if isinstance(declared, Mapping) or hasattr(declared, "columns"):
         raise InvalidArgument(
-            "expected a list of choices, got a table, whose values would be dropped. Give its names alone, as a list: "
-            "numbers that describe the choices (descriptors=) are not supported yet"
+            "expected a list of choices, got a table, whose values would be dropped. Give its names as a list, "
+            "and any numbers that describe the choices as descriptors="
         )
     if isinstance(declared, str | bytes | Set) or not isinstance(declared, Iterable):
         raise InvalidArgument(f"expected a list of choices, got {shown(declared)}")

@@ -9,6 +9,7 @@ from typing import Any
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.space.fidelity import fidelity_of
 from bayesopt.space.parameters import Categorical, Float, Int, Ordinal, Parameter
 from bayesopt.space.values import Value, as_mapping, as_name, identity, require_known
 
@@ -25,13 +26,16 @@ class Space(Mapping[str, Parameter]):
         for name, parameter in self._parameters.items():
             with about("parameter", name):
                 guess = None if parameter.guess is None else self._within(name, parameter.guess, "guess")
-                self._parameters[name] = replace(parameter, when=self._conditions(parameter), guess=guess)
+                self._parameters[name] = replace(
+                    parameter, when=self._conditions(parameter), guess=guess, fidelity=bool(parameter.fidelity)
+                )
         try:
             self.order = tuple(TopologicalSorter({name: each.when for name, each in self.items()}).static_order())
         except CycleError as error:
             cycle = " -> ".join(map(shown, error.args[1][:12]))
             raise InvalidArgument(f"the conditions form a cycle: {cycle}") from None
         self.is_conditional = any(parameter.when for parameter in self.values())
+        self.fidelity = fidelity_of(self)
 
     def __getitem__(self, name: str) -> Parameter:
         return self._parameters[name]

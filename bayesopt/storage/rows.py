@@ -13,7 +13,18 @@ from bayesopt.study import Definition, Estimate, Event, Origin, State, Trial
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.study import definition_message, read_definition
 
-_DETAILS = ("planned", "note", "reason", "stderr", "gradient", "expected", "excluded", "outside", "feasible", "attrs")
+_DETAILS: tuple[str, ...] = (
+    "planned",
+    "note",
+    "reason",
+    "stderr",
+    "gradient",
+    "expected",
+    "excluded",
+    "outside",
+    "feasible",
+)
+_DETAILS += ("attrs", "residuals")
 _LOGGED = ("state", "params", "metrics", "stderr", "gradient", "note", "tags", "attrs", "excluded", "outside")
 
 
@@ -34,6 +45,7 @@ class StoredStudy(NamedTuple):
     trial_count: int
     spent: int
     optimizer_state: dict[str, Any]
+    residual_count: int | None
 
     @property
     def definition(self) -> Definition:
@@ -136,6 +148,8 @@ def trial_of(row: Sequence[Any]) -> Trial:
     _, number, _, state, origin, params, metrics, details, created, ended, key, _, tags, _, _ = row
     if "expected" in details:
         details["expected"] = {metric: Estimate(*numbers) for metric, numbers in details["expected"].items()}
+    if "residuals" in details:
+        details["residuals"] = tuple(details["residuals"])
     details.update(key=key or "", tags=tags_of(tags), created=time_of(created), ended=ended and time_of(ended))
     return Trial(number, State(state), params, metrics, Origin(origin), **details)
 

@@ -37,6 +37,7 @@ studies = Table(
     Column("trial_count", BigInteger, nullable=False),
     Column("spent", BigInteger, nullable=False),
     Column("optimizer_state", JSON, nullable=False),
+    Column("residual_count", Integer),  # how many residuals each result has, once one has had any
     UniqueConstraint("name", "owner"),
     Index("studies_by_owner", "owner"),
     Index("studies_by_updated", "updated"),
@@ -95,6 +96,14 @@ lessons = Table(
     metadata,
     Column("study", ForeignKey(studies.c.key, ondelete="CASCADE"), primary_key=True),
     Column("results", JSON, nullable=False),  # for each older study, a list of [params, metrics]
+)
+
+# The only points that a study may suggest. They are kept apart, since every call reads the definition.
+candidates = Table(
+    "candidates",
+    metadata,
+    Column("study", ForeignKey(studies.c.key, ondelete="CASCADE"), primary_key=True),
+    Column("content", LargeBinary, nullable=False),  # the Candidates message
 )
 
 receipts = Table(

@@ -2,13 +2,14 @@
 
 import uuid
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import count
 from typing import Any
 
 from sqlalchemy import Connection, Double, bindparam, delete, func, insert, select, update
 
-from bayesopt.errors import NotFound, shown
+from bayesopt.errors import InvalidArgument, NotFound, shown
 from bayesopt.storage import rows
 from bayesopt.storage.bulk import insert_rows
 from bayesopt.storage.directory import Directory, has_tag
@@ -36,6 +37,8 @@ _RUNNING_FOR_KEY = _RUNNING.where(trials.c.key == bindparam("key"))
 _UPDATE_TRIAL = update(trials).where(trials.c.study == bindparam("_study"), trials.c.number == bindparam("_number"))
 _LEASE = func.coalesce(bindparam("_study_lease", type_=Double), trials.c.lease)
 _RENEW = _UPDATE_TRIAL.values(deadline=bindparam("_now", type_=Double) + _LEASE).where(_LEASE.is_not(None))
+_IN_SPAN = reports.c.trial.between(bindparam("first"), bindparam("last"))
+_ANY_REPORT = select(reports.c.trial).where(reports.c.study == bindparam("study"), _IN_SPAN).limit(1)
 _RECEIPT = select(receipts.c.digest, receipts.c.outcome).where(receipts.c.request_id == bindparam("request_id"))
 _INSERT_TRIAL, _INSERT_EVENT, _INSERT_RECEIPT = insert(trials), insert(events), insert(receipts)
 _receipts_written = count()
@@ -169,6 +172,7 @@ class Transaction:
     def save(self, study: StoredStudy, changes: Sequence[Change], **columns: Any) -> list[Trial]:
         """Write trials with an event for each, and any of the study's own columns. `study` is then out of date."""
         saved: list[Trial] = []
+        columns["residual_count"] = _residual_count(study, changes)
         for start in range(0, len(changes), _ROWS_AT_ONCE):
             saved += self._save_rows(study, changes[start : start + _ROWS_AT_ONCE], study.revision + start)
         counts = {
@@ -218,6 +222,19 @@ class Transaction:
             found.setdefault(number, []).append((step, value))
         return found
 
+    def with_curves(self, study: StoredStudy, found: Sequence[Trial]) -> list[Trial]:
+        """A trial is read without its reports, which few callers need."""
+        if not found:
+            return []
+        numbers = [trial.number for trial in found]
+        span = {"study": study.key, "first": min(numbers), "last": max(numbers)}
+        if self._execute(_ANY_REPORT, span).first() is None:
+            return list(found)
+        curves: Curves = {}
+        for start in range(0, len(numbers), _ROWS_AT_ONCE):
+            curves |= self.curves(study, numbers[start : start + _ROWS_AT_ONCE])
+        return [replace(trial, curve=curves[trial.number]) if trial.number in curves else trial for trial in found]
+
     def receipt(self, request_id: str) -> Receipt | None:
         row = self._execute(_RECEIPT, {"request_id": request_id}).first()
         return None if row is None else Receipt(*row)
@@ -259,3 +276,12 @@ class Transaction:
     def _event(self, study: StoredStudy, revision: int, kind: str, trial: int | None, change: object) -> dict[str, Any]:
         event = {"time": self.time, "who": self._who, "kind": kind, "trial": trial, "change": change}
         return {"study": study.key, "revision": revision, **event}
+
+
+def _residual_count(study: StoredStudy, changes: Sequence[Change]) -> int | None:
+    count = study.residual_count
+    for given in filter(None, (len(change.new.residuals) for change in changes)):
+        if count not in (None, given):
+            raise InvalidArgument(f"residuals: got {given}, where this study's earlier results have {count}")
+        count = given
+    return count

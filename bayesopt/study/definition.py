@@ -17,6 +17,7 @@ from bayesopt.study.weighing import is_near_enough
 if TYPE_CHECKING:
     from bayesopt.space.constraints import Comparison
 
+RELATED = "related"  # in learn_from, it stands for the related studies at the time of creation
 UPDATABLE = ("budget", "lease", "constraints", "outcome_constraints", "track")
 _GAP = r"[^()|]+[-+]\s*[0-9.]+\s*"  # as in pH - 7
 _DISTANCE = re.compile(rf"\s*-?(abs\({_GAP}\)|\|{_GAP}\||\({_GAP}\)\s*(\*\*\s*2|\^\s*2|²))\s*")
@@ -54,9 +55,19 @@ class Definition:
             for name in comparison.names:
                 if isinstance(parameter := self.space[name], Choice) and not parameter.is_numeric:
                     raise InvalidArgument(f"constraint {shown(comparison.text)}: {shown(name)} is not a number")
+        self._require_supported_fidelity()
         self._settle("budget", lambda budget: as_integer(budget, low=1))
         self._settle("seed", lambda seed: as_integer(seed, low=0))
         self._settle("lease", _as_lease)
+
+    def _require_supported_fidelity(self) -> None:
+        if self.space.fidelity is None:
+            return
+        with about("parameter", self.space.fidelity.name):
+            if self.explore is not None:
+                raise InvalidArgument("a study that explores cannot have a fidelity")
+            if any(self.space.fidelity.name in comparison.names for comparison in self.comparisons):
+                raise InvalidArgument("a fidelity cannot take part in a constraint")
 
     def _settle(self, field: str, check: Callable[[object], object]) -> None:
         if getattr(self, field) is not None:
@@ -84,6 +95,15 @@ class Definition:
     def cost_metric(self) -> str | None:
         """The cost to weigh each trial's promise against; not if it is a target, and so weighed already."""
         return None if self.cost in self.targets else self.cost
+
+    @property
+    def takes_residuals(self) -> bool:
+        return len(self.minimize) == len(self.objectives) == 1 and self.space.fidelity is None
+
+    @property
+    def learns_from_curves(self) -> bool:
+        """With several objectives, a poor curve may still end on the front. With a fidelity, runs differ in length."""
+        return len(self.objectives) == 1 and self.space.fidelity is None
 
     @cached_property
     def required_metrics(self) -> tuple[str, ...]:
@@ -132,6 +152,10 @@ class Definition:
         require_known([name := self.metric(name)], self.objectives, "objective")
         return name
 
+    def is_real(self, params: Params) -> bool:
+        """Whether it is no cheap stand-in."""
+        return self.space.fidelity is None or params[self.space.fidelity.name] == self.space.fidelity.highest
+
     def contains(self, params: Params) -> bool:
         if not self.space.contains(params):
             return False
@@ -164,7 +188,7 @@ class Definition:
         """With its flags set by this definition, and any new times."""
         outside = not self.contains(trial.params)
         counts = trial.state is State.COMPLETED and not trial.excluded
-        feasible = counts and not outside and self.keeps_limits(trial)
+        feasible = counts and not outside and self.is_real(trial.params) and self.keeps_limits(trial)
         is_current = (outside, feasible) == (trial.outside, trial.feasible)
         return trial if is_current and not times else replace(trial, outside=outside, feasible=feasible, **times)
 
@@ -177,7 +201,7 @@ class Definition:
         for field in ("minimize", "maximize", "constraints", "outcome_constraints", "learn_from"):
             there, here = list(getattr(self, field)), list(getattr(wanted, field))
             is_same = _unspaced(there) == _unspaced(here) if "constraints" in field else set(there) == set(here)
-            if not is_same:
+            if not is_same and (field, here) != ("learn_from", [RELATED]):
                 yield f"{field} is {shown(there)} there and {shown(here)} here"
         for field in ("cost", "explore", *(["seed"] if wanted.seed is not None else [])):
             if getattr(self, field) != getattr(wanted, field):

@@ -1,10 +1,11 @@
 """What one experiment measured, checked against its study."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
+from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import Float
 from bayesopt.space.values import as_finite, require_known
@@ -18,6 +19,7 @@ class Result:
     metrics: dict[str, float]
     stderr: dict[str, float] = field(default_factory=dict)
     gradient: dict[str, float] = field(default_factory=dict)
+    residuals: tuple[float, ...] = ()
     failure: str = ""  # set if an objective was NaN or infinite
 
     @classmethod
@@ -27,9 +29,13 @@ class Result:
         values: Mapping[str, float | None],
         stderr: Mapping[str, float],
         gradient: Mapping[str, float],
+        residuals: Sequence[float] = (),
     ) -> "Result":
         """None stands for a metric that was not measured, as does NaN or an infinity unless it is a target."""
         require_known(values, definition.metrics, "metric")
+        if residuals:
+            with about("residuals"):
+                values = {**values, **_mean_square(definition, residuals, values)}
         for metric in definition.targets:
             if not math.isfinite(value := values.get(metric) or 0):
                 return cls({}, failure=f"{metric} was {value}")
@@ -43,7 +49,23 @@ class Result:
             raise InvalidArgument(f"no value for {shown(definition.metrics[0])}; fail or cancel a trial with no result")
         if metrics.get(definition.cost or "", 1) <= 0:
             raise InvalidArgument(f"metric {shown(definition.cost)} is a cost, and must be above 0")
-        return cls(metrics, _as_stderr(stderr, metrics), _as_gradient(gradient, definition))
+        return cls(metrics, _as_stderr(stderr, metrics), _as_gradient(gradient, definition), tuple(residuals))
+
+
+def _mean_square(
+    definition: "Definition", residuals: Sequence[float], values: Mapping[str, float | None]
+) -> dict[str, float]:
+    limits.require(len(residuals), limits.RESIDUALS, "residuals")
+    if not definition.takes_residuals:
+        raise InvalidArgument("they need a study that minimizes one metric, their mean square, and has no fidelity")
+    (metric,) = definition.minimize
+    mean_square = sum(residual * residual for residual in residuals) / len(residuals)
+    given = values.get(metric)
+    if given is not None and math.isfinite(mean_square) and not math.isclose(given, mean_square, rel_tol=1e-4):
+        raise InvalidArgument(
+            f"their mean square is {mean_square:.6g}, but {shown(metric)} is {given:.6g}; leave it out"
+        )
+    return {metric: math.inf if mean_square > limits.MAGNITUDE else mean_square}
 
 
 def _finite(values: Mapping[str, object], what: str) -> dict[str, float]:

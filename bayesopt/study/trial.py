@@ -74,6 +74,10 @@ class Trial:
     created: datetime | None = field(default=None, repr=False)
     ended: datetime | None = field(default=None, repr=False)
     attrs: dict[str, Value] = field(default_factory=dict, repr=False)  # the user's records; they steer nothing
+    residuals: tuple[float, ...] = field(default=(), repr=False)
+    curve: list[tuple[float, float]] = field(
+        default_factory=list, repr=False, compare=False
+    )  # its (step, value) reports
 
     @property
     def spends_budget(self) -> bool:
@@ -121,7 +125,10 @@ class Trial:
         self._require_finished()
         stderr = {metric: error for metric, error in self.stderr.items() if metric in result.metrics} | result.stderr
         gradient = result.gradient or (self.gradient if result.metrics else {})
-        new = self._with(replace(result, stderr=stderr, gradient=gradient), params)
+        objective = next(iter(self.metrics), "")
+        is_same_fit = result.metrics.get(objective) == self.metrics.get(objective)
+        residuals = result.residuals or (self.residuals if is_same_fit else ())
+        new = self._with(replace(result, stderr=stderr, gradient=gradient, residuals=residuals), params)
         if new._outcome == self._outcome:
             return self
         return replace(new, reason=_both(self.reason, reason) if self.excluded else reason)
@@ -136,7 +143,7 @@ class Trial:
 
     @property
     def _outcome(self) -> object:
-        return self.state, self.params, self.metrics, self.stderr, self.gradient
+        return self.state, self.params, self.metrics, self.stderr, self.gradient, self.residuals
 
     def _with(self, result: Result, params: Params) -> "Trial":
         replaced = [bound_attr(name) for name, value in self.metrics.items() if result.metrics.get(name) != value]
@@ -147,6 +154,7 @@ class Trial:
             metrics=result.metrics,
             stderr=result.stderr,
             gradient=result.gradient,
+            residuals=result.residuals,
             reason=result.failure or self.reason,
         )
 

@@ -5,6 +5,7 @@ Each level of a discrete parameter owns a cell of the axis, so that a uniform dr
 
 import math
 from collections.abc import Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,6 +14,8 @@ from bayesopt.gp.arrays import Array, Rows
 from bayesopt.space import Choice, Float, Ordinal, Parameter, Range, Value
 
 _FARTHEST = 1e6  # results far outside the bounds are all alike to the model, and must not overflow it
+_WORDED_RATIO = 4.0
+_LEVELS_LOOKED_AT = 1001
 _LOG_RATIO = 4  # of a list's ends; below this, its logarithms are spaced much as its numbers are
 
 
@@ -123,3 +126,35 @@ def axis(parameter: Parameter) -> Axis:
         return ChoiceAxis(parameter)
     assert isinstance(parameter, Range)
     return RangeAxis(parameter)
+
+
+class FidelityAxis:
+    """The fidelity's column, and what its levels cost."""
+
+    def __init__(self, name: str, column: int, parameter: Parameter, highest: Value) -> None:
+        self.name, self.column, self._axis = name, column, axis(parameter)
+        self.highest = float(self._axis.encode([highest])[0])
+        self._parameter, self._highest_value = parameter, highest
+        self._is_worded = isinstance(parameter, Choice) and not parameter.is_numeric
+
+    def shares(self, unit: Array) -> Array:
+        """Of a real run's cost. It is in proportion to the number; each worded level costs four times the last."""
+        if self._is_worded:
+            return np.asarray(_WORDED_RATIO ** ((unit - self.highest) * float(self._axis.cells or 1)))
+        shares = self._axis.numbers(unit) / self._axis.numbers(np.array(self.highest))
+        return np.where(np.abs(unit - self.highest) < 1e-9, 1, shares)
+
+    def value(self, unit: float) -> Value:
+        value = self._highest_value if unit == self.highest else self._axis.decode(unit)
+        return float(f"{value:.2g}") if self._axis.cells is None and 0 < unit < self.highest else value
+
+    def at_shares(self, shares: Array) -> Array:
+        """The levels nearest to these, and all below the highest if there are any."""
+        gaps = np.abs(np.log(np.maximum(self.shares(self._cheap_levels), 1e-9))[:, None] - np.log(shares))
+        return np.asarray(self._cheap_levels[gaps.argmin(axis=0)])
+
+    @cached_property
+    def _cheap_levels(self) -> Array:
+        values = dict.fromkeys(self.value(unit) for unit in np.linspace(0, 1, _LEVELS_LOOKED_AT).tolist())
+        cheap = [value for value in values if value != self._highest_value and self._parameter.allows(value)]
+        return self._axis.encode(cheap or [self._highest_value])

@@ -10,7 +10,8 @@ from scipy.spatial.distance import cdist
 
 from bayesopt.gp.arrays import Array, Mask
 from bayesopt.space import Categorical, Params, Space
-from bayesopt.surrogate.axes import ChoiceAxis, axis
+from bayesopt.surrogate import likeness, shortfall
+from bayesopt.surrogate.axes import ChoiceAxis, FidelityAxis, axis
 
 SAME_POINT = 1e-6  # of a continuous axis: closer than this, two settings are the same experiment
 _FEW_LEVELS = 8
@@ -26,10 +27,15 @@ class Encoding:
         self.levels = np.array([float(axis.cells or np.inf) for axis in self.axes.values()])
         self.is_category = np.array([isinstance(parameter, Categorical) for parameter in space.values()])
         self.is_periodic = np.array([axis.is_periodic for axis in self.axes.values()])
+        is_fidelity = np.array([parameter.fidelity for parameter in space.values()])
+        self.fidelity = None
+        if space.fidelity:
+            name, highest = space.fidelity
+            self.fidelity = FidelityAxis(name, self.columns[name], space[name], highest)
         # Gradients lead well along these; the others are searched level by level.
-        self.is_smooth = ~self.is_category & (self.levels > _FEW_LEVELS)
-        self.is_continuous = bool(np.isinf(self.levels).all())
-        self.lines = np.flatnonzero(~self.is_category & ~self.is_periodic)
+        self.is_smooth = ~self.is_category & ~is_fidelity & (self.levels > _FEW_LEVELS)
+        self.is_continuous = bool((np.isinf(self.levels) | is_fidelity).all())
+        self.lines = np.flatnonzero(~self.is_category & ~self.is_periodic & ~is_fidelity)
         self._circles = np.flatnonzero(self.is_periodic)
         self.categories = np.flatnonzero(self.is_category)
         self._discrete = [(column, axis) for column, axis in enumerate(self.axes.values()) if axis.cells]
@@ -48,12 +54,19 @@ class Encoding:
             for name in space.order
             for parent, values in space[name].when.items()
         ]
-        self.activity = np.ones(self.dimensions)  # the share of the space in which each parameter is active
+        self.activity = np.where(is_fidelity, 0.0, 1.0)  # the share of the space in which each parameter is active
         for column, parent, wanted in self._conditions:
             self.activity[column] *= self.activity[parent] * len(wanted) / self.levels[parent]
         self.numeric_features = len(self.lines) + 2 * len(self._circles)
         indicators = self.categories.repeat(self._choices)
         self.owners = np.concatenate([self.lines, self._circles, self._circles, indicators])  # of each feature
+        self._descriptions = {
+            place: likeness.coordinates(parameter)
+            for place, parameter in enumerate(each for each in space.values() if isinstance(each, Categorical))
+            if parameter.descriptors is not None
+        }
+        widths = [table.shape[1] for table in self._descriptions.values()]
+        self.described = np.repeat(list(self._descriptions), widths).astype(int)  # each coordinate's category, by place
 
     def encode(self, points: Sequence[Params]) -> Array:
         units = np.full((len(points), self.dimensions), _RESTING)
@@ -104,6 +117,20 @@ class Encoding:
         """Each category's choice by its place, or -1 if it is inactive."""
         places = np.floor(units[:, self.categories] * self._choices)
         return np.where(self.active(units)[:, self.categories], places, -1) if self._conditions else np.asarray(places)
+
+    def descriptions(self, choices: Array) -> Array:
+        """The descriptors' coordinates for these choices; 0 for a category that is inactive."""
+        parts = [
+            table[choices[:, place].astype(int)] * (choices[:, [place]] >= 0)
+            for place, table in self._descriptions.items()
+        ]
+        return np.hstack([choices[:, :0], *parts])
+
+    def shortfalls(self, units: Array) -> Array:
+        """(m,): how far short of the highest fidelity each point is."""
+        if self.fidelity is None:
+            return np.zeros(len(units))
+        return shortfall.shortfalls(self.fidelity.shares(units[:, self.fidelity.column]))
 
     def features(self, units: Array) -> Array:
         """Lines, circles, then an indicator for each choice. Two choices lie as far apart as a line's ends."""

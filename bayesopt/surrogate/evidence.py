@@ -1,7 +1,8 @@
 """A metric's results as a Gaussian process observes them, and how probable they are under each sample.
 
 A derivative is observed as the central difference between two points. So the points are: those ahead of each
-derivative, those behind, and then those of the plain values. The observations are the derivatives, then the values.
+derivative, those behind, and then those of the values. The observations are the derivatives, then the previews'
+values, and last the real ones.
 """
 
 from collections.abc import Callable
@@ -13,7 +14,7 @@ from bayesopt.gp import linalg
 from bayesopt.gp.arrays import Array, Rows
 from bayesopt.surrogate.hyperprior import HyperPrior
 from bayesopt.surrogate.kernel import Inputs, Kernel
-from bayesopt.surrogate.results import Results
+from bayesopt.surrogate.results import Previews, Results
 from bayesopt.surrogate.warp import Warp, Warps
 
 _DERIVATIVES = 96  # the most that a model takes in, from its best results
@@ -36,28 +37,35 @@ class Observations(NamedTuple):
 
 
 class Evidence:
-    """`inputs_at` prepares units for the kernel."""
+    """`inputs_at` prepares units and their shortfalls for the kernel."""
 
-    def __init__(self, prior: HyperPrior, results: Results, inputs_at: Callable[[Array], Inputs]) -> None:
+    def __init__(self, prior: HyperPrior, results: Results, inputs_at: Callable[[Array, Array], Inputs]) -> None:
         self.prior, self.results, self.inputs_at = prior, results, inputs_at
-        self._warps = Warps(results.losses, results.may_warp)
+        previews = results.previews or Previews.none(results.units.shape[1])
+        self.values = np.append(previews.losses, results.losses)
+        self._warps = Warps(self.values, results.may_warp)
         self._sloped_rows, columns, self._slopes = _derivatives(results)
         self.derivatives = len(self._slopes)
+        self.first_real = self.derivatives + len(previews)  # of the observations
         offsets = _DERIVATIVE_STEP * (columns[:, None] == np.arange(results.units.shape[1]))
         sloped = results.units[self._sloped_rows]
-        self.units = np.vstack([sloped + offsets, sloped - offsets, results.units])
-        self._inputs = inputs_at(self.units)
+        self.units = np.vstack([sloped + offsets, sloped - offsets, previews.units, results.units])
+        self.shortfalls = np.pad(previews.shortfalls, (2 * self.derivatives, len(results.losses)))
+        self._inputs = inputs_at(self.units, self.shortfalls)
         self._matches = self._inputs.matches(self._inputs)
 
     def log_likelihoods(self, scores: Array) -> Array:
         """(s,): of the losses themselves, up to a constant, so that warps can be compared."""
         kernel, _, _, targets, noises, log_jacobians = self.observations(scores)
-        embedding = kernel.embed(self._inputs)
-        covariances = self.observed(self.observed(kernel.between(embedding, embedding, self._matches)).mT)
-        factors, whitened = linalg.cholesky_stack(covariances, noises, targets)
+        factors, whitened = linalg.cholesky_stack(self.covariances(kernel), noises, targets)
         log_determinants = np.log(factors.diagonal(axis1=1, axis2=2)).sum(axis=1)
         count = targets.shape[1] + _PRIOR_OBSERVATIONS
         return np.asarray(log_jacobians - log_determinants - count / 2 * np.log(overall_variances(whitened)))
+
+    def covariances(self, kernel: Kernel) -> Array:
+        """(s, observations, observations), without the noise."""
+        embedding = kernel.embed(self._inputs)
+        return self.observed(self.observed(kernel.between(embedding, embedding, self._matches)).mT)
 
     def observations(self, scores: Array) -> Observations:
         results, hyperparameters = self.results, self.prior.hyperparameters(scores)
@@ -88,12 +96,12 @@ def overall_variances(whitened: Array) -> Array:
 
 
 def noise_variances(results: Results, warp: Warp, noise: Array) -> Array:
-    """(s, n): the noise that all results share, and what each one's standard error adds."""
+    """(s, previews + n): the noise that all values share, and what each one's standard error adds."""
     variances = noise * (np.ones(len(results.losses)) if results.noise_scales is None else results.noise_scales)
     if rows := list(results.stderr):
         errors = warp.slope(results.losses[rows]) * list(results.stderr.values())
         variances[:, rows] += np.minimum(errors, _LARGEST_SLOPE) ** 2
-    return variances
+    return np.hstack([np.tile(noise, len(results.previews or ())), variances])
 
 
 def _derivatives(results: Results) -> tuple[Rows, Rows, Array]:

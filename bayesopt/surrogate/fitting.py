@@ -13,6 +13,7 @@ from bayesopt.surrogate.evidence import Evidence
 from bayesopt.surrogate.hyperprior import HyperPrior
 from bayesopt.surrogate.kernel import Frame, Inputs
 from bayesopt.surrogate.model import Surrogate
+from bayesopt.surrogate.residuals import ResidualEvidence
 from bayesopt.surrogate.results import Results
 
 # (results up to, chains, steps for one new result). With many results the samples differ little and cost much.
@@ -25,14 +26,14 @@ _SURVEY_ROUNDS, _SURVEY_STEPS = 4, 40
 
 def fit(encoding: Encoding, results: Results, random: np.random.Generator, is_for_answers: bool = False) -> Surrogate:
     """From the prior. The chains first see a few results and then twice as many, since steps on few are cheap."""
-    prior = HyperPrior(encoding, len(results.older), is_for_answers)
+    prior = _prior(encoding, results, is_for_answers)
     inputs_at = _inputs_at(encoding, results)
     count = len(results.losses)
     steps = min(_COLD_STEPS + prior.size, _MOST_COLD_STEPS)
     scores = random.standard_normal((_EFFORT[0][1], prior.size))
     sizes = [count >> halvings for halvings in range(count.bit_length(), 0, -1) if count >> halvings >= _FIRST_SIZE]
     for size in [*sizes, count]:
-        evidence = Evidence(prior, results.at(thinned(np.arange(count), size)), inputs_at)
+        evidence = _evidence(prior, results.at(thinned(np.arange(count), size)), inputs_at)
         chains, _ = _effort(evidence)
         scores = sampling.advance(evidence.log_likelihoods, scores[:chains], steps, random)
     return Surrogate.of(evidence, scores)
@@ -40,10 +41,10 @@ def fit(encoding: Encoding, results: Results, random: np.random.Generator, is_fo
 
 def refit(encoding: Encoding, results: Results, earlier: Array, new: int, random: np.random.Generator) -> Surrogate:
     """From the scores of an earlier fit, since which so many results are new. With too many, it starts afresh."""
-    prior = HyperPrior(encoding, len(results.older))
-    if earlier.shape[1:] != (prior.size,) or 2 * new > len(results.losses):
+    prior = _prior(encoding, results)
+    if earlier.shape[1:] != (prior.size,) or 2 * new > len(results.losses) + len(results.previews or ()):
         return fit(encoding, results, random)
-    evidence = Evidence(prior, results, _inputs_at(encoding, results))
+    evidence = _evidence(prior, results, _inputs_at(encoding, results))
     chains, steps = _effort(evidence)
     scores = earlier[np.arange(chains) % len(earlier)]
     steps = round(steps * max(new, 1) ** 0.5)
@@ -67,24 +68,40 @@ def surveyed(surrogate: Surrogate, random: np.random.Generator) -> Surrogate:
     return Surrogate.of(surrogate.evidence, np.vstack(rounds[1:]))
 
 
+def shapes(encoding: Encoding, older: tuple[Results, ...], units: Array) -> Array:
+    """(m, older studies): the targets that each predicts."""
+    means = [_older_study(encoding, each).means(units).mean(axis=0) for each in older]
+    return np.reshape(means, (len(older), len(units))).T
+
+
+def _prior(encoding: Encoding, results: Results, is_for_answers: bool = False) -> HyperPrior:
+    has_previews = results.previews is not None
+    return HyperPrior(encoding, len(results.older) + (len(results.older) > 1), has_previews, is_for_answers)
+
+
+def _evidence(prior: HyperPrior, results: Results, inputs_at: Callable[[Array, Array], Inputs]) -> Evidence:
+    return (ResidualEvidence if results.residuals else Evidence)(prior, results, inputs_at)
+
+
 def _effort(evidence: Evidence) -> tuple[int, int]:
-    observations = len(evidence.results.losses) + evidence.derivatives
+    observations = len(evidence.results.losses) + evidence.first_real
     return next((chains, steps) for most, chains, steps in _EFFORT if observations <= most)
 
 
-def _inputs_at(encoding: Encoding, results: Results) -> Callable[[Array], Inputs]:
-    older = [_older_study(encoding, each) for each in results.older]
+def _inputs_at(encoding: Encoding, results: Results) -> Callable[[Array, Array], Inputs]:
     lines = encoding.along_lines(results.units)
     frame = Frame.tight(lines) if results.is_local else Frame.around(lines)
 
-    def inputs_at(units: Array) -> Inputs:
-        shapes = np.array([each.moments(units).means.mean(axis=0) for each in older])
-        return Inputs.of(encoding, frame, units, shapes.reshape(len(older), len(units)).T)
+    def inputs_at(units: Array, shortfalls: Array) -> Inputs:
+        older = shapes(encoding, results.older, units)
+        if len(results.older) > 1:
+            older = np.column_stack([older.mean(axis=1), older])
+        return Inputs.of(encoding, frame, units, shortfalls, older)
 
     return inputs_at
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _older_study(encoding: Encoding, results: Results) -> Surrogate:
     """It is fitted alone, so that it has no say in this study's hyperparameters. Two samples give its shape."""
     fitted = fit(encoding, results, np.random.default_rng(0))

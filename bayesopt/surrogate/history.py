@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from contextlib import suppress
+from functools import cached_property
 from typing import Any, TypeVar
 
 import numpy as np
@@ -10,13 +11,17 @@ from bayesopt.errors import InvalidArgument
 from bayesopt.gp.arrays import Array, Mask, Rows
 from bayesopt.space import Params
 from bayesopt.study import Definition, State, Trial
+from bayesopt.surrogate import previews
 from bayesopt.surrogate.axes import RangeAxis
 from bayesopt.surrogate.encoding import Encoding
-from bayesopt.surrogate.results import Results
+from bayesopt.surrogate.previews import Readings
+from bayesopt.surrogate.region import Region
+from bayesopt.surrogate.results import Previews, Results
 
 Derived = TypeVar("Derived")
 Lesson = Sequence[tuple[Params, dict[str, float]]]  # an older study's (params, metrics) pairs
 
+RECENT_CURVES = 2_000  # the latest trials, whose curves are read
 _CODES = {state: code for code, state in enumerate(State, 1)}  # 0 is a row that is excluded, or not read yet
 _OCCUPYING = {State.QUEUED, State.RUNNING, State.COMPLETED, State.FAILED, State.STOPPED}
 _NOTICEABLE = 1e-6  # of the results' range
@@ -40,7 +45,9 @@ class History:
         self._feasible = np.zeros(0, dtype=bool)
         self._stderr: dict[str, dict[int, float]] = {metric: {} for metric in definition.metrics}
         self._gradients: dict[int, Array] = {}
-        self._older = {metric: self._taught(lessons, metric) for metric in definition.metrics}
+        self._readings: dict[int, Readings] = {}  # of the curves, by row
+        self.residuals: dict[int, Array] = {}
+        self.older = {metric: self._taught(lessons, metric) for metric in definition.metrics}
         self._derived: dict[object, Any] = {}
 
     def __len__(self) -> int:
@@ -74,9 +81,34 @@ class History:
         return self.definition.sign(metric) * self._metrics[: self._size, self.definition.metrics.index(metric)]
 
     def results(self, metric: str) -> Results:
-        definition = self.definition
-        gradients = self._gradients if metric == definition.targets[0] else {}
-        return Results(self.units, self.losses(metric), self._stderr[metric], gradients, self._older[metric])
+        """Without the residuals, which only a search asks for."""
+        losses, is_first = self.losses(metric), metric == self.definition.targets[0]
+        known = self.curve_previews if is_first else None
+        if self.encoding.fidelity:
+            is_trusted = not self.cheap_runs_mislead or metric == self.definition.cost_metric
+            known = previews.of_cheap_runs(self.encoding, self.units, losses) if is_trusted else None
+            losses[self.encoding.shortfalls(self.units) > 0] = np.nan
+        gradients = self._gradients if is_first else {}
+        return Results(self.units, losses, self._stderr[metric], gradients, older=self.older[metric], previews=known)
+
+    @property
+    def curve_previews(self) -> Previews | None:
+        return self.derived(History._curve_previews) if self._readings else None
+
+    @property
+    def cheap_runs_mislead(self) -> bool:
+        return self.derived(History._cheap_runs_mislead)
+
+    @cached_property
+    def region(self) -> Region:
+        """Where a real run may be."""
+        pins = dict([self.definition.space.fidelity]) if self.definition.space.fidelity else {}
+        return Region(self.encoding, self.definition.comparisons, pins)
+
+    def readings(self, state: State) -> dict[int, Readings]:
+        """Of the recent curves of trials in this state, by row."""
+        recent = sorted(row for row in self._readings if row >= self._size - RECENT_CURVES)
+        return {row: self._readings[row] for row in recent if self._states[row] == _CODES[state]}
 
     def rows(self, *states: State) -> Rows:
         return np.flatnonzero(np.logical_or.reduce([self._states[: self._size] == _CODES[state] for state in states]))
@@ -101,6 +133,13 @@ class History:
             occupies = is_on_grid and trial.state in _OCCUPYING and (not trial.outside or space.contains(trial.params))
             self._occupy(row, key if occupies else None)
             self._keep_extras(row, trial)
+
+    def _curve_previews(self) -> Previews | None:
+        losses = self.losses(self.definition.targets[0])
+        return previews.of_curves(self.units, losses, self.readings(State.COMPLETED), self.readings(State.STOPPED))
+
+    def _cheap_runs_mislead(self) -> bool:
+        return previews.cheap_runs_mislead(self.encoding, self.units, self.losses(self.definition.targets[0]))
 
     def _replicates_differ(self) -> bool:
         losses = self.losses(self.definition.targets[0])
@@ -137,6 +176,13 @@ class History:
         self._gradients.pop(row, None)
         if trial.gradient:
             self._gradients[row] = self._loss_gradient(trial)
+        self.residuals.pop(row, None)
+        if trial.residuals:
+            self.residuals[row] = np.array(trial.residuals)
+        self._readings.pop(row, None)
+        if trial.curve and trial.state in (State.COMPLETED, State.STOPPED) and self.definition.learns_from_curves:
+            sign = self.definition.sign(self.definition.targets[0])
+            self._readings[row] = Readings.of(trial.curve, sign, is_finished=trial.state is State.COMPLETED)
 
     def _loss_gradient(self, trial: Trial) -> Array:
         """Along the unit axes; NaN where unknown."""

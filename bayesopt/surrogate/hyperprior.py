@@ -6,6 +6,7 @@ The figures were chosen on tuning runs, reaction tables and lab processes; docs/
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -53,39 +54,60 @@ _LOG_NORMALS = {
 _FOR_ANSWERS = {"scatter": (-2.7, 2.0), "roughness": (-1.5, 2.0)}
 _FOR_ANSWERS_ON_CHOICES = _FOR_ANSWERS | {"roughness": (1.0, 2.0)}  # each combination of choices has its own quirks
 _LOG_OLDER_VARIANCE = (1.0, 2.0)  # an older study may explain anything from none of this one to nearly all of it
+_LOG_DESCRIPTOR_WEIGHT = (0.0, 2.5, 1.5)  # the mean, a spread that all share, and each one's own
+_PREVIEW_GAIN = 0.5  # the scale of a heavy-tailed prior
+_LOG_PREVIEW = ((-1.5, 1.5), (-2.5, 1.5), (0.4, 0.4))  # bias, drift and power
 _STRONGEST_BEND = 12.0  # already a cliff, and far from overflowing
 SHARED = len(Shared._fields)
+
+
+class Preview(NamedTuple):
+    """How a preview differs from the real thing at a shortfall of 1, each (s, 1)."""
+
+    gain: Array  # it shows the real function times 1 + gain
+    bias: Array  # the variance of a second function that is added, beside the real one's
+    drift: Array  # and of a third, which wanders from one shortfall to the next
+    power: Array  # all of that grows as the shortfall to this power
 
 
 class Hyperparameters(NamedTuple):
     shared: Shared
     relevance: Array  # (s, d): each parameter's share in the distances and the main effects
     bends: Array  # (s, lines): positive stretches the top of an axis, and negative the bottom
-    older: Array  # (s, older studies): the variance of each one's weight
+    older: Array  # (s, shapes): the variance of each one's weight
+    descriptors: Array  # (s, coordinates): each one's weight, beside 1 for its category's plain identity
+    preview: Preview | None
 
 
 @dataclass(frozen=True)
 class HyperPrior:
     encoding: Encoding
-    older_studies: int
+    shapes: int  # of older studies
+    has_previews: bool = False
     is_for_answers: bool = False
 
     @property
     def size(self) -> int:
-        """The number of scores in a sample: the shared ones, then relevances, bends and older studies."""
-        return SHARED + self.encoding.dimensions + len(self.encoding.lines) + self.older_studies
+        """The number of scores in a sample."""
+        return int(self._blocks[-1].stop)
 
     def hyperparameters(self, scores: Array) -> Hyperparameters:
-        bends_start = SHARED + self.encoding.dimensions
-        older_start = bends_start + len(self.encoding.lines)
+        of_shared, of_relevance, of_bends, of_older, of_descriptors, of_preview = (scores[:, b] for b in self._blocks)
         means, stds = self._log_normals
-        shared = Shared(*np.exp(means + stds * scores[:, :SHARED]).T[:, :, None])
-        relevance = np.exp(2 * shared.relevance_spread * scores[:, SHARED:bends_start])
+        shared = Shared(*np.exp(means + stds * of_shared).T[:, :, None])
+        relevance = np.exp(2 * shared.relevance_spread * of_relevance)
         relevance /= relevance @ self.encoding.activity[:, None]  # those that are active at a point total about 1
-        bends = _STRONGEST_BEND * np.tanh(shared.bend_spread * scores[:, bends_start:older_start] / _STRONGEST_BEND)
-        mean, std = _LOG_OLDER_VARIANCE
-        older = np.exp(mean + std * scores[:, older_start:]) / max(self.older_studies, 1)
-        return Hyperparameters(shared, relevance, bends, older)
+        bends = _STRONGEST_BEND * np.tanh(shared.bend_spread * of_bends / _STRONGEST_BEND)
+        preview = _preview(of_preview) if self.has_previews else None
+        return Hyperparameters(shared, relevance, bends, _older(of_older), _descriptors(of_descriptors), preview)
+
+    @cached_property
+    def _blocks(self) -> list[slice]:
+        """Where each field of Hyperparameters has its scores."""
+        encoding, previews = self.encoding, len(Preview._fields) * self.has_previews
+        descriptors = len(encoding.described) + bool(len(encoding.described))
+        sizes = [SHARED, encoding.dimensions, len(encoding.lines), self.shapes, descriptors, previews]
+        return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
 
     @cached_property
     def _log_normals(self) -> Array:
@@ -94,3 +116,27 @@ class HyperPrior:
         if self.is_for_answers:
             by_name |= _FOR_ANSWERS if self.encoding.is_smooth.any() else _FOR_ANSWERS_ON_CHOICES
         return np.array([by_name[name] for name in Shared._fields]).T
+
+
+def _older(scores: Array) -> Array:
+    """The first shape is what the older studies have in common. The others share as much again."""
+    if not scores.size:
+        return scores
+    mean, std = _LOG_OLDER_VARIANCE
+    variances: Array = np.exp(mean + std * scores)
+    variances[:, 1:] /= scores.shape[1]
+    return variances
+
+
+def _descriptors(scores: Array) -> Array:
+    """The first score says how far descriptors matter at all."""
+    if not scores.size:
+        return scores
+    mean, common_std, own_std = _LOG_DESCRIPTOR_WEIGHT
+    return np.asarray(np.exp(mean + common_std * scores[:, :1] + own_std * scores[:, 1:]))
+
+
+def _preview(scores: Array) -> Preview:
+    gain, others = scores[:, :1], scores[:, 1:]
+    means, stds = np.transpose(_LOG_PREVIEW)
+    return Preview(_PREVIEW_GAIN * np.sinh(gain), *np.exp(means + stds * others).T[:, :, None])

@@ -7,11 +7,12 @@ from typing import Self
 import numpy as np
 
 from bayesopt.gp.arrays import Array, Rows
-from bayesopt.study import Definition, Estimate
+from bayesopt.study import Definition, Estimate, State
 from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.failures import Failures
 from bayesopt.surrogate.mixture import Mixture, widened
 from bayesopt.surrogate.model import Moments, Surrogate
+from bayesopt.surrogate.residuals import ResidualSurrogate
 from bayesopt.surrogate.results import Results
 from bayesopt.surrogate.training import TrainingData
 
@@ -29,6 +30,7 @@ class Surrogates:
     failures: Failures | None
     failed: Array  # the points of trials that ended without a result
     stopped: Array
+    residuals: ResidualSurrogate | None = None
 
     @classmethod
     def of(
@@ -42,16 +44,16 @@ class Surrogates:
         history, definition = data.history, data.history.definition
         metrics = {}
         for metric, everything in data.results.items():
-            results = everything.at(_own_rows(everything, rows))
+            results = everything.at(_own_rows(everything, rows)).with_fewer_previews(history.encoding)
             if metric == definition.cost_metric:
                 results = results.logarithms()
             if metric == definition.explore:  # a map is wanted in the metric's own units
                 results = replace(results, may_warp=False)
-            if len(results.losses) >= 2:
+            if results.are_enough:
                 metrics[metric] = fit(metric, results)
         failures = None
         if len(data.failed):
-            worked = np.setdiff1d(rows, data.failed)
+            worked = np.setdiff1d(history.rows(State.COMPLETED) if history.encoding.fidelity else rows, data.failed)
             tried = np.append(data.failed, worked[:: 1 + len(worked) // _SUCCESSES])
             failures = Failures.fit(history.encoding, history.units[tried], np.isin(tried, data.failed), failures_theta)
         units = history.units
@@ -72,7 +74,7 @@ class Surrogates:
         fantasized = {}
         for metric, surrogate in self.metrics.items():
             if metric in self.definition.objectives:
-                second_best = np.sort(surrogate.fitted_means(), axis=1)[:, 1:2]
+                second_best = np.sort(surrogate.fitted_means(), axis=1)[:, :2][:, -1:]
                 floor = np.where(is_stopped, second_best, -np.inf)
                 fantasized[metric] = surrogate.fantasize(units, np.repeat([1.0, 1.0, 0.0], counts), floor)
             else:

@@ -24,18 +24,23 @@ class TrainingData:
             if is_failure.any():
                 failed = np.union1d(failed, np.flatnonzero(is_failure))
         self.failed = failed[-_FAILURES:]
-        self.stopped = history.rows(State.STOPPED)[-_FAILURES:]
+        stopped = history.rows(State.STOPPED)
+        with_curves = list(history.readings(State.STOPPED)) if history.readings(State.COMPLETED) else []
+        self.stopped = stopped[~np.isin(stopped, with_curves)][-_FAILURES:]  # a curve says more than a stop does
+        self.ended = len(history.rows(State.COMPLETED)) + len(stopped)  # with something to learn from
         is_blank = np.logical_and.reduce([np.isnan(each.losses) for each in self.results.values()])
         self.measured = np.flatnonzero(~is_blank)
 
     def has_targets(self) -> bool:
-        """Whether every target has the two results that a model needs."""
-        return all(len(self.results[metric].measured) >= 2 for metric in self.history.definition.targets)
+        """Whether every target has what a model needs."""
+        return all(self.results[metric].are_enough for metric in self.history.definition.targets)
 
     def can_model(self) -> bool:
         """Results that are all the same, or all of one point, say nothing about where to go, unless others failed."""
         if not self.has_targets() or len(self.failed):
             return self.has_targets()
+        if any(results.previews and np.ptp(results.previews.losses) for results in self.results.values()):
+            return True
         losses = [results.losses[results.measured] for results in self.results.values()]
         units = self.history.units[thinned(self.measured, _EARLY)]
         return bool(np.ptp(units, axis=0).any()) and any(len(each) and np.ptp(each) for each in losses)

@@ -25,10 +25,24 @@ class CreateStudyRequest(_message.Message):
     def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ...) -> None: ...
 
 class CreateStudyResponse(_message.Message):
+    __slots__ = ("study", "notices")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    NOTICES_FIELD_NUMBER: _ClassVar[int]
+    study: _study_pb2.Study
+    notices: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ..., notices: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ListRelatedRequest(_message.Message):
     __slots__ = ("study",)
     STUDY_FIELD_NUMBER: _ClassVar[int]
-    study: _study_pb2.Study
-    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ...) -> None: ...
+    study: str
+    def __init__(self, study: _Optional[str] = ...) -> None: ...
+
+class ListRelatedResponse(_message.Message):
+    __slots__ = ("names",)
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    names: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, names: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class GetStudyRequest(_message.Message):
     __slots__ = ("study",)

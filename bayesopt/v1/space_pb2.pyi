@@ -19,7 +19,7 @@ class Value(_message.Message):
     def __init__(self, real: _Optional[float] = ..., integer: _Optional[int] = ..., text: _Optional[str] = ..., flag: bool = ...) -> None: ...
 
 class Parameter(_message.Message):
-    __slots__ = ("name", "float_range", "int_range", "ordinal", "categorical", "when", "guess")
+    __slots__ = ("name", "float_range", "int_range", "ordinal", "categorical", "when", "guess", "fidelity", "descriptors")
     class WhenEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -34,6 +34,8 @@ class Parameter(_message.Message):
     CATEGORICAL_FIELD_NUMBER: _ClassVar[int]
     WHEN_FIELD_NUMBER: _ClassVar[int]
     GUESS_FIELD_NUMBER: _ClassVar[int]
+    FIDELITY_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTORS_FIELD_NUMBER: _ClassVar[int]
     name: str
     float_range: FloatRange
     int_range: IntRange
@@ -41,7 +43,17 @@ class Parameter(_message.Message):
     categorical: Choices
     when: _containers.MessageMap[str, Values]
     guess: Value
-    def __init__(self, name: _Optional[str] = ..., float_range: _Optional[_Union[FloatRange, _Mapping]] = ..., int_range: _Optional[_Union[IntRange, _Mapping]] = ..., ordinal: _Optional[_Union[Choices, _Mapping]] = ..., categorical: _Optional[_Union[Choices, _Mapping]] = ..., when: _Optional[_Mapping[str, Values]] = ..., guess: _Optional[_Union[Value, _Mapping]] = ...) -> None: ...
+    fidelity: bool
+    descriptors: Descriptors
+    def __init__(self, name: _Optional[str] = ..., float_range: _Optional[_Union[FloatRange, _Mapping]] = ..., int_range: _Optional[_Union[IntRange, _Mapping]] = ..., ordinal: _Optional[_Union[Choices, _Mapping]] = ..., categorical: _Optional[_Union[Choices, _Mapping]] = ..., when: _Optional[_Mapping[str, Values]] = ..., guess: _Optional[_Union[Value, _Mapping]] = ..., fidelity: bool = ..., descriptors: _Optional[_Union[Descriptors, _Mapping]] = ...) -> None: ...
+
+class Descriptors(_message.Message):
+    __slots__ = ("columns", "numbers")
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    NUMBERS_FIELD_NUMBER: _ClassVar[int]
+    columns: _containers.RepeatedScalarFieldContainer[str]
+    numbers: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, columns: _Optional[_Iterable[str]] = ..., numbers: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class FloatRange(_message.Message):
     __slots__ = ("low", "high", "log", "step", "periodic")

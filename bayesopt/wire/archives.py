@@ -93,11 +93,15 @@ def _trial(message: pb.Trial, number: int, definition: Definition) -> Trial:
         as_value(value)
     result = Result({})
     if trial.state is State.COMPLETED:
-        result = Result.of(definition, dict.fromkeys(definition.required_metrics) | trial.metrics, trial.stderr, {})
+        result = Result.of(
+            definition, dict.fromkeys(definition.required_metrics) | trial.metrics, trial.stderr, {}, trial.residuals
+        )
     if result.failure:
         raise InvalidArgument(result.failure)
     params = definition.space.accept(trial.params)
-    checked = replace(trial, params=params, metrics=result.metrics, stderr=result.stderr, attrs={})
+    checked = replace(
+        trial, params=params, metrics=result.metrics, stderr=result.stderr, residuals=result.residuals, attrs={}
+    )
     return checked.with_attrs(trial.attrs)
 
 

@@ -1,19 +1,22 @@
 """Values and parameters on the wire."""
 
+import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from google.protobuf.internal.containers import MessageMap
 from google.protobuf.message import Message
 
+from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about
 from bayesopt.space import Categorical, Choice, Float, Int, Ordinal, Parameter, Params, Range, Value
+from bayesopt.space.descriptors import Descriptors
 from bayesopt.v1 import space_pb2 as pb
 
 _VALUE_FIELDS = {float: "real", int: "integer", str: "text", bool: "flag"}
 _RANGES: dict[str, type[Range]] = {"float_range": Float, "int_range": Int}
 _RANGE_FIELDS = ("low", "high", "log", "step", "periodic")
-_CHOICES = {"ordinal": Ordinal, "categorical": Categorical}
+_CHOICES: dict[str, type[Choice]] = {"ordinal": Ordinal, "categorical": Categorical}
 
 
 def optional(message: Message, field: str) -> Any:
@@ -53,6 +56,8 @@ def parameter_message(name: str, parameter: Parameter) -> pb.Parameter:
         name=name,
         when={parent: pb.Values(values=value_messages(values)) for parent, values in parameter.when.items()},
         guess=None if parameter.guess is None else value_messages([parameter.guess])[0],
+        fidelity=parameter.fidelity,
+        descriptors=_descriptors_message(getattr(parameter, "descriptors", None)),
         **{field: body},
     )
 
@@ -63,11 +68,16 @@ def read_parameter(message: pb.Parameter) -> Parameter:
         raise InvalidArgument(f"set one of {', '.join(_RANGES | _CHOICES)}")
     body = getattr(message, field)
     when = {parent: [read_value(value) for value in wanted.values] for parent, wanted in message.when.items()}
+    common: dict[str, Any] = {"when": when, "guess": read_value(message.guess), "fidelity": message.fidelity}
+    if message.HasField("descriptors"):
+        if field != "categorical":
+            raise InvalidArgument("only a categorical takes descriptors")
+        common["descriptors"] = _read_descriptors(message.descriptors, len(body.values))
     if field in _CHOICES:
         values, known = ([read_value(value) for value in listed] for listed in (body.values, body.known))
-        return _CHOICES[field](values, known=known, when=when, guess=read_value(message.guess))
+        return _CHOICES[field](values, known=known, **common)
     given: dict[str, Any] = {"low": None, "high": None, **{each.name: value for each, value in body.ListFields()}}
-    return _RANGES[field](**given, when=when, guess=read_value(message.guess))
+    return _RANGES[field](**given, **common)
 
 
 def read_parameters(messages: Iterable[pb.Parameter]) -> dict[str, Parameter]:
@@ -78,6 +88,24 @@ def read_parameters(messages: Iterable[pb.Parameter]) -> dict[str, Parameter]:
                 raise InvalidArgument("is declared twice")
             parameters[message.name] = read_parameter(message)
     return parameters
+
+
+def _descriptors_message(table: Descriptors | None) -> pb.Descriptors | None:
+    if table is None:
+        return None
+    numbers = [math.nan if number is None else number for row in table.rows for number in row]
+    return pb.Descriptors(columns=table.columns, numbers=numbers)
+
+
+def _read_descriptors(message: pb.Descriptors, choices: int) -> Descriptors:
+    width = len(message.columns)
+    with about("descriptors"):
+        limits.require(len(message.numbers), limits.DESCRIPTORS, "numbers")
+        if len(message.numbers) != width * choices:
+            raise InvalidArgument(f"expected {width} numbers for each of {choices} choices, got {len(message.numbers)}")
+        numbers = [number if math.isfinite(number) else None for number in message.numbers]
+    rows = (tuple(numbers[row * width : (row + 1) * width]) for row in range(choices))
+    return Descriptors(tuple(message.columns), tuple(rows))
 
 
 def value_messages(values: Iterable[Value]) -> list[pb.Value]:

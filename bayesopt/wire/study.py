@@ -86,13 +86,19 @@ def trial_message(trial: Trial) -> pb.Trial:
         origin=_ORIGIN_NUMBERS[trial.origin],
         create_time=timestamp(trial.created),
         end_time=timestamp(trial.ended),
-        **{name: value for name in (*_TRIAL_FIELDS, *_TRIAL_MAPS, "tags") if (value := getattr(trial, name))},
+        **{
+            name: value
+            for name in (*_TRIAL_FIELDS, *_TRIAL_MAPS, "tags", "residuals")
+            if (value := getattr(trial, name))
+        },
     )
     write_params(message.params, trial.params)
     if trial.planned:
         write_params(message.planned, trial.planned)
     if trial.attrs:
         write_params(message.attrs, trial.attrs)
+    for step, value in trial.curve:
+        message.curve.add(step=step, value=value)
     for metric, estimate in trial.expected.items():
         message.expected[metric].CopyFrom(estimate_message(estimate))
     return message
@@ -110,8 +116,10 @@ def read_trial(message: pb.Trial, definition: Definition) -> Trial:
                 fields[name] = {metric: read_estimate(value[metric]) for metric in value}
             case "attrs":
                 fields[name] = {key: read_value(value[key]) for key in sorted(value)}
-            case "tags":
+            case "tags" | "residuals":
                 fields[name] = tuple(value)
+            case "curve":
+                fields[name] = [(report.step, report.value) for report in value]
             case "create_time" | "end_time":
                 fields["created" if name == "create_time" else "ended"] = read_time(value)
             case _ if name in _TRIAL_FIELDS:
@@ -126,8 +134,9 @@ def read_result(message: pb.Result, definition: Definition, old: Mapping[str, fl
         if values.setdefault(metric, None) is not None:
             raise InvalidArgument(f"metric {shown(metric)} is both measured and unmeasured")
     if old:
-        values = {**dict.fromkeys(definition.required_metrics), **old, **values}
-    return Result.of(definition, values, message.stderr or {}, message.gradient or {})
+        replaced = dict.fromkeys(definition.objectives if message.residuals else ())
+        values = {**dict.fromkeys(definition.required_metrics), **old, **replaced, **values}
+    return Result.of(definition, values, message.stderr or {}, message.gradient or {}, message.residuals)
 
 
 def report_messages(curves: Curves) -> list[pb.Report]:

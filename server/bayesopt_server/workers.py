@@ -34,7 +34,7 @@ class Workers:
         self._pools[True].submit(os.getpid)  # starts a worker now, so that the first ask need not wait
 
     def __call__(self, job: Callable[..., Answer], *arguments: Any) -> Answer:
-        pool = self._pools[is_urgent := job is jobs.plan]
+        pool = self._pools[is_urgent := job is not jobs.analyse]
         try:
             return pool.submit(_run, self._database, job, *arguments).result()
         except BrokenProcessPool:

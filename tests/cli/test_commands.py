@@ -103,3 +103,24 @@ def test_redirected_output_is_utf_8_whatever_the_code_page(cli, shared_server, n
     shared_server.connect().create_study(name, {"ΔT": bo.Float(0, 1)}, minimize="loss")
     done = subprocess.run([*PROGRAM, "ask", name], capture_output=True, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
     assert (done.returncode, "ΔT" in done.stdout.decode()) == (0, True)
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "base,size,pKa\nKOAc,1.5,4.8\nCsOAc,2.5,\n",
+        "Our bases\n\nsupplier;Base;size;pKa\nAcme;koac;1,5;4,8\nAcme;CsOAc ;2,5;n/a\nAcme;NaOH;1;14\n",
+    ],
+)
+def test_descriptors_come_from_a_sheet_as_people_save_it(cli, name, sheet):
+    Path("bases.csv").write_text(sheet, encoding="utf-8")
+    spec = 'maximize = "y"\n[parameters]\nbase = { values = ["KOAc", "CsOAc"], descriptors = "bases.csv" }'
+    Path("study.toml").write_text(spec, encoding="utf-8")
+    base = cli("create", name, "--spec", "study.toml", "--json")["definition"]["parameters"]["base"]
+    assert base["descriptors"] == {"KOAc": {"size": 1.5, "pKa": 4.8}, "CsOAc": {"size": 2.5, "pKa": None}}
+
+
+def test_residuals_are_told_and_printed(cli, study):
+    cli("tell", study.name, study.ask().number, "residuals=1,-3")
+    cli("run", study.name, "-n", 1, "--", sys.executable, "-c", "print('residuals=[2, 0.5]')", "{params}")
+    assert [(trial.metrics["loss"], trial.residuals) for trial in study.trials()] == [(5, (1, -3)), (2.125, (2, 0.5))]

@@ -79,7 +79,7 @@ def stopped_at(study, values):
 
 def test_a_hopeless_trial_is_stopped_but_a_slow_starter_survives(create):
     study = create()
-    assert [stopped_at(study, curve(level)) for level in (0.1, 0.9, 0.3)] == [None] * 3
+    assert [stopped_at(study, curve(level)) for level in (0.3, 0.9, 0.1)] == [None] * 3
     assert stopped_at(study, curve(2.0)) < 20
     assert stopped_at(study, [2.0 * (1 - step / 59) for step in range(60)]) is None
     assert (study.trial(4).state, study.trial(4).metrics, study.best().number) == ("stopped", {}, 5)

@@ -83,7 +83,7 @@ def test_an_older_study_teaches_a_new_one_and_may_then_be_deleted(client, create
     study = create(space, learn_from=[older.name])
     client.delete_study(older.name)
     assert best(run(study, lambda params: 3 * valley(params, 0.04), 12)) < 0.03
-    with pytest.raises(bo.InvalidArgument, match="has no parameter 'x'"):
+    with pytest.raises(bo.InvalidArgument, match="has none of this study's parameters"):
         create(learn_from=study.name)
     with pytest.raises(bo.NotFound):
         create(space, learn_from=older.name)

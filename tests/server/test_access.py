@@ -20,7 +20,17 @@ WORKER = {
     "Report",
     "Stop",
 }
-VIEWER = {"GetStudy", "GetTrial", "ListTrials", "GetBest", "ListEvents", "ListPareto", "Predict", "Recommend"}
+VIEWER = {
+    "GetStudy",
+    "GetTrial",
+    "ListTrials",
+    "GetBest",
+    "ListEvents",
+    "ListPareto",
+    "ListRelated",
+    "Predict",
+    "Recommend",
+}
 WORKER |= {"ExportTable"}
 VIEWER |= {
     "ExportTable",
@@ -113,6 +123,8 @@ def test_studies_are_private_until_shared_and_a_colleague_joins_instead_of_forki
     assert bob.studies() == []
     with pytest.raises(bo.NotFound):
         eve.create_study("spy", LINE, minimize="y", learn_from=f"{study.owner}/coating")
+    assert eve.create_study("spy", LINE, minimize="y", learn_from="related").definition.learn_from == ()
+    assert eve.study("spy").related() == []
     study.share(team.name("bob"), "editor")
     joined = bob.create_study("coating", LINE, minimize="y")
     joined.tell(joined.ask(), 3)

@@ -48,8 +48,9 @@ def copy_to_postgres(path, version, postgres):
         tables = MetaData()
         tables.reflect(source)
         for table in tables.sorted_tables:
-            if table.name != schema.VERSION_TABLE:
-                target.execute(insert(table), [dict(row) for row in source.execute(select(table)).mappings()])
+            rows = [dict(row) for row in source.execute(select(table)).mappings()]
+            if rows and table.name != schema.VERSION_TABLE:
+                target.execute(insert(table), rows)
         assert schema.version(target, "the copy") == version
     return address
 

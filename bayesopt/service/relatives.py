@@ -1,0 +1,80 @@
+"""Older studies that a study could learn from, and taking their results over."""
+
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from bayesopt import limits
+from bayesopt.analysis.lessons import lesson
+from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.service import access
+from bayesopt.service.access import Caller, Need
+from bayesopt.service.context import InStudy
+from bayesopt.storage import StoredStudy, Transaction
+from bayesopt.study import Definition, State
+from bayesopt.study.definition import RELATED
+from bayesopt.v1 import service_pb2 as pb
+from bayesopt.v1 import study_pb2
+
+_SEARCHED = 10_000  # of the caller's studies, the latest
+_SEARCHED_FOR_A_HINT = 200  # every new study gets one, so it must be quick
+_ALIKE = 0.5  # the least share of the larger space's parameters that two studies have in common
+
+
+class Inheritance(NamedTuple):
+    definition: Definition  # with the names that "related" stood for
+    lessons: list[Any]
+    notices: list[str]
+
+
+def list_related(context: InStudy, request: pb.ListRelatedRequest) -> pb.ListRelatedResponse:
+    with context.store.read() as transaction:
+        found = _related(transaction, context.caller, context.study.definition, _SEARCHED)
+    names = [name for name, study in found.items() if study.id != context.study.id]
+    return pb.ListRelatedResponse(names=names[: limits.OLDER_STUDIES])
+
+
+def inheritance(transaction: Transaction, caller: Caller, definition: Definition) -> Inheritance:
+    """For a new study."""
+    if not definition.learn_from:
+        names = list(_related(transaction, caller, definition, _SEARCHED_FOR_A_HINT))
+        hint = (
+            f'related studies exist: {shown(names)}. A study made with learn_from="related" starts from their results'
+        )
+        return Inheritance(definition, [], [hint] if names else [])
+    if definition.learn_from == (RELATED,) and not access.find(transaction, caller, RELATED):
+        lessons = _of_related(transaction, caller, definition)
+    else:
+        lessons = {}
+        for name in definition.learn_from:
+            older, _ = access.reach(transaction, caller, name, Need.READ)
+            with about("learn_from", name):
+                lessons[name] = lesson(definition, older.definition, transaction.every_trial(older, State.COMPLETED))
+    notice = f"it learns from {shown(list(lessons))}, so whoever can read it can see their results through its model"
+    notices = [notice if lessons else "there is no related study to learn from yet"]
+    return Inheritance(replace(definition, learn_from=tuple(lessons)), list(lessons.values()), notices)
+
+
+def _of_related(transaction: Transaction, caller: Caller, definition: Definition) -> dict[str, Any]:
+    """Without those that prove to have nothing to teach."""
+    found = list(_related(transaction, caller, definition, _SEARCHED).items())[: limits.OLDER_STUDIES]
+    named, lessons = replace(definition, learn_from=tuple(name for name, _ in found)), {}
+    for name, older in found:
+        try:
+            lessons[name] = lesson(named, older.definition, transaction.every_trial(older, State.COMPLETED))
+        except InvalidArgument:
+            continue
+    return lessons
+
+
+def _related(transaction: Transaction, caller: Caller, definition: Definition, searched: int) -> dict[str, StoredStudy]:
+    """By the name that the caller would use: the most alike first, and of equals the latest."""
+    if caller.only_study:
+        return {}
+    likeness = []
+    for reached in transaction.directory.listed(caller.user, caller.is_admin, {}, "-updated", 0, searched):
+        study = reached.study
+        if study.trial_count >= 2 and caller.role_in(reached) in Need.READ.value:
+            names = {parameter.name for parameter in study_pb2.Definition.FromString(study.declared).parameters}
+            likeness.append((len(names & definition.space.keys()) / max(len(names), len(definition.space)), study))
+    ranked = [study for share, study in sorted(likeness, key=lambda pair: -pair[0]) if share >= _ALIKE]
+    return {study.name if study.owner == caller.user else f"{study.owner}/{study.name}": study for study in ranked}

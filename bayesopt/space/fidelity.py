@@ -1,0 +1,41 @@
+"""The parameter, if any, that says how thoroughly a trial is run."""
+
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.space.parameters import Ordinal, Parameter, Range
+
+
+class Fidelity(NamedTuple):
+    name: str
+    highest: Any  # the real thing
+
+
+def fidelity_of(parameters: Mapping[str, Parameter]) -> Fidelity | None:
+    names = [name for name, parameter in parameters.items() if parameter.fidelity]
+    if not names:
+        return None
+    if len(names) > 1:
+        raise InvalidArgument(f"only one parameter can be the fidelity, and {shown(names)} all are")
+    (name,) = names
+    with about("parameter", name):
+        if parameters[name].when or any(name in other.when for other in parameters.values()):
+            raise InvalidArgument("a fidelity cannot take part in a condition (when=)")
+        if len(parameters) == 1:
+            raise InvalidArgument("a fidelity needs other parameters to tune")
+        return Fidelity(name, _highest(parameters[name]))
+
+
+def _highest(parameter: Parameter) -> Any:
+    if isinstance(parameter, Range) and not getattr(parameter, "periodic", False):
+        values: list[Any] = [parameter.low, parameter.level(parameter.size - 1) if parameter.size else parameter.high]
+    elif isinstance(parameter, Ordinal):
+        values = list(parameter.values)
+        if not parameter.is_numeric:
+            return values[-1]
+    else:
+        raise InvalidArgument("a fidelity needs an order with an end: use Int, Float or Ordinal")
+    if values != sorted(values) or values[0] < 0 or values[-1] <= 0:
+        raise InvalidArgument("a fidelity's numbers must rise with the cost, from 0 or more")
+    return values[-1]
