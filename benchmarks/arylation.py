@@ -1,6 +1,7 @@
 """Optimize the 1,728 direct arylation reactions through a real server, in batches of 5."""
 
 import argparse
+import logging
 import tempfile
 from dataclasses import replace
 from pathlib import Path
@@ -32,6 +33,7 @@ def main():
     parser.add_argument("--seeds", type=int, default=50)
     parser.add_argument("--descriptors", type=Path, help="JSON: parameter -> choice -> column -> number")
     options = parser.parse_args()
+    logging.disable(logging.WARNING)  # each study would mention the earlier ones
     descriptors = read_json(options.descriptors) if options.descriptors else {}
     with tempfile.TemporaryDirectory() as folder, Server(f"{folder}/arylation.db") as server:
         client = server.connect()

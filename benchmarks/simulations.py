@@ -4,6 +4,7 @@ SciPy's evaluations include those for its finite differences, and it restarts fr
 """
 
 import argparse
+import warnings
 from contextlib import suppress
 
 import numpy as np
@@ -97,6 +98,7 @@ def scipy(residuals, size, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--seeds", type=int, default=8)
+    warnings.simplefilter("ignore")  # some rates make the equations stiff
     figures = []
     for system in SYSTEMS:
         curves = []

@@ -67,7 +67,7 @@ def name():
 
 def _creator(client):
     def create(space=None, **options):
-        goal = {} if {"minimize", "maximize", "explore"} & options.keys() else {"minimize": "loss"}
+        goal = {} if {"minimize", "maximize", "explore", "target"} & options.keys() else {"minimize": "loss"}
         space = space or {"x": bo.Float(0, 1), "z": bo.Float(0, 1)}
         return client.create_study(f"study-{uuid.uuid4().hex}", space, **{"seed": 0, **goal, **options})
 

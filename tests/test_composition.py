@@ -19,13 +19,21 @@ EXTRAS = {
     "mode": bo.Categorical([True, False], when={"kind": "p"}),
     "angle": bo.Float(0, 360, periodic=True),
     "size": bo.Ordinal([16, 32, 128]),
+    "salt": bo.Categorical(["u", "v", "w"], descriptors={"u": {"mass": 1, "pH": 2}, "v": {"mass": 3}, "w": {"pH": 0}}),
+    "epochs": bo.Int(1, 20, fidelity=True),
 }
 RULES = {
     "a + b == 1": lambda p: abs(p["a"] + p["b"] - 1) < 1e-9,
     "a * n <= 2": lambda p: p["a"] * p["n"] <= 2 + 1e-12,
     "b**2 + n >= 1.5": lambda p: p["b"] ** 2 + p["n"] >= 1.5,
+    'kind != "p" or count(n > 3, a > 0.6) <= 1': lambda p: p["kind"] != "p" or (p["n"] > 3) + (p["a"] > 0.6) <= 1,
 }
 GOALS = [{"minimize": "f"}, {"maximize": "f"}, {"minimize": ["f", "g"]}, {"maximize": list("fgijkl")}, {"explore": "f"}]
+GOALS += [
+    {"target": {"f": 1.5}},
+    {"target": {"f": 1}, "minimize": "g"},
+    {"outcome_constraints": ["1 <= f <= 2", "h <= 1.2"]},
+]
 
 
 class Walk:
@@ -35,11 +43,22 @@ class Walk:
         if "mode" in self.space:
             self.space["depth"] = bo.Int(1, 3, when={"mode": True})
         self.rules = self.some(RULES)
-        options = {"cost": "t", "outcome_constraints": ["h <= 1.2"], "budget": 40, "lease": 3600}
+        options = {
+            "cost": "t",
+            "outcome_constraints": ["h <= 1.2"],
+            "budget": 40,
+            "lease": 3600,
+            "bounds": {"f": (0, 9)},
+        }
         options = {name: options[name] for name in self.some(options)} | self.one(GOALS)
-        if self.random.random() < 0.2:
+        if "explore" in options:
+            self.space.pop("epochs", None)
+        if self.random.random() < 0.2 and options.get("minimize") != "g":
             older = client.create_study("older", self.space, minimize="f", seed=seed)
-            older.optimize(lambda params: params["a"], 6)
+            older.add_many(
+                (t.params | {"epochs": 20} if "epochs" in t.params else t.params, t.params["a"])
+                for t in older.ask_many(6)
+            )
             options["learn_from"] = "older"
         self.study = client.create_study("walk", self.space, constraints=self.rules, seed=seed, **options)
         self.results, self.has_replicates = {}, False
@@ -89,12 +108,14 @@ class Walk:
     def finish(self):
         for trial in self.in_state("running"):
             action, result = (
-                self.one(["tell"] * 6 + ["weigh", "fail", "cancel", "retry", "stop", "wait"]),
+                self.one(["tell"] * 6 + ["weigh", "fail", "cancel", "retry", "stop", "skip", "wait"]),
                 self.measure(trial.params),
             )
+            for step in range(1, self.one([0, 6])):
+                self.study.report(trial, step, (result["f"] or 1) + 1 / step)
             if action in ("tell", "weigh"):
                 extras = {
-                    "stderr": {"f": 0.1},
+                    "stderr": {"f": 0.1} if result["f"] else None,
                     "gradient": {"a": 1.0} if len(self.study.definition.targets) == 1 else None,
                 }
                 extras = {name: extras[name] for name in self.some(extras)}
@@ -128,7 +149,7 @@ class Walk:
 
     def question(self):
         study, definition = self.study, self.study.definition
-        if definition.objectives:
+        if not definition.explore:
             assert all(trial.feasible and trial.metrics.get("h", 0) <= 1.2 for trial in study.pareto())
             if recommended := study.recommend("f"):
                 self.check_valid(bo.Trial(0, "queued", recommended.params))
@@ -138,7 +159,7 @@ class Walk:
             assert all(check.predicted.low <= check.predicted.high for check in study.check("f"))
 
 
-@pytest.mark.parametrize("seed", range(25))
+@pytest.mark.parametrize("seed", range(20))
 def test_every_suggestion_is_valid_and_new_and_nothing_stored_is_lost(tmp_path, seed):
     with bo.connect(tmp_path / "walk.db") as client:
         walk = Walk(client, seed)

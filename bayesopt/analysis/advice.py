@@ -4,15 +4,16 @@ import numpy as np
 
 from bayesopt.analysis import ranking
 from bayesopt.analysis.forecast import Forecast, steering_surrogates
+from bayesopt.analysis.recommendation import recommend
 from bayesopt.gp.arrays import Array
 from bayesopt.optimizer.acquisition import Acquisition
 from bayesopt.optimizer.incumbents import Incumbents
 from bayesopt.optimizer.search import Box, Search
 from bayesopt.study import Advice, State
 from bayesopt.surrogate.history import History
+from bayesopt.surrogate.listing import GaveUp
 from bayesopt.surrogate.mixture import Mixture
 from bayesopt.surrogate.model import Surrogate
-from bayesopt.surrogate.region import LISTED_POINTS
 from bayesopt.surrogate.training import TrainingData
 
 # benchmarks/answers.py counts the stops that come too early under these figures.
@@ -36,6 +37,10 @@ def advice(history: History) -> Advice:
         return Advice(True, "Every point has been tried.")
     if failures >= _HOPELESS_FAILURES and not results:
         return Advice(True, f"All {failures} finished trials failed. Mend the experiment or narrow the ranges first.")
+    if definition.objectives and data.has_targets() and _is_at_its_bound(data):
+        return Advice(True, f"Little is left to gain: {definition.objectives[0]} has reached its bound.")
+    if definition.has_only_limits and results > 2 + dimensions:
+        return _about_the_limits(history)
     needed = 10 + 4 * dimensions
     if results < needed or not data.has_targets():
         return _too_early(needed, min(len(data.results[metric].measured) for metric in definition.targets))
@@ -50,11 +55,29 @@ def advice(history: History) -> Advice:
 
 
 def _is_used_up(history: History) -> bool:
-    size = history.definition.space.size
-    if not size or size > LISTED_POINTS or history.is_noisy or len(history.rows(State.QUEUED, State.RUNNING)):
+    if history.is_noisy or len(history.rows(State.QUEUED, State.RUNNING)):
         return False
-    region = history.region
-    return all(key in history.taken for points in region.grid() for key in history.encoding.keys(points))
+    if not (history.catalogue or history.definition.space.size):
+        return False
+    try:
+        return all(
+            key in history.taken for points in history.region.every_point() for key in history.encoding.keys(points)
+        )
+    except GaveUp:
+        return False
+
+
+def _is_at_its_bound(data: TrainingData) -> bool:
+    history, (metric, *others) = data.history, data.history.definition.objectives
+    floor = -np.inf if others or metric in history.definition.target else data.results[metric].bounds[0]
+    feasible = data.losses(metric)[history.feasible]
+    return bool(np.isfinite(floor) and (feasible - floor <= _NOTICEABLE * data.progress(metric)).any())
+
+
+def _about_the_limits(history: History) -> Advice:
+    if recommend(history, (), {}) is None:
+        return Advice(False, "More trials may pay: no settings are 95% sure to keep the limits yet.")
+    return Advice(True, "Settings that keep the limits are known; see the recommendation.")
 
 
 def _too_early(needed: int, results: int) -> Advice:
@@ -65,12 +88,13 @@ def _about_the_best(data: TrainingData, window: int) -> Advice:
     """To stop takes three things: a long stall, a model that expects little, and enough results to believe it."""
     history, (metric,) = data.history, data.history.definition.objectives
     forecast, rows = Forecast.of(history, metric), data.results[metric].measured
-    losses = data.results[metric].losses[rows]
+    losses = data.losses(metric)[rows]
     records = np.minimum.accumulate(np.where(history.feasible[rows], losses, np.inf))
     if np.isinf(records[-1]):
         return Advice(False, f"No feasible result has a credible {metric} yet.")
     progress = data.progress(metric)
-    noise = np.median(np.sqrt(forecast.surrogate.noise) / forecast.surrogate.warp.slope(records[-1:]))
+    at_best = np.array([history.definition.target.get(metric, records[-1])])
+    noise = np.median(np.sqrt(forecast.surrogate.noise) / forecast.warp.slope(at_best))
     stall = np.count_nonzero(records <= records[-1] + max(_NOTICEABLE * progress, noise / 2)) - 1
     if stall < max(window, _STALL * len(rows)):
         which = f"one of the last {stall + 1} results" if stall else "the last result"
@@ -97,8 +121,9 @@ def _chances_of_gain(history: History, forecast: Forecast, gain: float) -> Array
     steps = np.geomspace(0.01, 0.4, _POINTS)[:, None] * random.standard_normal((_POINTS, len(leader)))
     pools = region.sample(_POINTS, random), region.project_feasible(leader + steps, random)
     points = np.vstack([np.resize(np.vstack([pool, leader]), steps.shape) for pool in pools])
-    best = Mixture.of(forecast.surrogate, forecast.moments(leader[None])).mean
-    beats = Mixture.of(forecast.surrogate, forecast.moments(points)).below(best - gain)
+    target = history.definition.target.get(history.definition.objectives[0])
+    best = Mixture.of(forecast.surrogate, forecast.moments(leader[None])).distance(target).mean
+    beats = Mixture.of(forecast.surrogate, forecast.moments(points)).distance(target).below(best - gain)
     return np.asarray(beats * np.exp(Acquisition(None, incumbents.odds(surrogates.metrics))(points)))
 
 

@@ -34,16 +34,22 @@ def check_every_metric(history: History) -> list[Check]:
 
 
 def check(history: History, metric: str) -> list[Check]:
-    losses = history.losses(metric)
+    losses = history.definition.sign(metric) * history.values(metric)
     forecast = _without_typos(Forecast.of(history, metric))
-    unseen = _worst_unseen(forecast, history.units, losses)
+    unseen = _worst_unseen(
+        forecast, history.units, np.where(history.encoding.shortfalls(history.units) > 0, np.nan, losses)
+    )
+    low, high = forecast.results.bounds
+    is_impossible = (losses < low) | (losses > high)
     suspects = unseen[_is_typo(forecast, history.units[unseen], losses[unseen])]
+    suspects = np.union1d(suspects, np.setdiff1d(np.flatnonzero(is_impossible), forecast.rows))
     rows = np.append(forecast.rows, suspects)
     moments = [forecast.surrogate.leave_one_out(), _measurement(forecast, history.units[suspects])]
     predicted = forecast.quantiles(Moments(*np.concatenate(moments, axis=-1)), _SCORES).tolist()
     measured = (forecast.sign * losses[rows]).tolist()
+    is_suspect = np.isin(rows, suspects) | is_impossible[rows]
     return [
-        Check(int(rows[i]) + 1, measured[i], Estimate(*predicted[i]), bool(i >= len(forecast.rows)), metric)
+        Check(int(rows[i]) + 1, measured[i], Estimate(*predicted[i]), bool(is_suspect[i]), metric)
         for i in np.argsort(rows)
     ]
 
@@ -84,9 +90,8 @@ def _is_typo(forecast: Forecast, units: Array, losses: Array) -> Mask:
     """Far outside its interval, and by an amount that matters beside the spread of the other results."""
     moments, others = _measurement(forecast, units), forecast.surrogate.results.losses
     tails = _tails(forecast, moments, losses)
-    fits_if_moved = (
-        np.maximum(_tails(forecast, moments, losses / 10), _tails(forecast, moments, losses * 10)) > _FITTING
-    )
+    moved = [_tails(forecast, moments, losses * factor) for factor in (0.1, 10)]
+    fits_if_moved = np.maximum(*moved) > _FITTING
     expected = np.median(forecast.surrogate.warp.inverse(moments.means), axis=0)
     matters = np.abs(losses - expected) > _MATTERS * np.ptp(others)
     low, median, high = np.quantile(others, [0, 0.5, 1])

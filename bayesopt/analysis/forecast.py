@@ -19,10 +19,11 @@ from bayesopt.study.prediction import SCORES
 from bayesopt.surrogate import fitting, outliers
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.mixture import Mixture, widened
-from bayesopt.surrogate.model import Moments, Surrogate
+from bayesopt.surrogate.model import Moments, Surrogate, rescaled
 from bayesopt.surrogate.results import Results
 from bayesopt.surrogate.surrogates import Surrogates
 from bayesopt.surrogate.training import TrainingData
+from bayesopt.surrogate.warp import Warp
 
 _NEAR, _FAR = 80, 176  # the results that hyperparameters are sampled on: those around the best, and a spread
 _EXACT = 600  # with more results than this, each point is predicted from its neighbourhood
@@ -47,34 +48,32 @@ class Forecast:
     @classmethod
     def _fitted(cls, history: History, metric: str) -> Self:
         results, encoding = history.results(metric), history.encoding
-        is_stray = outliers.strays(encoding, history.units, results.losses) & (metric in history.definition.objectives)
+        is_stray = outliers.strays(encoding, history.units, results.losses) & (
+            metric in history.definition.minimize + history.definition.maximize
+        )
         results = replace(results, losses=np.where(is_stray, np.nan, results.losses))
         results = results.with_fewer_previews(encoding)
         if not results.are_enough:
             raise Conflict(f"the model needs at least 2 results for {shown(metric)}; tell or add some first")
 
-        distances = encoding.distances(history.units, history.units[np.nanargmin(results.losses)])
+        best = results.measured[history.losses(metric)[results.measured].argmin()]
+        distances = encoding.distances(history.units, history.units[best])
         rows = np.sort(results.measured[near_and_far(distances[results.measured], _NEAR, _FAR)])
         random = np.random.default_rng(_SEED)
         surrogate = fitting.fit(encoding, results.at(rows), random, is_for_answers=True)
-        noise_field = None
-        for _ in range(2):  # the errors of a model that knows the noise show it more truly
-            truer = NoiseField.of(encoding, surrogate)
-            if truer is None:
-                break
-            noise_field = truer
-            results = replace(results, noise_scales=noise_field.scales(results.units))
-            surrogate = fitting.adapted(surrogate, results.at(rows), random)
+        surrogate, results, noise_field = _with_noise_field(surrogate, results, rows, random)
         if len(results.measured) <= _EXACT:  # beyond that, each further sample costs more than it adds
             surrogate = fitting.surveyed(surrogate, random)
         return cls(surrogate, history.definition.sign(metric), results, rows, history.units[is_stray], noise_field)
 
     def without(self, row: int) -> Self:
-        losses = self.results.losses.copy()
+        """The noise is judged afresh too, since one wild result looks like a noisy corner."""
+        losses, random = self.results.losses.copy(), np.random.default_rng(_SEED)
         losses[row] = np.nan
-        results, rows = replace(self.results, losses=losses), self.rows[self.rows != row]
-        surrogate = fitting.adapted(self.surrogate, results.at(rows), np.random.default_rng(_SEED))
-        return replace(self, surrogate=surrogate, results=results, rows=rows)
+        results, rows = replace(self.results, losses=losses, noise_scales=None), self.rows[self.rows != row]
+        surrogate = fitting.adapted(self.surrogate, results.at(rows), random)
+        surrogate, results, noise_field = _with_noise_field(surrogate, results, rows, random)
+        return replace(self, surrogate=surrogate, results=results, rows=rows, noise_field=noise_field)
 
     def around(self, unit: Array) -> Self:
         """For many questions near one point: with no more results than it can hold at once."""
@@ -101,6 +100,13 @@ class Forecast:
         """(m,): one sample's guess, quick enough for every result of a long study."""
         one = Surrogate.of(self.surrogate.evidence, self.surrogate.scores[:1])
         return np.asarray(one.warp.inverse(one.means(units))[0])
+
+    @property
+    def warp(self) -> Warp:
+        return self.surrogate.warp
+
+    def covariances(self, units: Array) -> Array:
+        return rescaled(self.surrogate.covariances(units), self.moments(units).variances)
 
     def measurement(self, units: Array, moments: Moments) -> Moments:
         """Of a new measurement, from those of the true value."""
@@ -144,6 +150,20 @@ class Forecast:
     @cached_property
     def _neighbourhoods(self) -> Neighbourhoods:
         return Neighbourhoods(self.surrogate.positions(self.results.units[self.results.measured]))
+
+
+def _with_noise_field(
+    surrogate: Surrogate, results: Results, rows: Rows, random: np.random.Generator
+) -> tuple[Surrogate, Results, NoiseField | None]:
+    noise_field = None
+    for _ in range(2):  # the errors of a model that knows the noise show it more truly
+        truer = NoiseField.of(surrogate.encoding, surrogate)
+        if truer is None:
+            break
+        noise_field = truer
+        results = replace(results, noise_scales=noise_field.scales(results.units))
+        surrogate = fitting.adapted(surrogate, results.at(rows), random)
+    return surrogate, results, noise_field
 
 
 def steering_surrogates(history: History, rows: Rows) -> Surrogates:

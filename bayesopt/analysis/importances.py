@@ -26,7 +26,7 @@ def importances(history: History, metric: str) -> dict[str, Estimate]:
     if count < needed:
         raise Conflict(f"too few results to say what matters: {shown(metric)} has {count}, and it takes {needed}")
     random, fitted = np.random.default_rng(0), Forecast.of(history, metric).surrogate
-    if not np.ptp(fitted.results.losses):
+    if not np.ptp(fitted.evidence.values):
         return dict.fromkeys(encoding.space, Estimate(0, 0, 0))
     region = history.region
     points = region.sample(int(np.clip(_PREDICTIONS // encoding.dimensions, *_POINTS)), random)

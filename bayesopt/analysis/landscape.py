@@ -8,8 +8,11 @@ from bayesopt.analysis import ranking
 from bayesopt.analysis.forecast import Forecast
 from bayesopt.gp.arrays import Array, Mask
 from bayesopt.gp.local import thinned
-from bayesopt.optimizer.terms import Improvement
+from bayesopt.optimizer.acquisition import Acquisition
+from bayesopt.optimizer.objectives import aimed
+from bayesopt.optimizer.terms import Gain, Improvement
 from bayesopt.space import Params, Value
+from bayesopt.space.rules import Comparison
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.region import Region
 
@@ -36,12 +39,14 @@ class Map:
 
 def slices(history: History, metric: str) -> tuple[Params, list[Slice]]:
     forecast, centre = Forecast.of(history, metric), _centre(history, metric)
-    params, best = history.encoding.decode(centre), forecast.moments(centre[None]).means
+    params, objective = history.encoding.decode(centre), aimed(forecast, history.definition.target.get(metric))
+    noise = forecast.surrogate.noise * (metric not in history.definition.target)
+    gain = Gain([objective], Improvement(objective.moments(centre[None]).means, noise))
     varying = [name for name in params if history.definition.space[name].size != 1]
-    return params, [_slice(history, forecast, centre, best, name) for name in varying]
+    return params, [_slice(history, forecast, centre, Acquisition(gain, []), name) for name in varying]
 
 
-def _slice(history: History, forecast: Forecast, centre: Array, best: Array, name: str) -> Slice:
+def _slice(history: History, forecast: Forecast, centre: Array, improvement: Acquisition, name: str) -> Slice:
     encoding, places = history.encoding, _places(history, name, _ALONG)
     axis, column = encoding.axes[name], encoding.columns[name]
     points, is_allowed = _moved(history, centre, [column], places[:, None])
@@ -54,7 +59,7 @@ def _slice(history: History, forecast: Forecast, centre: Array, best: Array, nam
         name,
         [axis.decode(place) for place in places[is_allowed]],
         forecast.quantiles(moments, np.array([0, -1.96, 1.96]))[is_allowed].T,
-        np.exp(Improvement(best, forecast.surrogate.noise)([moments]))[is_allowed],
+        np.exp(improvement(points))[is_allowed],
         [axis.decode(place) for place in history.units[seen, column]],
         forecast.sign * forecast.results.losses[seen],
     )
@@ -75,7 +80,8 @@ def _centre(history: History, metric: str) -> Array:
     """A typo is no place to look from, so this is the best result that the model kept."""
     target = metric if metric in history.definition.targets else history.definition.targets[0]
     losses = Forecast.of(history, metric).results.losses if target == metric else history.losses(target)
-    rows = (number - 1 for number in ranking.best(history, target, 3) if not np.isnan(losses[number - 1]))
+    ranked = ranking.best(history, "" if history.definition.has_only_limits else target, 3)
+    rows = (number - 1 for number in ranked if not np.isnan(losses[number - 1]))
     row = next(rows, int(np.nan_to_num(losses, nan=np.inf).argmin()))
     return np.asarray(history.encoding.snap(history.units[[row]])[0])
 
@@ -88,9 +94,9 @@ def _places(history: History, name: str, count: int) -> Array:
 
 def _moved(history: History, centre: Array, columns: list[int], places: Array) -> tuple[Array, Mask]:
     """The centre with these columns set. The others make up any equality, such as a mixture's total."""
-    encoding, comparisons = history.encoding, history.definition.comparisons
+    encoding, rules = history.encoding, history.definition.rules
     points = np.tile(centre, (len(places), 1))
     points[:, columns] = places
-    equalities = Region(encoding, [comparison for comparison in comparisons if comparison.is_equality])
+    equalities = Region(encoding, [rule for rule in rules if isinstance(rule, Comparison) and rule.is_equality])
     points = equalities.project(points, np.random.default_rng(0), held=columns)
-    return points, Region(encoding, comparisons).contains(points)
+    return points, Region(encoding, rules).contains(points)

@@ -8,8 +8,8 @@ from bayesopt.surrogate.history import History
 
 
 def best(history: History, metric: str, count: int = 1) -> list[int]:
-    """Trial numbers, best first; of equals, the earlier."""
-    losses = history.losses(metric)
+    """Trial numbers, best first; of equals, the earlier. With no metric, the safest first."""
+    losses = history.losses(metric) if metric else -history.margins()
     rows = np.flatnonzero(history.feasible & ~np.isnan(losses))
     if len(rows) > count:
         rows = rows[losses[rows] <= np.partition(losses[rows], count - 1)[count - 1]]
@@ -18,7 +18,9 @@ def best(history: History, metric: str, count: int = 1) -> list[int]:
 
 def pareto(history: History) -> list[int]:
     """The numbers of the trials that no other beats, among those with every objective measured."""
-    losses = np.column_stack([history.losses(metric) for metric in history.definition.objectives])
+    losses = np.column_stack(
+        [history.losses(metric) for metric in history.definition.objectives] or [-history.margins()]
+    )
     rows = np.flatnonzero(history.feasible & ~np.isnan(losses).any(axis=1))
     return [int(row) + 1 for row in rows[is_nondominated(losses[rows])]]
 

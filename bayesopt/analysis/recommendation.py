@@ -12,11 +12,14 @@ from bayesopt.gp.arrays import Array
 from bayesopt.optimizer.acquisition import Acquisition
 from bayesopt.optimizer.hypervolume import is_nondominated
 from bayesopt.optimizer.incumbents import Incumbents
+from bayesopt.optimizer.objectives import Objective, aimed
 from bayesopt.optimizer.rounding import roundings
 from bayesopt.optimizer.search import Box, Search
+from bayesopt.space import Params
 from bayesopt.study import Prediction
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.model import Moments
+from bayesopt.surrogate.region import Region
 from bayesopt.surrogate.training import TrainingData
 
 _CAUTION = 1.0  # standard deviations that count against a recommendation
@@ -30,50 +33,87 @@ _ROUNDING_SCALE = 50  # so that rounding may cost a thousandth of the results' s
 _TIE_BREAK = 0.05  # the weight of the objectives' sum beside the worst of them
 
 
-def recommend(history: History, objectives: tuple[str, ...]) -> Prediction | None:
-    """The best cautious estimate among the points that very likely keep the limits. Several objectives are balanced."""
+def recommend(history: History, objectives: tuple[str, ...], fixed: Params) -> Prediction | None:
+    """The best cautious estimate among the points that very likely keep the limits.
+
+    Several objectives are balanced. With none, it is the point most safely inside the limits.
+    """
     definition, data = history.definition, TrainingData(history)
     if not all(data.results[metric].are_enough for metric in (*definition.targets, *definition.outcome_limits)):
         return None
-    random, region = np.random.default_rng(0), history.region
-    surrogates = steering_surrogates(history, Forecast.of(history, objectives[0]).rows)
-    incumbents = Incumbents(surrogates, region)
-    anchor = incumbents.leaders(random)[0]
-    forecasts = {
-        metric: Forecast.of(history, metric).around(anchor) for metric in (*objectives, *definition.outcome_limits)
-    }
-    tails = {metric: _Tail(forecasts[metric]) for metric in definition.outcome_limits}
-    keeps_limits = Acquisition(None, incumbents.limit_odds(tails))
-    works = Acquisition(None, incumbents.working_odds(power=1))
-
-    def within_limits(units: Array) -> Array:
-        return units[keeps_limits(units) > np.log(_SAFE)] if len(units) else units
-
-    def safe(units: Array) -> Array:
-        return within_limits(units[works(units) > np.log(_WORKS)]) if len(units) else units
-
-    numbers = ranking.best(history, objectives[0], _PROVEN) if len(objectives) == 1 else ranking.pareto(history)
-    proven = region.project_feasible(history.units[np.array(numbers[-_PROVEN:], dtype=int) - 1], random)
-    tried = region.project_feasible(surrogates.units, random)
-    proven = within_limits(proven)
-    if len(proven) and len(objectives) == 1 and _is_taken_as_measured(history, objectives[0]):
-        return predict(history, [history.encoding.decode(proven[0])])[0]
-    pool = np.vstack([proven, safe(tried)])
-    if not len(pool) and len(tried) and tails:  # no trial is safe, but a point further inside may be
-        leaders = tried[np.argsort(-keeps_limits(tried))[:_LEADERS]]
-        box = Box.around(leaders[0], _RADIUS, region)
-        pool = Search(keeps_limits, region, box, surrogates.units, safe, random).around(leaders).units
+    judge = _Judge(history, objectives, history.region.fixing(fixed))
+    proven = judge.within_limits(_proven(history, objectives, judge.region, judge.random))
+    if len(proven) and len(objectives) == 1 and _is_taken_as_measured(history, objectives[0]) and not fixed:
+        return _prediction(history, judge.region, proven[:1], None)
+    pool = np.vstack([proven, judge.safe(judge.tried)])
+    if not len(pool) and len(judge.tried):  # no trial is safe, but a point further inside may be
+        pool = judge.searched(judge.keeps_limits, judge.tried)
     if not len(pool):
         return None
+    aims = [aimed(judge.forecasts[metric], definition.target.get(metric)) for metric in objectives]
+    trust = _trust(aims, pool) if aims else judge.safety
+    pool = np.vstack([pool, judge.searched(trust, pool)])
+    ranked = pool[np.argsort(-trust(pool), kind="stable")]
+    return _prediction(
+        history, judge.region, ranked, lambda units: _ROUNDING_SCALE * (trust(units) + judge.keeps_limits(units))
+    )
 
-    trust = _trust([forecasts[metric] for metric in objectives], pool)
-    leaders = pool[np.argsort(-trust(pool))[:_LEADERS]]
-    box = Box.around(leaders[0], _RADIUS, region)
-    pool = np.vstack([leaders, Search(trust, region, box, surrogates.units, safe, random).around(leaders).units])
-    for unit in pool[np.argsort(-trust(pool), kind="stable")]:
-        for params in roundings(region, unit, lambda units: _ROUNDING_SCALE * (trust(units) + keeps_limits(units))):
-            return predict(history, [params])[0]
-    return None
+
+class _Judge:
+    """Which points of a region are safe to recommend."""
+
+    def __init__(self, history: History, objectives: tuple[str, ...], region: Region) -> None:
+        definition = history.definition
+        self.region, self.random = region, np.random.default_rng(0)
+        self._surrogates = steering_surrogates(
+            history, Forecast.of(history, (objectives or definition.targets)[0]).rows
+        )
+        self.tried = region.project_feasible(self._surrogates.units, self.random)
+        incumbents = Incumbents(self._surrogates, region)
+        anchor = incumbents.leaders(self.random)[0]
+        metrics = (*objectives, *definition.outcome_limits)
+        self.forecasts = {metric: Forecast.of(history, metric).around(anchor) for metric in metrics}
+        self._limits = incumbents.limits
+        self.keeps_limits = Acquisition(
+            None, self._limits.odds({name: _Tail(each) for name, each in self.forecasts.items()})
+        )
+        self._works = Acquisition(None, incumbents.working_odds(power=1))
+
+    def within_limits(self, units: Array) -> Array:
+        return units[self.keeps_limits(units) > np.log(_SAFE)] if len(units) else units
+
+    def safe(self, units: Array) -> Array:
+        return self.within_limits(units[self._works(units) > np.log(_WORKS)]) if len(units) else units
+
+    def safety(self, units: Array) -> Array:
+        """The margin inside the limits, with each metric off by its standard deviation to either side."""
+        moments = {name: each.moments(units) for name, each in self.forecasts.items()}
+        margins = []
+        for side in (-_CAUTION, _CAUTION):
+            targets = {name: means + side * np.sqrt(variances) for name, (means, variances) in moments.items()}
+            margins.append(self._limits.margins(targets))
+        return np.asarray(np.minimum(*margins))
+
+    def searched(self, worth: Callable[[Array], Array], pool: Array) -> Array:
+        """Safe points near the pool's best. With fixed values no trial need be near, so then anywhere."""
+        leaders = pool[np.argsort(-worth(pool))[:_LEADERS]]
+        box = Box.around(leaders[0], None if self.region.required else _RADIUS, self.region)
+        return Search(worth, self.region, box, self._surrogates.units, self.safe, self.random).around(leaders).units
+
+
+def _proven(history: History, objectives: tuple[str, ...], region: Region, random: np.random.Generator) -> Array:
+    """The best results' points, in order."""
+    numbers = ranking.pareto(history) if len(objectives) > 1 else ranking.best(history, "".join(objectives), _PROVEN)
+    units = region.clipped(history.units[np.array(numbers[-_PROVEN:], dtype=int) - 1])
+    return units[region.contains(units)] if region.catalogue else region.project_feasible(units, random)
+
+
+def _prediction(
+    history: History, region: Region, ranked: Array, worth: Callable[[Array], Array] | None
+) -> Prediction | None:
+    """For the first that is valid on the user's own numbers."""
+    params = next((params for unit in ranked for params in roundings(region, unit, worth)), None)
+    return None if params is None else predict(history, [params])[0]
 
 
 def _is_taken_as_measured(history: History, metric: str) -> bool:
@@ -92,22 +132,18 @@ class _Tail:
         return Moments(means, variances * (self.forecast.surrogate.student_score(_SAFE_SCORE) / _SAFE_SCORE) ** 2)
 
 
-def _trust(forecasts: list[Forecast], pool: Array) -> Callable[[Array], Array]:
+def _trust(objectives: list[Objective], pool: Array) -> Callable[[Array], Array]:
     """Higher for the better. With several objectives, each runs from 0 to 1 along the front, and the worst counts."""
-    if len(forecasts) == 1:
-        return lambda units: -_cautious_target(forecasts[0], units)
+    if len(objectives) == 1:
+        return lambda units: -_cautious_target(objectives[0], units)
 
     def losses(units: Array) -> Array:
-        return np.column_stack(
-            [each.surrogate.warp.inverse(_cautious_target(each, units)).mean(axis=0) for each in forecasts]
-        )
+        return np.column_stack([each.warp.inverse(_cautious_target(each, units)).mean(axis=0) for each in objectives])
 
     in_pool = losses(pool)
     front = in_pool[is_nondominated(in_pool)]
     ideal = front.min(axis=0)
-    extents = np.where(
-        np.ptp(front, axis=0) > 0, np.ptp(front, axis=0), [each.surrogate.warp.range for each in forecasts]
-    )
+    extents = np.where(np.ptp(front, axis=0) > 0, np.ptp(front, axis=0), [each.warp.range for each in objectives])
 
     def balance(units: Array) -> Array:
         shares = (losses(units) - ideal) / extents
@@ -116,7 +152,7 @@ def _trust(forecasts: list[Forecast], pool: Array) -> Callable[[Array], Array]:
     return balance
 
 
-def _cautious_target(forecast: Forecast, units: Array) -> Array:
+def _cautious_target(objective: Objective, units: Array) -> Array:
     """The mean, plus so many standard deviations over all the samples."""
-    means, variances = forecast.moments(units)
+    means, variances = objective.moments(units)
     return np.asarray(means.mean(axis=0) + _CAUTION * np.sqrt(variances.mean(axis=0) + means.var(axis=0)))

@@ -19,7 +19,7 @@ from bayesopt.surrogate.training import TrainingData
 _FEWEST_FINISHED = 2  # curves that have run to their end
 _FEWEST_REPORTS = 3
 _WARM_UP = 0.1  # of a full run; before that, curves rank settings poorly
-_WORTH_FINISHING = 0.3  # the chance of beating the best that a whole run must have; less for what is left of one
+_WORTH_FINISHING = 0.2  # the chance of beating the best that a whole run must have; less for what is left of one
 _MOST_STOPPED = 2  # in full runs; then one runs to its end, to check that the curves still tell the truth
 _STEADY = 0.9  # a curve that keeps this share of its earlier pace is not levelling off
 

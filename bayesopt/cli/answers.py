@@ -29,9 +29,10 @@ def pareto(study: bo.Study, as_csv: bool) -> Answer | None:
 
 @command("recommend coating")
 @click.option("--metric", help="Default: a balance of all the objectives.")
-def recommend(study: bo.Study, metric: str | None) -> Answer:
+@click.option("--fixed", multiple=True, metavar="NAME=VALUE", help="A setting that cannot be chosen.")
+def recommend(study: bo.Study, metric: str | None, fixed: tuple[str, ...]) -> Answer:
     """Show the settings that the model trusts most."""
-    found = study.recommend(metric)
+    found = study.recommend(metric, params(study, fixed))
     if found:
         return Answer(found, output.prediction(found))
     has_limits = bool(study.opened.definition.outcome_limits)

@@ -57,7 +57,7 @@ def trials(found: Sequence[Trial] | Trial | None, definition: Definition, empty:
 
 
 def _remark(trial: Trial) -> str:
-    parts = "outside" * trial.outside, "excluded" * trial.excluded, trial.reason, trial.note
+    parts = "outside" * trial.outside, "excluded" * trial.excluded, "skipped" * trial.skipped, trial.reason, trial.note
     return ", ".join(filter(None, parts))[:80]
 
 

@@ -41,10 +41,12 @@ class Printed:
         self.values: dict[str, Value] = {}
         self.residuals: list[float] = []
         self.last_line = ""
+        self.tail = ""  # as much of the end of the output as an attr holds
 
     def take(self, line: str) -> None:
         line = click.unstyle(line).strip()
         self.last_line = line or self.last_line
+        self.tail = f"{self.tail}\n{line}".strip()[-limits.CHOICE_LENGTH :]
         if (listed := _RESIDUALS.fullmatch(line)) and RESIDUALS not in self._metrics:
             with suppress(InvalidArgument):
                 self.residuals = numbers_in(listed[1])

@@ -25,6 +25,7 @@ if sys.platform == "win32":
 else:
     from bayesopt.cli.process_group import ProcessTree
 
+_TAIL = "output"  # the attr that keeps the end of what it printed
 _POLL_SECONDS = 0.1  # between looks at the clock and at whether to end
 _LAST_LINES_SECONDS = 1  # for a `tee` or the like to pass them on
 _DRAIN_SECONDS = 30  # to read what is left in a pipe, which a daemon of the program's may hold open for ever
@@ -56,6 +57,8 @@ class Program:
                 tree.end()  # or what it has left running, which holds its output open
             tree.root.wait()
             _join(readers, _DRAIN_SECONDS)
+        if "\n" in printed.tail and _TAIL not in self._definition.metrics:  # a lone line is the result itself
+            printed.values.setdefault(_TAIL, storable(printed.tail, limits.CHOICE_LENGTH))
         if status is not None:
             return self._outcome(trial, status, printed, complaint)
         if self._is_ending:

@@ -1,5 +1,6 @@
 """A study's definition as a TOML file."""
 
+import math
 import tomllib
 from dataclasses import fields, replace
 from pathlib import Path
@@ -16,6 +17,9 @@ TEMPLATE = """\
 # What to make large or small. Each takes a name, or a list of names.
 maximize = "yield"
 # minimize = "cost"
+# target = { pH = 7 }                     # an objective that is best at a value
+# bounds = { yield = [0, 100] }           # the values that a metric can take; inf leaves an end open
+# candidates = "catalogue.csv"            # only these points are suggested
 
 # constraints = ["ratio * layers <= 4"]   # on parameters; `back quotes` around awkward names
 # outcome_constraints = ["haze <= 2.5"]   # on what you measure
@@ -35,7 +39,9 @@ proof = { type = "float", low = 40, high = 100, when = { solvent = "ethanol" } }
 # base = { values = ["KOAc", "CsOAc"], descriptors = "bases.csv" }  # a sheet of numbers, with a column named base
 """
 _KINDS: dict[str, type[Parameter]] = {"float": Float, "int": Int, "ordinal": Ordinal, "categorical": Categorical}
-OPTIONS = [each.name for each in fields(Definition) if each.name != "space"]
+OPTIONS = [
+    each.name for each in fields(Definition) if each.name not in ("space", "candidate_count", "candidate_digest")
+]
 
 
 def read(path: str, present: dict[str, Any] | None = None) -> tuple[dict[str, Parameter], dict[str, Any]]:
@@ -46,14 +52,20 @@ def read(path: str, present: dict[str, Any] | None = None) -> tuple[dict[str, Pa
             options = tomllib.loads(content.decode("utf-8-sig"))
         except (ValueError, RecursionError) as error:
             raise InvalidArgument(f"is not valid UTF-8 TOML: {error}") from None
-        require_known(options, [*OPTIONS, "parameters"], "key")
+        require_known(options, [*OPTIONS, "candidates", "parameters"], "key")
+        if isinstance(options.get("candidates"), str):
+            options["candidates"] = Path(path).parent / options["candidates"]
         declared = as_mapping(options.pop("parameters", None), "parameters under [parameters]")
         space = {name: _parameter(name, each, (present or {}).get(name, {})) for name, each in declared.items()}
         return {name: _with_descriptors(name, each, Path(path).parent) for name, each in space.items()}, options
 
 
 def as_dict(definition: Definition) -> dict[str, Any]:
-    options = {name: value for name in OPTIONS if (value := getattr(definition, name)) not in (None, ())}
+    options = {name: value for name in OPTIONS if (value := getattr(definition, name)) not in (None, (), {})}
+    if definition.bounds:
+        options["bounds"] = {
+            name: [end if math.isfinite(end) else None for end in ends] for name, ends in definition.bounds.items()
+        }
     return options | {"parameters": {name: _declared(parameter) for name, parameter in definition.space.items()}}
 
 

@@ -101,15 +101,29 @@ def _suspects(study: bo.Study) -> list[int]:
 @click.option("--constraint", "constraints", multiple=True, help="Replaces them all; repeat it, or give none.")
 @click.option("--outcome-constraint", "outcome_constraints", multiple=True, help="Likewise.")
 @click.option("--track", multiple=True, help="Metrics that are only recorded. Likewise.")
+@click.option("--target", multiple=True, metavar="METRIC=VALUE", help="Objectives that are best at a value. Likewise.")
+@click.option("--bounds", multiple=True, metavar="METRIC=LOW:HIGH", help="Leave an end out to leave it open. Likewise.")
+@click.option("--candidates", metavar="SHEET", help="The only points to suggest, or none.")
 def update(study: bo.Study, **given: Any) -> Answer:
     """Change a study's rules and keep its data."""
-    rules = {
-        name: None if text in ("none", ("none",)) else text if isinstance(text, tuple) else base.number(text)
-        for name, text in given.items()
-        if text
-    }
+    readers: dict[str, Any] = {"budget": base.number, "lease": base.number, "target": _targets, "bounds": _bounds}
+    rules: dict[str, Any] = {}
+    for name, text in given.items():
+        if text in ("none", ("none",)):
+            rules[name] = None
+        elif text:
+            rules[name] = readers[name](text) if name in readers else text
     study.update(**rules)
     return _redefined(study)
+
+
+def _targets(pairs: tuple[str, ...]) -> dict[str, float]:
+    return {name: base.number(text) for name, _, text in (pair.rpartition("=") for pair in pairs)}
+
+
+def _bounds(pairs: tuple[str, ...]) -> dict[str, list[float | None]]:
+    split = (pair.rpartition("=") for pair in pairs)
+    return {name: [base.number(end) if end else None for end in text.split(":")] for name, _, text in split}
 
 
 @command("update-space coating --spec changes.toml --backfill humidity=40")
@@ -164,6 +178,7 @@ def described(definition: Definition) -> str:
 
 def _declarations(definition: Definition) -> dict[str, object]:
     rules = {name: value for name in spec.OPTIONS if name != "seed" and (value := getattr(definition, name))}
+    rules |= {"candidates": definition.candidate_count} if definition.candidate_count else {}
     lines: dict[str, object] = {f"  {name}": repr(parameter) for name, parameter in definition.space.items()}
     return lines | {name: "; ".join(value) if isinstance(value, tuple) else value for name, value in rules.items()}
 

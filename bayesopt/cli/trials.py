@@ -113,6 +113,14 @@ def cancel(study: bo.Study, number: int, retry: bool) -> Answer:
     return _shown(study, study.cancel(number, retry))
 
 
+@command("skip coating 7 --reason 'out of stock'")
+@_NUMBER
+@click.option("--reason", default="")
+def skip(study: bo.Study, number: int, reason: str) -> Answer:
+    """Drop a trial that cannot be run, and never offer its point again."""
+    return _shown(study, study.skip(number, reason))
+
+
 @command("heartbeat coating 7")
 @_NUMBER
 def heartbeat(study: bo.Study, number: int) -> Answer:
@@ -191,10 +199,11 @@ def include(study: bo.Study, number: int) -> Answer:
 @click.option("--tag")
 @click.option("--order-by", default="number", help="number or a metric; a leading - reverses it.")
 @click.option("--limit", type=int)
-def trials(study: bo.Study, **filters: Any) -> Answer:
+@click.option("--attr", "attrs", multiple=True, metavar="NAME=VALUE", help="Only those with this attr.")
+def trials(study: bo.Study, attrs: tuple[str, ...], **filters: Any) -> Answer:
     """List trials."""
     with output.working("Listing"):
-        return _shown(study, study.trials(**filters))
+        return _shown(study, study.trials(attrs=base.attrs(attrs), **filters))
 
 
 @command("trial coating 7")

@@ -81,19 +81,29 @@ class Client:
         explore: str | None = None,
         learn_from: str | Iterable[str] | None = None,
         track: str | Iterable[str] | None = None,
+        target: Mapping[str, float] | None = None,
+        bounds: Mapping[str, tuple[float | None, float | None]] | None = None,
+        candidates: Any = None,
     ) -> Study:
         """Make a study, or open the existing one if this is or was its definition, so every worker can call this.
 
         `constraints` bind parameters and `outcome_constraints` metrics. A running trial expires after `lease`
         seconds without a sign of life. `cost` names a metric to save on, `explore` one to map instead of
         optimize, and `track` any that are only recorded. `learn_from` names older studies, or is "related".
+        `target` gives objectives that are best at a value, and `bounds` the values that metrics can take. With
+        `candidates` (a list of params, a data frame or a sheet), only those points are suggested.
         """
         lists = {"minimize": minimize, "maximize": maximize, "learn_from": learn_from, "track": track}
         lists |= {"constraints": constraints, "outcome_constraints": outcome_constraints}
         options: dict[str, Any] = {field: arguments.names(field, value) for field, value in lists.items()}
         options |= {"budget": budget, "seed": seed, "lease": lease, "cost": cost, "explore": explore}
+        options |= {"target": {} if target is None else target, "bounds": {} if bounds is None else bounds}
         wanted = Definition(Space(space), **options)
-        request = pb.CreateStudyRequest(name=arguments.text("study name", name), definition=definition_message(wanted))
+        request = pb.CreateStudyRequest(
+            name=arguments.text("study name", name),
+            definition=definition_message(wanted),
+            candidates=files.candidates_of(candidates, wanted.space),
+        )
         response = self._connection.call(request)
         study = self._study(response.study)
         for notice in response.notices:

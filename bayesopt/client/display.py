@@ -29,7 +29,7 @@ def _in_full(value: object) -> object:
 def leading(study: "Study", definition: Definition) -> list[Trial]:
     """The best trial, or the Pareto front."""
     if len(definition.objectives) != 1:
-        return study.pareto() if definition.objectives else []
+        return study.pareto() if definition.explore is None else []
     return [trial for trial in [study.best()] if trial]
 
 
@@ -41,6 +41,11 @@ def dataframe(study: "Study") -> "pandas.DataFrame":
     frame = pandas.DataFrame([trial.params | trial.metrics for trial in trials], columns=declared)
     ours: dict[str, list[Any]] = {"state": [trial.state.value for trial in trials]}
     ours |= {name: [getattr(trial, name) for trial in trials] for name in ("feasible", "note", "created", "ended")}
+    ours |= {
+        name: [getattr(trial, name) for trial in trials]
+        for name in ("tags", "curve")
+        if any(getattr(trial, name) for trial in trials)
+    }
     frame.insert(0, "_trial" if "trial" in declared else "trial", [trial.number for trial in trials])
     frame = frame.assign(**{f"_{name}" if name in declared else name: column for name, column in ours.items()})
     attrs = pandas.DataFrame([trial.attrs for trial in trials])
@@ -52,8 +57,10 @@ def html(study: "Study") -> str:
     definition, best = summary.definition, leading(study, summary.definition)[:10]
     names = [*definition.metrics, *definition.space]
     goals = [f"{goal} {name}" for goal in ("minimize", "maximize") for name in getattr(definition, goal)]
+    goals += [f"{name} at {value:g}" for name, value in definition.target.items()]
+    goals = goals or [f"explore {definition.explore}" if definition.explore else "meet the limits"]
     budget = f", {summary.spent} of a budget of {definition.budget}" if definition.budget else ""
-    facts = f"{', '.join(goals) or f'explore {definition.explore}'}; {summary.trial_count} trials{budget}"
+    facts = f"{', '.join(goals)}; {summary.trial_count} trials{budget}"
     rows = [["best trial", *names], *([trial.number, *cells_of(trial, names)] for trial in best)]
     cells = "".join("<tr>" + "".join(f"<td>{escape(brief(cell))}</td>" for cell in row) + "</tr>" for row in rows)
     link = f' <a href="{escape(summary.url)}">dashboard</a>' if summary.url.startswith("http") else ""

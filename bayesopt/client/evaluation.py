@@ -14,28 +14,29 @@ from bayesopt.study import State, Trial
 if TYPE_CHECKING:
     from bayesopt.client.study import Study
 
-Objective = Callable[..., object]  # of the params, and perhaps of `report`; it returns a number or a dict
+Objective = Callable[..., object]  # of the params, and perhaps of `report` and `trial`; it returns a number or a dict
 Evaluator = Callable[[Trial], object]  # it returns the same, or an Outcome; an exception fails the trial
 
 
 def evaluator(study: "Study", f: Objective) -> Evaluator:
     if not callable(f):
         raise InvalidArgument(f"f: expected a function of the parameters, got {shown(f)}")
+    further: list[str] = []
     with suppress(ValueError):  # some built-in functions have no signature
-        if "report" in inspect.signature(f).parameters:
-            return partial(_reporting, f, study)
-    return partial(_plainly, f)
+        further = list(inspect.signature(f).parameters)[1:]
+    call = partial(_called, f, "trial" in further)
+    return partial(_reporting, call, study) if "report" in further else call
 
 
 class _Stop(BaseException):
     """Not an Exception, so that it passes through the function's own handlers."""
 
 
-def _plainly(f: Objective, trial: Trial) -> object:
-    return f(dict(trial.params))
+def _called(f: Objective, wants_trial: bool, trial: Trial, **extras: object) -> object:
+    return f(dict(trial.params), **extras, **({"trial": trial} if wants_trial else {}))
 
 
-def _reporting(f: Objective, study: "Study", trial: Trial) -> object:
+def _reporting(call: Callable[..., object], study: "Study", trial: Trial) -> object:
     is_server_away = False
 
     def report(step: float, value: float) -> None:
@@ -47,7 +48,7 @@ def _reporting(f: Objective, study: "Study", trial: Trial) -> object:
             is_server_away = True  # the run goes on without advice, rather than wait at every step or die
 
     try:
-        return f(dict(trial.params), report=report)
+        return call(trial, report=report)
     except _Stop:
         return Outcome(State.STOPPED)
 

@@ -16,11 +16,12 @@ from google.protobuf import json_format
 from bayesopt import limits
 from bayesopt.client import arguments
 from bayesopt.client.connection import Connection
-from bayesopt.errors import InvalidArgument, shown
+from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.space import Space
 from bayesopt.space.values import require_known
 from bayesopt.study import Summary
 from bayesopt.v1 import service_pb2 as pb
-from bayesopt.v1 import study_pb2
+from bayesopt.v1 import space_pb2, study_pb2
 from bayesopt.wire.bodies import JSON
 from bayesopt.wire.study import read_summary
 
@@ -61,6 +62,20 @@ def _as_csv(frame: Any) -> bytes:
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
     frame = frame.reset_index(levels) if levels else frame
     return str(frame.to_csv(index=False)).encode()
+
+
+def candidates_of(given: object, space: Space) -> space_pb2.Candidates | None:
+    """From a list of params, a data frame or a sheet's path."""
+    if given is None:
+        return None
+    from bayesopt.space.candidates import Candidates  # these need NumPy, which would slow every command
+    from bayesopt.tables import candidates
+    from bayesopt.wire.candidates import candidates_message
+
+    with about("candidates"):
+        if isinstance(given, str | os.PathLike):
+            return candidates_message(candidates.read(read(given, limits.FILE_BYTES), space))
+        return candidates_message(Candidates.of(given, space))
 
 
 def read_archive(path: FilePath) -> study_pb2.Archive:

@@ -62,11 +62,21 @@ class Study:
         return read_summary(self._connection.call(pb.GetStudyRequest(study=self._id)).study)
 
     def update(self, **rules: Any) -> None:
-        """Replace any of budget, lease, constraints, outcome_constraints and track. None lifts one."""
+        """Replace any of budget, lease, constraints, outcome_constraints, track, target, bounds and candidates.
+
+        None lifts one.
+        """
         require_known(rules, UPDATABLE, "rule")
-        rules |= {name: arguments.names(name, rules[name]) for name in rules.keys() - {"budget", "lease"}}
-        wanted = definition_message(replace(self.definition, **rules))
-        request = pb.UpdateStudyRequest(study=self._id, definition=wanted, update_mask={"paths": rules})
+        present, paths = self.definition, list(rules)
+        candidates = files.candidates_of(rules.pop("candidates", None), present.space)
+        rules |= {
+            name: arguments.names(name, rules[name]) for name in rules.keys() - {"budget", "lease", "target", "bounds"}
+        }
+        rules |= {name: {} for name in ("target", "bounds") if rules.get(name, {}) is None}
+        wanted = definition_message(replace(present, **rules))
+        request = pb.UpdateStudyRequest(
+            study=self._id, definition=wanted, update_mask={"paths": paths}, candidates=candidates
+        )
         self._definition = read_summary(self._connection.call(request).study).definition
 
     def update_space(self, changes: Mapping[str, Parameter], backfill: Mapping[str, Value] | None = None) -> None:
@@ -180,6 +190,10 @@ class Study:
         """Drop a trial that was not run or was lost to bad luck. With `retry`, its point is offered once more."""
         return self._about(pb.CancelRequest, trial, retry=bool(retry))
 
+    def skip(self, trial: Trial | int, reason: str = "") -> Trial:
+        """Cancel a trial that cannot be run, and never offer its point again. It teaches nothing."""
+        return self._about(pb.CancelRequest, trial, skip=True, reason=arguments.text("reason", reason))
+
     def heartbeat(self, trial: Trial | int) -> Trial:
         """Renew a running trial's lease."""
         return self._about(pb.HeartbeatRequest, trial)
@@ -257,15 +271,22 @@ class Study:
         return self._about(pb.GetTrialRequest, number)
 
     def trials(
-        self, state: str | None = None, tag: str | None = None, order_by: str = "number", limit: int | None = None
+        self,
+        state: str | None = None,
+        tag: str | None = None,
+        order_by: str = "number",
+        limit: int | None = None,
+        attrs: Mapping[str, Value] | None = None,
     ) -> list[Trial]:
-        """All trials, or those in one state or with a tag; by "number" or a metric, reversed by a leading "-"."""
+        """All trials, or those in a state, with a tag or with these attrs; by "number" or a metric. "-" reverses it."""
         if state is not None and state not in list(State):
             raise InvalidArgument(f"state: {shown(state)} is not one of {', '.join(State)}")
         with about("limit"):
             limit = None if limit is None else as_integer(limit, 0, 2**31 - 1)
         filters = {"tag": arguments.text("tag", tag), "order_by": arguments.text("order_by", order_by)}
-        return self._trials(limit, state=STATE_NUMBERS[State(state)] if state else None, **filters)
+        return self._trials(
+            limit, state=STATE_NUMBERS[State(state)] if state else None, attrs=arguments.attrs_of(attrs), **filters
+        )
 
     def best(self, metric: str | None = None) -> Trial | None:
         """The best observed feasible trial, if there is one. Several objectives need a `metric`."""
@@ -277,12 +298,16 @@ class Study:
         pages = self._connection.pages(pb.ListParetoRequest(study=self._id))
         return [self._trial(message) for page in pages for message in page.trials]
 
-    def recommend(self, metric: str | None = None) -> Prediction | None:
+    def recommend(self, metric: str | None = None, fixed: Mapping[str, Value] | None = None) -> Prediction | None:
         """The settings that the model trusts most, or None until some are 95% likely to keep the outcome constraints.
 
         Under noise, use this and not `best`. Several objectives are balanced, unless `metric` names one.
+        With `fixed`, the other settings are the best given these.
         """
-        response = self._connection.call(pb.RecommendRequest(study=self._id, metric=arguments.text("metric", metric)))
+        request = pb.RecommendRequest(
+            study=self._id, metric=arguments.text("metric", metric), fixed=arguments.params_of(fixed)
+        )
+        response = self._connection.call(request)
         return read_prediction(response.prediction, self._definition) if response.HasField("prediction") else None
 
     def importances(self, metric: str | None = None) -> Importances:
@@ -364,6 +389,7 @@ class Study:
         dict, whose undeclared names are kept as attrs. An exception fails its trial, unless the first three calls all
         raise or settings that worked before fail too: then those trials are cancelled and the exception is raised.
         If `f` has a parameter named `report`, calling `report(step, value)` ends it early when that is advised.
+        A further parameter named `trial` gets the Trial, with its number.
         """
         with about("n"):
             count = as_integer(n, low=0)

@@ -39,11 +39,18 @@ class Batch:
 
     def __init__(self, history: History, wanted: Wanted, shunned: list[Params]) -> None:
         self.history, self.encoding, self._wanted, self._shunned = history, history.encoding, wanted, shunned
-        self.region = Region(history.encoding, history.definition.comparisons, wanted.fixed, tuple(wanted.fixed))
+        self.region = history.whole_region.fixing(wanted.fixed)
+        self.has_given_up = False
         self.level: float | None = None  # as a coordinate on the fidelity's axis
         self.suggestions: list[Suggestion] = []
         self.pending = history.units[history.rows(State.QUEUED, State.RUNNING)]
-        self._under_way = set(self.encoding.keys(self.encoding.snap(self.pending)))
+        self.skipped = history.units[sorted(history.skipped)]
+        self._under_way = set(self.encoding.keys(self.encoding.snap(np.vstack([self.pending, self.skipped]))))
+        if history.skipped:  # until a later trial has a result, the search also keeps away from them
+            latest = history.rows(State.COMPLETED).max(initial=-1)
+            self.pending = np.vstack(
+                [history.units[sorted(row for row in history.skipped if row > latest)], self.pending]
+            )
         # Once replicates have shown noise, measuring a point again can be the best use of a trial.
         self._tried = () if history.is_noisy else history.taken
         for number, trial in sorted(history.queued.items()):

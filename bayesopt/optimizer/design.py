@@ -1,7 +1,6 @@
 """Points that fill the space, for when there is no model to ask."""
 
 from collections.abc import Iterator
-from itertools import islice
 
 import numpy as np
 
@@ -11,7 +10,7 @@ from bayesopt.optimizer.batch import Batch
 from bayesopt.optimizer.portfolio import portfolio
 from bayesopt.study import Origin, State
 from bayesopt.surrogate.history import History
-from bayesopt.surrogate.region import GRID_SLICES
+from bayesopt.surrogate.listing import GaveUp
 
 _CANDIDATES = 64
 _NEIGHBOURS = 200  # the latest points that a new one keeps away from
@@ -46,7 +45,7 @@ def _candidates(batch: Batch, earlier: int) -> Iterator[Array]:
     """Pools to try in turn: the usual one, then ever more thorough ones for a region that is nearly used up."""
     history, encoding, random = batch.history, batch.encoding, batch.random()
     has_failed_to_start = len(history.rows(State.CANCELLED, State.FAILED)) > 2 and not history.feasible.any()
-    if earlier < max(start(history), _NARROW_POINTS) and history.definition.objectives and not has_failed_to_start:
+    if earlier < max(start(history), _NARROW_POINTS) and history.definition.explore is None and not has_failed_to_start:
         if encoding.fidelity and earlier == 1:  # the first point again, to compare a cheap run with a real one
             yield batch.real_region.project_feasible(np.vstack([history.units, batch.pending])[:1], random)
         hint = _hint(history, earlier)
@@ -61,12 +60,19 @@ def _candidates(batch: Batch, earlier: int) -> Iterator[Array]:
         yield batch.real_region.project_feasible(draws, random, overshoot=1)
     yield batch.real_region.sample(_CANDIDATES, random)
     yield batch.real_region.sample(16 * _CANDIDATES, random)
-    yield from islice(batch.real_region.grid(), GRID_SLICES + len(history) // 1000)
+    try:
+        yield from batch.real_region.every_point()
+    except GaveUp:
+        batch.has_given_up = True
 
 
 def _portfolio(history: History) -> Array:
     older = history.older[history.definition.targets[0]]
-    return portfolio(history.encoding, older) if older else history.units[:0]
+    return (
+        portfolio(history.encoding, older)
+        if older and history.definition.targets[0] not in history.definition.target
+        else history.units[:0]
+    )
 
 
 def _hint(history: History, earlier: int) -> Array:

@@ -1,40 +1,19 @@
 """Which fidelity the next trial runs at: the one that teaches most about the real thing for its cost."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from bayesopt.gp.arrays import Array
 from bayesopt.optimizer.batch import Batch
 from bayesopt.study import State
-from bayesopt.surrogate.model import Moments, Surrogate
 from bayesopt.surrogate.surrogates import Surrogates
 
 # Costs are in real runs.
-_SHARES = (0.04, 0.12, 0.3)  # the cheap levels on offer
-_FIRST_SHARE = (
-    0.12  # until real runs show more: training at this share mostly ranks settings well, and at half of it not
-)
+_SHARES = (0.12, 0.3)  # the cheap levels. Training at a tenth mostly ranks settings well, and at a twentieth not.
 _OVERHEAD = 0.08  # which even the cheapest run is taken to add, since one is also a step of the search
-_FIRST_PREVIEWS, _PREVIEWS = 1.0, 2.0  # what is spent on them before the second real run, and before each later one
+_PREVIEWS = 1.0  # what is spent on them before the next real run
 _MOST_PREVIEWS = 24  # in a row, however cheap, so that `best` is never stale
 _PROBES = 64
 _PROBE_STEP = 0.2
-
-
-@dataclass(frozen=True)
-class Glimpse:
-    """The real thing, with only the variance that a preview at this shortfall could take away."""
-
-    surrogate: Surrogate
-    shortfall: float
-
-    def moments(self, units: Array) -> Moments:
-        return self.surrogate.learnable(units, self.shortfall)[0]
-
-    def covariances(self, units: Array) -> Array:
-        roots = np.sqrt(self.surrogate.learnable(units, self.shortfall)[1])
-        return np.asarray(self.surrogate.covariances(units) * roots[:, :, None] * roots[:, None])
 
 
 def level(batch: Batch, surrogates: Surrogates | None = None) -> float | None:
@@ -51,10 +30,10 @@ def level(batch: Batch, surrogates: Surrogates | None = None) -> float | None:
     if not len(real) or history.cheap_runs_mislead:
         return fidelity.highest
     since_real = shares[real[-1] + 1 :]
-    if since_real.sum() >= (_FIRST_PREVIEWS if len(real) == 1 else _PREVIEWS) or len(since_real) >= _MOST_PREVIEWS:
+    if since_real.sum() >= _PREVIEWS or len(since_real) >= _MOST_PREVIEWS:
         return fidelity.highest
     if surrogates is None or len(real) <= 2:
-        return float(fidelity.at_shares(np.array([_FIRST_SHARE]))[0])
+        return float(fidelity.at_shares(np.array(_SHARES))[0])
     levels = np.union1d(fidelity.at_shares(np.array(_SHARES)), fidelity.highest)
     return float(levels[_value_for_cost(batch, surrogates, levels).argmax()])
 
@@ -68,7 +47,7 @@ def levels_to_try(batch: Batch) -> list[float | None]:
 
 def _value_for_cost(batch: Batch, surrogates: Surrogates, levels: Array) -> Array:
     """For each level: the share of the doubt near the best result that a run would remove, over its cost."""
-    fidelity, surrogate = batch.encoding.fidelity, surrogates.metrics[surrogates.definition.objectives[0]]
+    fidelity, surrogate = batch.encoding.fidelity, surrogates.metrics[surrogates.definition.targets[0]]
     assert fidelity is not None
     best = surrogate.results.units[surrogate.results.losses.argmin()]
     probes = batch.real_region.clipped(best + _PROBE_STEP * batch.random().standard_normal((_PROBES, len(best))))

@@ -97,9 +97,15 @@ def _spaced(batch: Batch, surrogates: Surrogates, found: Candidates, acquisition
     """Without those that nearly repeat a trial, unless they are predicted to improve on the best."""
     if batch.history.is_noisy or not found:
         return found
-    previews = surrogates.metrics[surrogates.definition.objectives[0]].results.previews
+    previews = surrogates.metrics[surrogates.definition.targets[0]].results.previews
     known = np.vstack(
-        [surrogates.units, surrogates.failed, surrogates.stopped, *([previews.units] if previews else [])]
+        [
+            surrogates.units,
+            surrogates.failed,
+            surrogates.stopped,
+            batch.skipped,
+            *([previews.units] if previews else []),
+        ]
     )
     as_run, gain = batch.as_run(found.units), acquisition.gain
     is_kept = batch.encoding.farthest_gaps(as_run, known).min(axis=1) > _SPACING

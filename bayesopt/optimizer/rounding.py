@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesopt.gp.arrays import Array, Mask
 from bayesopt.space import Float, Params
-from bayesopt.space.constraints import Comparison
+from bayesopt.space.rules import Comparison, Relation, leaves
 from bayesopt.surrogate.axes import RangeAxis
 from bayesopt.surrogate.region import Region
 
@@ -24,7 +24,7 @@ def roundings(region: Region, unit: Array, worth: Callable[[Array], Array] | Non
     exact = region.params(unit)
     if exact is None:
         return
-    rates = _rates(region, exact)
+    rates = {} if region.catalogue else _rates(region, exact)
     for resolution in _RESOLUTIONS if rates else ():
         rounded = _rounded(region, exact, rates, resolution)
         if rounded is None:
@@ -45,7 +45,7 @@ def _rates(region: Region, params: Params) -> dict[str, float]:
         if value not in (parameter.low, parameter.high):
             rates[name] = axis.rate(value)
     # Parts of a total need the same last digit.
-    for comparison in region.comparisons:
+    for comparison in _comparisons(region, params):
         parts = rates.keys() & comparison.names if comparison.is_equality else set()
         rates |= dict.fromkeys(parts, min((rates[name] for name in parts), default=0))
     return rates
@@ -53,7 +53,7 @@ def _rates(region: Region, params: Params) -> dict[str, float]:
 
 def _rounded(region: Region, exact: Params, rates: dict[str, float], resolution: float) -> Params | None:
     """To the nearest digit or, if that breaks a constraint, to one nearby."""
-    ways = _DITHERS if region.comparisons else 1
+    ways = _DITHERS if region.rules else 1
     offsets = np.random.default_rng(0).uniform(-1, 1, (len(rates), ways)) * np.linspace(0.5, 1.5, ways)
     offsets[:, 0] = 0
     columns = {}
@@ -62,11 +62,18 @@ def _rounded(region: Region, exact: Params, rates: dict[str, float], resolution:
         parameter = region.encoding.space[name]
         columns[name] = np.array([_rounded_value(parameter, exact[name], decimals, offset) for offset in own_offsets])
     is_valid = np.ones(ways, dtype=bool)
-    for comparison in region.comparisons:
+    for comparison in _comparisons(region, exact):
         is_valid &= _is_kept(comparison, exact, columns)
     if not is_valid.any():
         return None
-    return exact | {name: float(column[is_valid.argmax()]) for name, column in columns.items()}
+    rounded = exact | {name: float(column[is_valid.argmax()]) for name, column in columns.items()}
+    return rounded if all(rule.holds(rounded) for rule in region.rules) else None
+
+
+def _comparisons(region: Region, params: Params) -> list[Comparison]:
+    """Those that hold at this point, and so are to be kept."""
+    found = (leaf for rule in region.rules for leaf in leaves(rule))
+    return [leaf for leaf in found if isinstance(leaf, Comparison) and leaf.holds(params)]
 
 
 def _rounded_value(parameter: Any, value: float, decimals: int, offset: float) -> float:
@@ -85,6 +92,8 @@ def _is_kept(comparison: Comparison, exact: Params, columns: dict[str, Array]) -
     for name in values.keys() & comparison.names:
         is_unchanged = is_unchanged & (values[name] == exact[name])
         is_binary = is_binary & (values[name] % _BINARY_STEP == 0)
+    if comparison.relation in (Relation.BELOW, Relation.UNEQUAL):
+        return np.asarray(is_unchanged | comparison.holds(values))
     if comparison.is_equality:
         return np.asarray(is_unchanged | (abs(excess) <= _SPARE * size))
     return np.asarray(is_unchanged | (excess <= np.where(is_binary, 0, -_SPARE * size)))

@@ -13,6 +13,7 @@ from bayesopt.surrogate.region import Region
 from bayesopt.surrogate.sampling import log_uniform
 
 _ANYWHERE, _NEAR_LEADERS, _NEAR_CANDIDATES = 80, 128, 64  # how many candidates of each kind
+_LISTED_ANYWHERE, _LISTED_NEARBY, _LISTED_TURNS, _LISTED_KEPT = 2000, 400, 4, 400  # where a study has a list of its own
 _OVERSHOOT = 0.25  # of the box on each side, and then clipped: the best settings often lie on bounds
 _LEADER_STEPS = (0.003, 0.6)  # as shares of an axis, drawn evenly on a log scale
 _MUTATION_STEP = 0.1
@@ -60,6 +61,8 @@ class Search:
     random: np.random.Generator
 
     def around(self, leaders: Array) -> Candidates:
+        if self.region.catalogue:
+            return self._among_listed(leaders)
         encoding = self.region.encoding
         steps = log_uniform(*_LEADER_STEPS, (_NEAR_LEADERS, 1), self.random)
         none_yet = Candidates(leaders[:0], np.zeros(0))
@@ -74,8 +77,27 @@ class Search:
             found = self._joined(found, self._climbed(found.units[:_CLIMBERS]))
         return found
 
+    def _among_listed(self, leaders: Array) -> Candidates:
+        """A sample of the study's own candidates, then those nearest the leaders, and then those nearest the best."""
+        listed, found = self.region.listed, Candidates(leaders[:0], np.zeros(0))
+        is_seen = np.zeros(len(listed), dtype=bool)
+        rows = self.random.choice(len(listed), min(len(listed), _LISTED_ANYWHERE), replace=False)
+        for turn in range(_LISTED_TURNS):
+            is_seen[rows] = True
+            found = self._with(found, self.wanted(listed[rows]))
+            if is_seen.all():
+                break
+            centre = found.units[0] if turn and found else leaders[0]
+            distances = np.where(is_seen, np.inf, self.region.encoding.distances(listed, centre))
+            rows = distances.argpartition(_LISTED_NEARBY)[:_LISTED_NEARBY]
+            rows = rows[~is_seen[rows]]
+        return Candidates(found.units[:_LISTED_KEPT], found.worth[:_LISTED_KEPT])
+
     def _joined(self, found: Candidates, units: Array) -> Candidates:
-        new = self.wanted(self.region.project_feasible(units.clip(self.box.low, self.box.high), self.random))
+        inside = self.region.project_feasible(units.clip(self.box.low, self.box.high), self.random)
+        return self._with(found, self.wanted(inside))
+
+    def _with(self, found: Candidates, new: Array) -> Candidates:
         if not len(new):
             return found
         worth = np.append(found.worth, self.acquisition(new))
@@ -104,7 +126,7 @@ class Search:
         """All starts climb in one run, each in units of the spacing of the results around it."""
         region = self.region
         free = self._climbing_coordinates()
-        starts = starts[:1] if region.comparisons or len(free) * len(starts) > _CLIMBING_COORDINATES else starts
+        starts = starts[:1] if region.rules or len(free) * len(starts) > _CLIMBING_COORDINATES else starts
         third_nearest = np.sort(cdist(starts[:, free], self.known[:, free]))[:, :3][:, -1:]
         spacing = third_nearest.clip(1e-4, 0.3) / 2
         nudges = np.zeros((1 + len(free), 1, starts.shape[1]))
@@ -123,16 +145,17 @@ class Search:
         def constraint(kind: str, rows: Mask) -> Any:
             return {
                 "type": kind,
-                "fun": lambda flat: region.constraints.slack(placed(flat))[0, rows] / spacing[0],
-                "jac": lambda flat: region.constraints.slopes(placed(flat))[0, rows][:, free],
+                "fun": lambda flat: region.rulebook.slack(placed(flat))[0, rows] / spacing[0],
+                "jac": lambda flat: region.rulebook.slopes(placed(flat))[0, rows][:, free],
             }
 
         start, low, high = (
             (each / spacing).ravel() for each in (starts[:, free], self.box.low[free], self.box.high[free])
         )
         bounds = list(zip(low.tolist(), high.tolist(), strict=True))
-        if region.comparisons:
-            kinds = {"eq": region.constraints.is_equality, "ineq": ~region.constraints.is_equality}
+        binding = region.rulebook.choose(starts)[1][0] if region.rules else np.zeros(0, dtype=bool)
+        if binding.any():
+            kinds = {"eq": binding & region.rulebook.is_equality, "ineq": binding & ~region.rulebook.is_equality}
             rules = [constraint(kind, rows) for kind, rows in kinds.items() if rows.any()]
             options: Any = {"maxiter": _CLIMBING_EVALUATIONS, "ftol": 1e-3}
             found = minimize(descent, start, (), "SLSQP", jac=True, bounds=bounds, constraints=rules, options=options).x

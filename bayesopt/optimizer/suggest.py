@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from itertools import islice
+from typing import NamedTuple
 
 import numpy as np
 
@@ -20,17 +21,23 @@ _SEARCHES = 8  # a larger batch takes several points from each
 _PLATE_ATTEMPTS = 12
 
 
-def suggest(history: History, state: OptimizerState, wanted: Wanted) -> tuple[list[Suggestion], OptimizerState]:
-    """Queued points and then new ones, fewer only if the space runs out; and the state to pass in next time."""
-    attempts: list[tuple[list[Suggestion], OptimizerState]] = []
+class Suggestions(NamedTuple):
+    points: list[Suggestion]
+    state: OptimizerState  # to pass in next time
+    has_given_up: bool  # some points are missing, though they may exist
+
+
+def suggest(history: History, state: OptimizerState, wanted: Wanted) -> Suggestions:
+    """Queued points and then new ones, fewer only if the space runs out."""
+    attempts: list[Suggestions] = []
     shunned: list[Params] = []
     for _ in range(_PLATE_ATTEMPTS):
         batch = Batch(history, wanted, shunned)
-        attempts.append((batch.suggestions, _fill(batch, state)))
+        attempts.append(Suggestions(batch.suggestions, _fill(batch, state), batch.has_given_up))
         if not batch.missing or not batch.shared:
             break
         shunned.append(batch.shared)  # too few points are left with these shared values
-    return max(attempts, key=lambda attempt: len(attempt[0]))
+    return max(attempts, key=lambda attempt: len(attempt.points))
 
 
 def _fill(batch: Batch, state: OptimizerState) -> OptimizerState:
@@ -79,7 +86,7 @@ def _take_from_model(batch: Batch, state: OptimizerState) -> OptimizerState:
 
 def _proposal(batch: Batch, fits: Fits, trust_region: TrustRegion, count: int) -> Proposal:
     objectives = batch.history.definition.objectives
-    if not objectives:
+    if batch.history.definition.explore is not None:
         return proposals.informative(batch, fits.main, count)
     if trust_region.aim is Aim.GAP:
         return proposals.remote(batch, fits.main, count)

@@ -27,14 +27,14 @@ class Term(NamedTuple):
     score: Callable[[Moments], Array]
 
 
-class Objective(Predictor, Protocol):
+class JointPredictor(Predictor, Protocol):
     def covariances(self, units: Array) -> Array: ...
 
 
 class Gain(NamedTuple):
     """The factor that the objectives decide together."""
 
-    surrogates: Sequence[Objective]
+    surrogates: Sequence[JointPredictor]
     score: Callable[[Sequence[Moments]], Array]
     loss_per_target: float = np.inf  # near the best, with one objective
 
@@ -50,6 +50,7 @@ class Improvement:
     best: Array  # (s, 1)
     noise: Array  # (s, 1)
     variance_scale: float = 1.0
+    room: Array | None = None  # (s, 1): the most that can be gained, if the metric has a bound
 
     def __call__(self, moments: Sequence[Moments]) -> Array:
         ((means, variances),) = moments
@@ -58,7 +59,10 @@ class Improvement:
         totals = variances + self.noise + 1e-150
         hoped += np.log((variances + 1e-150) / (totals + np.sqrt(totals * self.noise)))
         predicted = np.log(-shortfalls, out=np.full(means.shape, -np.inf), where=shortfalls < 0)
-        return log_mean(_POOLING * np.logaddexp(predicted, hoped)) / _POOLING
+        gains = np.logaddexp(predicted, hoped)
+        if self.room is not None:
+            gains = -np.logaddexp(-gains, -np.log(self.room))  # a smooth minimum
+        return log_mean(_POOLING * gains) / _POOLING
 
 
 def log_mean(logarithms: Array) -> Array:

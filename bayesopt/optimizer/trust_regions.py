@@ -137,7 +137,7 @@ class TrustRegions:
             return np.zeros(0, dtype=bool)
         units = self._data.history.units
         halfway = np.where(self._encoding.is_category, units[rows], (units[rows] + units[better]) / 2)
-        surrogate = surrogates.metrics[surrogates.definition.objectives[0]]
+        surrogate = surrogates.metrics[surrogates.definition.targets[0]]
         here, between = np.split(surrogate.moments(np.vstack([units[rows], halfway])).means.mean(axis=0), 2)
         differ_in_choice = (units[rows] != units[better])[:, self._encoding.categories].any(axis=1)
         return np.asarray((between > here) | differ_in_choice)
@@ -151,7 +151,8 @@ class TrustRegions:
 
 def _merits(data: TrainingData, random: np.random.Generator) -> Array:
     """One number for each trial, lower for the better; infeasible ones come last. Objectives get random weights."""
-    columns = [data.results[metric].losses for metric in data.history.definition.targets]
+    definition = data.history.definition
+    columns = [-data.history.margins()] if definition.has_only_limits else list(map(data.losses, definition.targets))
     merits = columns[0]
     if len(columns) > 1:
         scaled = [(losses - np.nanmin(losses)) / (np.nanmax(losses) - np.nanmin(losses) or 1) for losses in columns]

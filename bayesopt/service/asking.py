@@ -1,7 +1,6 @@
 """Handing out trials: plan outside any transaction, then write briefly."""
 
 import logging
-import math
 from dataclasses import replace
 
 from bayesopt import limits
@@ -9,14 +8,12 @@ from bayesopt.errors import Conflict, Exhausted, InvalidArgument, about, shown
 from bayesopt.optimizer import Wanted
 from bayesopt.service import presence
 from bayesopt.service.context import InStudy
+from bayesopt.service.feasibility import fixed_values
 from bayesopt.service.jobs import Plan
 from bayesopt.space.values import as_integer, as_label, identity, require_known
 from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.study import Origin, State, Trial
-from bayesopt.surrogate.encoding import Encoding
-from bayesopt.surrogate.region import LISTED_POINTS, Region
 from bayesopt.v1 import service_pb2 as pb
-from bayesopt.wire.space import read_params
 from bayesopt.wire.study import trial_message
 
 log = logging.getLogger(__name__)
@@ -87,10 +84,7 @@ def _wanted(request: pb.AskRequest, study: StoredStudy) -> Wanted:
         return Wanted(count)
     with about("same"):
         require_known(request.same, space, "parameter")
-    with about("fixed"):
-        fixed = space.accept_pins(read_params(request.fixed))
-    if fixed and (study.definition.comparisons or space.is_conditional):
-        Region(Encoding(space), study.definition.comparisons, fixed, tuple(fixed)).require_points()
+    fixed = fixed_values(study.definition, request.fixed)
     return Wanted(count, fixed, tuple(name for name in dict.fromkeys(request.same) if name not in fixed))
 
 
@@ -128,7 +122,7 @@ def _starts(transaction: Transaction, study: StoredStudy, wanted: Wanted, plan: 
     if study.defined_at > plan.revision or (len(suggestions) < count and not plan.is_all_there_is):
         raise _Outdated
     if not suggestions:
-        raise Exhausted(_why_none_is_left(study, wanted))
+        raise Exhausted(_why_none_is_left(study, wanted, plan))
     queued = [transaction.trial(study, each.queued) for each in suggestions if each.queued]
     fresh = [
         Trial(number, State.RUNNING, each.params, origin=each.origin, reason=each.reason, expected=each.expected)
@@ -139,23 +133,21 @@ def _starts(transaction: Transaction, study: StoredStudy, wanted: Wanted, plan: 
     return [Change(trial, trial.entering(State.RUNNING)) for trial in queued] + [Change(None, trial) for trial in fresh]
 
 
-def _why_none_is_left(study: StoredStudy, wanted: Wanted) -> str:
-    """Only a space small enough to list is known to be used up."""
-    space = study.definition.space
+def _why_none_is_left(study: StoredStudy, wanted: Wanted, plan: Plan) -> str:
     which = f"study {shown(study.name)}" + " with these fixed values" * bool(wanted.fixed)
-    points = math.prod(parameter.size or math.inf for name, parameter in space.items() if name not in wanted.fixed)
-    if study.definition.comparisons and points > LISTED_POINTS:
+    if plan.has_given_up:
         return (
             f"found no untried point of {which} that meets the constraints. There are too many points to check them "
             "all, so some may be left; enqueue any that you know"
         )
-    return f"every point of {which} has been tried or is running"
+    kind = "candidate" if study.definition.candidate_count else "point"
+    return f"every {kind} of {which} has been tried or is running"
 
 
 def _taken_meanwhile(transaction: Transaction, study: StoredStudy, plan: Plan, fresh: list[Trial]) -> bool:
     """Only duplicates outdate a plan. Demanding an unchanged study would starve the asks of a busy one."""
     changed, _ = transaction.changed_trials(study, plan.revision, limit=study.revision)
-    taken = {_point(trial) for trial in changed if trial.state not in (State.CANCELLED, State.EXPIRED)}
+    taken = {_point(trial) for trial in changed if trial.skipped or trial.state not in (State.CANCELLED, State.EXPIRED)}
     return bool(taken) and any(_point(trial) in taken for trial in fresh)
 
 

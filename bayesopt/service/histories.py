@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from itertools import islice
 
+from bayesopt.service.feasibility import stored_candidates
 from bayesopt.storage import Store, StoredStudy
 from bayesopt.surrogate.history import RECENT_CURVES, History
 
@@ -39,7 +40,8 @@ class Histories:
                 with self._store.read() as transaction:
                     study = transaction.study(study_id)
                     if entry.history is None or entry.problem != study.problem:
-                        entry.history = History(study.definition, transaction.older_results(study))
+                        candidates = stored_candidates(transaction.candidates(study))
+                        entry.history = History(study.definition, transaction.older_results(study), candidates)
                         entry.revision, entry.problem = 0, study.problem
                     trials, revision = transaction.changed_trials(study, entry.revision, _TRIALS_PER_READ)
                     if any(trial.number > study.trial_count - RECENT_CURVES for trial in trials):

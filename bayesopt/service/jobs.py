@@ -31,13 +31,14 @@ class Plan:
     suggestions: list[Suggestion]
     optimizer_state: OptimizerState
     is_all_there_is: bool
+    has_given_up: bool  # then there may be more, which it could not find
 
 
 def plan(histories: Histories, study_id: str, wanted: Wanted) -> Plan:
     with histories.current(study_id) as (study, history):
         wanted = replace(wanted, count=int(min(wanted.count, study.budget_left)))
-        suggestions, state = suggest(history, OptimizerState.from_json(study.optimizer_state), wanted)
-        return Plan(study.revision, suggestions, state, is_all_there_is=len(suggestions) < wanted.count)
+        suggestions, state, has_given_up = suggest(history, OptimizerState.from_json(study.optimizer_state), wanted)
+        return Plan(study.revision, suggestions, state, len(suggestions) < wanted.count, has_given_up)
 
 
 def is_hopeless(histories: Histories, study_id: str, params: Params, curve: Curve) -> bool:

@@ -7,10 +7,11 @@ import numpy as np
 from bayesopt.errors import InvalidArgument, about
 from bayesopt.service import pages
 from bayesopt.service.context import Context, InStudy
-from bayesopt.space.values import as_label, require_known
+from bayesopt.space.values import as_label, identity, require_known
 from bayesopt.storage.directory import ORDERS
 from bayesopt.study import Role, Trial
 from bayesopt.v1 import service_pb2 as pb
+from bayesopt.wire.space import read_params
 from bayesopt.wire.study import STATES, event_message, trial_message
 
 _LONGEST_WAIT = 20
@@ -40,7 +41,7 @@ def list_trials(context: InStudy, request: pb.ListTrialsRequest) -> pb.ListTrial
     if request.state and request.state not in STATES:
         raise InvalidArgument(f"state {request.state} is unknown")
     size, position = pages.page_size(request.page_size), pages.position(request.page_token)
-    if request.tag or request.order_by not in ("", "number"):
+    if request.tag or request.attrs or request.order_by not in ("", "number"):
         placed = list(enumerate(_selected(context, request, position, size + 1), position + 1))
     else:  # by number, which new trials cannot shift between pages
         with context.reading() as (transaction, study):
@@ -71,14 +72,25 @@ def _selected(context: InStudy, request: pb.ListTrialsRequest, offset: int, limi
         state, tag = STATES.get(request.state), _filter("tag", request.tag)
         is_filtered = state or tag or request.after
         listed = transaction.numbers(study, request.after, state, tag) if is_filtered else None
+        if request.attrs:
+            wanted: set[tuple[str, object]] = {
+                (name, identity(value)) for name, value in read_params(request.attrs).items()
+            }
+            having = {trial.number for trial in transaction.every_trial(study, state) if _has(trial, wanted)}
+            listed = sorted(having if listed is None else having.intersection(listed))
     numbers = np.arange(1, study.trial_count + 1) if listed is None else np.array(listed, dtype=int)
     keys = numbers.astype(float)
     if field != "number":
         with context.histories.current(study.id) as (_, history):
-            keys = definition.sign(field) * history.losses(field)[numbers - 1]
+            keys = history.values(field)[numbers - 1]
     chosen = numbers[np.argsort(-keys if is_reversed else keys, kind="stable")[offset : offset + limit]]
     with context.store.read() as transaction:
         return transaction.with_curves(study, transaction.numbered(transaction.study(study.id), chosen.tolist()))
+
+
+def _has(trial: Trial, attrs: set[tuple[str, object]]) -> bool:
+    """None asks for a trial without that attr."""
+    return all(identity(trial.attrs.get(name)) == value for name, value in attrs)
 
 
 def _filter(field: str, text: str) -> str:

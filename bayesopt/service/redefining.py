@@ -6,31 +6,36 @@ from difflib import get_close_matches
 
 from bayesopt.errors import Conflict, InvalidArgument, about, shown
 from bayesopt.service.context import InStudy
+from bayesopt.service.feasibility import require_satisfiable
 from bayesopt.space import Params
 from bayesopt.space.values import require_known
 from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.study import Definition, Origin, State
 from bayesopt.study.definition import UPDATABLE
-from bayesopt.surrogate.encoding import Encoding
-from bayesopt.surrogate.region import Region
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
-from bayesopt.wire.space import read_parameters, read_params
+from bayesopt.wire.candidates import with_candidates
+from bayesopt.wire.space import optional, read_parameters, read_params
 from bayesopt.wire.study import read_rule
 
 
 def update_study(context: InStudy, request: pb.UpdateStudyRequest) -> pb.UpdateStudyResponse:
     require_known(request.update_mask.paths, UPDATABLE, "field in update_mask")
 
+    listed, candidates = context.study.definition, None
+    if "candidates" in request.update_mask.paths:
+        listed, candidates = with_candidates(listed, optional(request, "candidates"))
+
     def updated(old: Definition) -> Definition:
-        new = replace(old, **{name: read_rule(request.definition, name) for name in request.update_mask.paths})
+        names = set(request.update_mask.paths) - {"candidates"}
+        new = replace(listed, **{name: read_rule(request.definition, name) for name in names})
         _require_no_misspelling(old, new)
         if "track" in request.update_mask.paths:
             return new
         # Workers go on reporting a metric whose constraint was dropped.
         return replace(new, track=new.track + tuple(metric for metric in old.metrics if metric not in new.metrics))
 
-    return pb.UpdateStudyResponse(study=_redefine(context, request, updated, {}))
+    return pb.UpdateStudyResponse(study=_redefine(context, request, updated, {}, candidates))
 
 
 def update_space(context: InStudy, request: pb.UpdateSpaceRequest) -> pb.UpdateSpaceResponse:
@@ -43,11 +48,6 @@ def update_space(context: InStudy, request: pb.UpdateSpaceRequest) -> pb.UpdateS
         return replace(old, space=space)
 
     return pb.UpdateSpaceResponse(study=_redefine(context, request, updated, backfill))
-
-
-def require_satisfiable(definition: Definition) -> None:
-    if definition.comparisons:
-        Region(Encoding(definition.space), definition.comparisons).require_points()
 
 
 def require_same_definition(study: StoredStudy, seen: StoredStudy) -> None:
@@ -70,15 +70,22 @@ def _redefine(
     request: pb.UpdateStudyRequest | pb.UpdateSpaceRequest,
     updated: Callable[[Definition], Definition],
     backfill: Params,
+    new_candidates: bytes | None = None,
 ) -> study_pb2.Study:
     seen = context.study
     definition = updated(seen.definition)
-    require_satisfiable(definition)  # a search, so not inside the transaction
+    is_same = definition.space == seen.definition.space and definition.constraints == seen.definition.constraints
+    if new_candidates is not None or not is_same:
+        with context.store.read() as transaction:
+            candidates = transaction.candidates(seen) if new_candidates is None else new_candidates
+        require_satisfiable(definition, candidates)  # a search, so not inside a transaction
 
     def apply() -> None:
         require_same_definition(study, seen)
         if definition != study.definition:
             redefined = transaction.redefine(study, definition)
+            if new_candidates is not None:
+                transaction.keep_candidates(study, new_candidates)
             if redefined.problem != study.problem:
                 transaction.save(redefined, list(_revisions(transaction, redefined, backfill)), optimizer_state={})
 

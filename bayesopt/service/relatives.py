@@ -17,6 +17,7 @@ from bayesopt.v1 import study_pb2
 
 _SEARCHED = 10_000  # of the caller's studies, the latest
 _SEARCHED_FOR_A_HINT = 200  # every new study gets one, so it must be quick
+_HINTED = 3
 _ALIKE = 0.5  # the least share of the larger space's parameters that two studies have in common
 
 
@@ -36,10 +37,8 @@ def list_related(context: InStudy, request: pb.ListRelatedRequest) -> pb.ListRel
 def inheritance(transaction: Transaction, caller: Caller, definition: Definition) -> Inheritance:
     """For a new study."""
     if not definition.learn_from:
-        names = list(_related(transaction, caller, definition, _SEARCHED_FOR_A_HINT))
-        hint = (
-            f'related studies exist: {shown(names)}. A study made with learn_from="related" starts from their results'
-        )
+        names = list(_related(transaction, caller, definition, _SEARCHED_FOR_A_HINT))[:_HINTED]
+        hint = f'related studies exist: {shown(names)}. With learn_from="related", a study starts from their results'
         return Inheritance(definition, [], [hint] if names else [])
     if definition.learn_from == (RELATED,) and not access.find(transaction, caller, RELATED):
         lessons = _of_related(transaction, caller, definition)

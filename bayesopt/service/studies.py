@@ -10,21 +10,23 @@ from bayesopt.errors import AlreadyExists, InvalidArgument, NotFound, Permission
 from bayesopt.service import access, relatives
 from bayesopt.service.access import Need
 from bayesopt.service.context import Context, InStudy
-from bayesopt.service.redefining import require_satisfiable
+from bayesopt.service.feasibility import require_satisfiable
 from bayesopt.space.values import as_label, as_text, require_known
 from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.storage.rows import tag_lines
 from bayesopt.study import Definition
 from bayesopt.study.summary import as_study_name
 from bayesopt.v1 import service_pb2 as pb
-from bayesopt.wire.space import read_params
+from bayesopt.wire.candidates import with_candidates
+from bayesopt.wire.space import optional, read_params
 from bayesopt.wire.study import read_definition
 
 
 def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateStudyResponse:
-    caller, definition = context.caller, read_definition(request.definition)
+    caller = context.caller
+    definition, candidates = with_candidates(read_definition(request.definition), optional(request, "candidates"))
     as_study_name(request.name.rpartition("/")[2])
-    require_satisfiable(definition)
+    require_satisfiable(definition, candidates)
     notices: list[str] = []
 
     def create() -> str:
@@ -37,7 +39,9 @@ def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateS
         definition.require_plain_objectives()
         inherited = relatives.inheritance(transaction, caller, definition)
         notices.extend(inherited.notices)
-        return new_study(context, transaction, request.name, inherited.definition, inherited.lessons).id
+        study = new_study(context, transaction, request.name, inherited.definition, inherited.lessons)
+        transaction.keep_candidates(study, candidates)
+        return study.id
 
     context.store.open(create=True)
     with context.store.write(caller.who, alone=True) as transaction:

@@ -9,7 +9,8 @@ from bayesopt.errors import AlreadyExists, Conflict, InvalidArgument, about, sho
 from bayesopt.service import access, leases
 from bayesopt.service.access import Need
 from bayesopt.service.context import Context, InStudy
-from bayesopt.service.redefining import require_same_definition, require_satisfiable
+from bayesopt.service.feasibility import require_satisfiable
+from bayesopt.service.redefining import require_same_definition
 from bayesopt.service.studies import new_study
 from bayesopt.space.values import as_text
 from bayesopt.storage import Change, StoredStudy
@@ -65,6 +66,7 @@ def export_table(context: InStudy, request: pb.ExportTableRequest) -> pb.ExportT
     limits.require(len(request.trials), limits.ADDED_ROWS, "trials")
     with context.reading() as (transaction, study):
         trials = transaction.numbered(study, request.trials) or list(transaction.every_trial(study))
+        trials = transaction.with_curves(study, trials)
     return pb.ExportTableResponse(content=writing.write(study.definition, trials, request.format or "csv"))
 
 
@@ -79,18 +81,20 @@ def export_study(context: InStudy, request: pb.ExportStudyRequest) -> pb.ExportS
             transaction.events(study, after=0, limit=study.revision),
             transaction.curves(study, None),
             transaction.older_results(study),
+            transaction.candidates(study),
         )
     return pb.ExportStudyResponse(archive=archives.archive_message(archive))
 
 
 def import_study(context: Context, request: pb.ImportStudyRequest) -> pb.ImportStudyResponse:
     archive = archives.read_archive(request.archive)
-    require_satisfiable(archive.definition)
+    require_satisfiable(archive.definition, archive.candidates)
 
     def apply() -> str:
         if access.find(transaction, context.caller, request.name):
             raise AlreadyExists(f"study {shown(request.name)} exists; import the archive under another name")
         study = new_study(context, transaction, request.name, archive.definition, archive.lessons)
+        transaction.keep_candidates(study, archive.candidates)
         changes = [Change(None, trial) for trial in archive.trials]
         transaction.save(study, changes, tags=tag_lines(archive.tags), note=archive.note)
         return transaction.restore(transaction.study(study.id), archive.events, archive.curves).id

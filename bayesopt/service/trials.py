@@ -46,11 +46,14 @@ def fail(context: InStudy, request: pb.FailRequest) -> pb.FailResponse:
 
 def cancel(context: InStudy, request: pb.CancelRequest) -> pb.CancelResponse:
     reason = _remark("reason", request.reason)
+    if request.skip and request.retry:
+        raise InvalidArgument("a point that is skipped cannot be retried")
 
     def cancelled(_: Definition, trial: Trial) -> Trial:
         if request.even_if_failed and trial.state is State.FAILED:
             return replace(trial, state=State.CANCELLED, reason=reason or trial.reason)
         new = trial.entering(State.CANCELLED)
+        new = replace(new, skipped=True) if request.skip and not new.skipped else new
         return replace(new, reason=reason) if reason and new is not trial else new
 
     return pb.CancelResponse(trial=_change(context, request, cancelled, retry=request.retry))

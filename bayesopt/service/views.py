@@ -20,7 +20,7 @@ def get_progress(context: InStudy, request: pb.GetProgressRequest) -> pb.GetProg
     definition = context.study.definition
     metric = definition.metric(request.metric or definition.targets[0])
     with context.histories.current(context.study.id) as (_, history):
-        values = definition.sign(metric) * history.losses(metric)
+        values = history.values(metric)
 
         def series(rows: Rows) -> Series:
             shown = thinned(rows, _POINTS)

@@ -1,186 +1,256 @@
-"""Comparisons such as "ratio * layers <= 4", parsed into arithmetic. Nothing is ever run as Python."""
+"""Constraints such as `ratio * layers <= 4` or `base != "KOAc" or count(a > 0, b > 0) <= 1`, parsed into rules."""
 
 import ast
-import re
-from collections.abc import Collection, Iterator, Mapping
+import math
+import operator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Any
-
-import numpy as np
+from typing import Any, NamedTuple
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.space import arithmetic, syntax
+from bayesopt.space.arithmetic import Step, Steps
+from bayesopt.space.parameters import Choice, Ordinal
+from bayesopt.space.rules import AtLeast, Comparison, Membership, Relation, Rule, leaves
 from bayesopt.space.space import Space
-from bayesopt.space.values import as_finite, as_text, require_known
+from bayesopt.space.syntax import Quoted, Word
+from bayesopt.space.values import Value, as_text, identity, require_known
 
-_TOKEN = re.compile(
-    r"(?P<number>([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)|(?P<name>`[^`]+`|[^\W\d]\w*)|\s|(?P<sign>.)"
-)
-_SIGNS = set("+-*/()<>=,")
-_OPERATORS: dict[type, np.ufunc] = {
-    ast.Add: np.add,
-    ast.Sub: np.subtract,
-    ast.Mult: np.multiply,
-    ast.Div: np.divide,
-    ast.Pow: np.power,
-    ast.USub: np.negative,
-    ast.UAdd: np.positive,
+_OPERATORS: dict[type, arithmetic.Function] = {
+    ast.Add: arithmetic.ADD,
+    ast.Sub: arithmetic.SUBTRACT,
+    ast.Mult: arithmetic.MULTIPLY,
+    ast.Div: arithmetic.DIVIDE,
+    ast.Mod: arithmetic.REMAINDER,
+    ast.Pow: arithmetic.POWER,
+    ast.USub: arithmetic.NEGATE,
+    ast.UAdd: arithmetic.KEEP,
 }
-_FUNCTIONS: dict[str, np.ufunc] = {
-    **{name: getattr(np, name) for name in ("abs", "sqrt", "exp", "log", "log2", "log10", "sin", "cos")},
-    "min": np.minimum,
-    "max": np.maximum,
+_SIGNS: dict[type, str] = {ast.LtE: "<=", ast.Lt: "<", ast.GtE: ">=", ast.Gt: ">", ast.Eq: "==", ast.NotEq: "!="}
+_SIGNS |= {ast.In: "in", ast.NotIn: "not in"}
+_OPPOSITES = {"<=": ">", "<": ">=", "==": "!=", "in": "not in"}
+_OPPOSITES |= {opposite: sign for sign, opposite in _OPPOSITES.items()}
+_MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "==": "==", "!=": "!="}
+_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
+    "<=": operator.le,
+    "<": operator.lt,
+    ">=": operator.ge,
+    ">": operator.gt,
 }
-_ROUNDING = 1e-13  # so that 0.1 + 0.2 <= 0.3
-_EQUAL = 1e-10
+_CONSTANTS: dict[Word, Value] = {"True": True, "true": True, "False": False, "false": False, "None": None}
 
-Step = float | str | np.ufunc  # in postfix order: push a number, push a named value, or apply a function
+
+def parse(text: object, space: Space | None = None) -> list[Rule]:
+    """Rules that must all hold: two for "1 <= x <= 2". With no space, every name stands for a number."""
+    with about("constraint", text):
+        source = as_text(text, limits.CONSTRAINT_LENGTH)
+        root, words = syntax.tree(source, frozenset(space or ()))
+        try:
+            rule = _Parser(source, words, space).rule(root, _Sense())
+            limits.require(sum(1 for _ in leaves(rule)), limits.COMPARISONS, "comparisons")
+        except RecursionError:
+            raise InvalidArgument("is nested too deeply") from None
+        return [_totalled(part, space) for part in _conjuncts(rule)]
+
+
+def parse_limits(text: object) -> list[Comparison]:
+    """An outcome constraint, which has no logic but `and`."""
+    rules = parse(text)
+    comparisons = [rule for rule in rules if isinstance(rule, Comparison)]
+    if len(comparisons) < len(rules):
+        raise InvalidArgument(f"outcome constraint {shown(text)}: expected `metric <= number` or `>=`")
+    return comparisons
+
+
+class _Sense(NamedTuple):
+    """Where a condition stands: under a negation or not, and what it gives if its parameters are inactive."""
+
+    is_negated: bool = False
+    if_inactive: bool = True
+
+    def negated(self) -> "_Sense":
+        return self._replace(is_negated=not self.is_negated)
 
 
 @dataclass(frozen=True)
-class Comparison:
-    """smaller <= larger, or the two equal."""
-
+class _Parser:
     text: str
-    smaller: tuple[Step, ...]
-    larger: tuple[Step, ...]
-    is_equality: bool
-    is_always_applied: bool = False  # a side that drops out whole then counts as 0
+    words: dict[int, Word]
+    space: Space | None
 
-    @property
-    def names(self) -> list[str]:
-        return list(dict.fromkeys(step for step in self.smaller + self.larger if isinstance(step, str)))
+    def rule(self, node: ast.expr, sense: _Sense) -> Rule:
+        match node:
+            case ast.UnaryOp(op=ast.Not()):
+                return self.rule(node.operand, sense.negated())
+            case ast.BoolOp():
+                needs_all = isinstance(node.op, ast.And) != sense.is_negated
+                return self._joined([self.rule(part, sense) for part in node.values], needs_all)
+            case ast.Compare() if all(type(op) in _SIGNS for op in node.ops):
+                links = zip([node.left, *node.comparators], node.ops, node.comparators, strict=False)
+                signs = _OPPOSITES if sense.is_negated else {}
+                parts = [
+                    self._link(left, signs.get(_SIGNS[type(op)], _SIGNS[type(op)]), right, sense.if_inactive)
+                    for left, op, right in links
+                ]
+                return self._joined(parts, needs_all=not sense.is_negated)
+        choice = self._choice(node)
+        if choice and all(isinstance(value, bool) for value in choice[1].known):
+            return Membership(self.text, choice[0], (not sense.is_negated,), sense.if_inactive)
+        raise InvalidArgument(f"expected a comparison, such as a <= 1, at character {max(node.col_offset, 1)}")
 
-    @property
-    def has_constant_side(self) -> bool:
-        return not all(any(isinstance(step, str) for step in side) for side in (self.smaller, self.larger))
+    def _joined(self, parts: Sequence[Rule], needs_all: bool) -> Rule:
+        return parts[0] if len(parts) == 1 else AtLeast(self.text, len(parts) if needs_all else 1, tuple(parts))
 
-    @cached_property
-    def total(self) -> tuple[list[str], float] | None:
-        """The parts and their total, if it has the form a + b + c == 100."""
-        for parts, total in ((self.smaller, self.larger), (self.larger, self.smaller)):
-            is_sum = all(isinstance(step, str) or step is np.add for step in parts)
-            if self.is_equality and is_sum and len(total) == 1 and isinstance(total[0], float):
-                return [step for step in parts if isinstance(step, str)], total[0]
-        return None
+    def _link(self, left: ast.expr, sign: str, right: ast.expr, if_inactive: bool) -> Rule:
+        if sign in ("in", "not in"):
+            if not isinstance(right, ast.List | ast.Tuple) or not right.elts:
+                raise InvalidArgument(f'expected a list such as ["a", "b"] at character {right.col_offset}')
+            if self._choice(left):
+                return self._membership(left, sign, right.elts, if_inactive)
+            equalities = [self._link(left, "==" if sign == "in" else "!=", each, if_inactive) for each in right.elts]
+            return self._joined(equalities, needs_all=sign == "not in")
+        if self._is_count(right) or (self._is_worded(right) and not self._choice(left)):
+            left, sign, right = right, _MIRRORED[sign], left
+        if self._is_count(left):
+            return self._counted(left, sign, right)
+        if self._is_worded(left) and self._choice(right):
+            return self._alike(left, sign, right, if_inactive)
+        if self._is_worded(left):
+            return self._membership(left, sign, [right], if_inactive)
+        if sign in (">=", ">"):
+            left, sign, right = right, _MIRRORED[sign], left
+        comparison = Comparison(self.text, self._steps(left), self._steps(right), Relation(sign), if_inactive)
+        if not comparison.names:
+            raise InvalidArgument("compares only numbers")
+        return comparison
 
-    def within(self, space: Space) -> "Comparison":
-        """A total of parts that come and go separately applies even with none of them."""
-        is_sum = any(side[-1] is np.add for side in (self.smaller, self.larger))
-        is_separate = len({repr(space[name].when) for name in self.names}) > 1
-        return replace(self, is_always_applied=is_sum and self.has_constant_side and is_separate)
+    def _membership(self, node: ast.expr, sign: str, others: Sequence[ast.expr], if_inactive: bool) -> Rule:
+        name, parameter = self._choice(node) or ("", Ordinal(()))
+        with about("parameter", name):
+            named = [self._value(other, parameter) for other in others]
+            if sign in _ORDERS:
+                if not isinstance(parameter, Ordinal):
+                    raise InvalidArgument(f"is not a number and has no order, so use ==, != or in, and not {sign}")
+                place = parameter.position(named[0])
+                kept = [each for each in parameter.known if _ORDERS[sign](parameter.position(each), place)]
+            else:
+                keys = set(map(identity, named))
+                kept = [each for each in parameter.known if (identity(each) in keys) == (sign in ("==", "in"))]
+        return Membership(self.text, name, tuple(kept), if_inactive)
 
-    def as_limit(self) -> tuple[str, float, float]:
-        """(name, low, high), for a comparison of one name with a number."""
-        name, *others = self.names
-        with about("outcome constraint", self.text):
-            if others or self.is_equality or (name,) not in (self.smaller, self.larger):
-                raise InvalidArgument("expected `metric <= number` or `>=`")
-            if not self.has_constant_side:
-                raise InvalidArgument("names its metric twice")
-            at_zero = as_finite(float(self.excess({name: 0})[0]))
-        return (name, -np.inf, -at_zero) if self.smaller == (name,) else (name, at_zero, np.inf)
-
-    def excess(self, values: Mapping[str, Any]) -> tuple[Any, Any]:
-        """smaller - larger, and the size of the terms behind it, for numbers or arrays.
-
-        An inactive parameter is absent or NaN. A term that holds one drops out of its sum, and if a whole side
-        drops out, the comparison does not apply.
-        """
-        with np.errstate(all="ignore"):
-            (left, left_size, has_left), (right, right_size, has_right) = (
-                _evaluated(side, values) for side in (self.smaller, self.larger)
+    def _alike(self, left: ast.expr, sign: str, right: ast.expr, if_inactive: bool) -> Rule:
+        """Two parameters have the same choice, or have not."""
+        (first, one), (second, other) = (self._choice(node) or ("", Ordinal(())) for node in (left, right))
+        shared = [value for value in one.known if other.position(value) is not None]
+        if sign not in ("==", "!=") or not shared:
+            raise InvalidArgument(
+                f"{shown(first)} and {shown(second)} can only be compared for a choice that both have"
             )
-            size = np.fmax(np.fmax(left_size, right_size), np.fmax(abs(left), abs(right)))
-            if self.is_always_applied:
-                return np.where(has_left, left, 0) - np.where(has_right, right, 0), size
-            applies = has_left & has_right
-            return np.where(applies, left - right, 0 if self.is_equality else -1), np.where(applies, size, 1)
 
-    def holds(self, values: Mapping[str, Any], slack: float = _EQUAL) -> Any:
-        """`slack` is how far an equality may miss, as a share of its terms. What is not a number never holds."""
-        excess, size = self.excess(values)
-        is_met = np.abs(excess) <= slack * size if self.is_equality else excess <= _ROUNDING * size
-        return np.isfinite(excess) & is_met
+        def has(name: str, parameter: Choice, value: Value) -> Rule:
+            kept = [each for each in parameter.known if (identity(each) == identity(value)) == (sign == "==")]
+            return Membership(self.text, name, tuple(kept), if_inactive)
 
+        pairs = [self._joined([has(first, one, each), has(second, other, each)], sign == "==") for each in shared]
+        return self._joined(pairs, needs_all=sign == "!=")
 
-def parse(text: object, known: Collection[str] | None = None) -> list[Comparison]:
-    """One comparison, or two for "1 <= x <= 2"."""
-    with about("constraint", text):
-        source = as_text(text, limits.CONSTRAINT_LENGTH)
-        tree, words = _tree(source)
-        if not isinstance(tree, ast.Compare) or not all(isinstance(op, ast.LtE | ast.GtE | ast.Eq) for op in tree.ops):
-            raise InvalidArgument("expected a comparison with <=, >= or ==")
-        sides = [tuple(_steps(side, words))[::-1] for side in (tree.left, *tree.comparators)]
-        comparisons = [
-            Comparison(source, *((right, left) if isinstance(op, ast.GtE) else (left, right)), isinstance(op, ast.Eq))
-            for left, op, right in zip(sides, tree.ops, sides[1:], strict=False)
-        ]
-        for comparison in comparisons:
-            if not comparison.names:
-                raise InvalidArgument("compares only numbers")
-            if known is not None:
-                require_known(comparison.names, known, "parameter")
-        return comparisons
+    def _counted(self, call: Any, sign: str, other: ast.expr) -> Rule:
+        """A condition on an inactive parameter is not counted."""
+        number = arithmetic.exact(self._steps(other), {})
+        if number is None or not call.args:
+            raise InvalidArgument("write count(condition, ...) on one side, and a plain number on the other")
 
+        def at_least(count: int) -> Rule:
+            return AtLeast(self.text, count, tuple(self.rule(each, _Sense(False, False)) for each in call.args))
 
-def _evaluated(steps: tuple[Step, ...], values: Mapping[str, Any]) -> tuple[Any, Any, Any]:
-    """The value, the size of its largest term, and whether it is present."""
-    stack: list[tuple[Any, Any]] = []
-    size: Any = 0.0
-    for step in steps:
-        if not isinstance(step, np.ufunc):
-            value = np.asarray(values.get(step, np.nan) if isinstance(step, str) else step, dtype=float)
-            stack.append((value, value == value))
-            continue
-        operands, present = zip(*stack[-step.nin :], strict=True)
-        if step in (np.add, np.subtract):
-            left, right = np.where(present[0], operands[0], 0), np.where(present[1], operands[1], 0)
-            size = np.maximum(size, np.maximum(abs(left), abs(right)))
-            stack[-2:] = [(step(left, right), present[0] | present[1])]
-        else:
-            stack[-step.nin :] = [(step(*operands), present[0] & present[-1])]
-    return stack[0][0], size, stack[0][1]
+        def at_most(count: int) -> Rule:
+            failing = tuple(self.rule(each, _Sense(True, True)) for each in call.args)
+            return AtLeast(self.text, len(failing) - count, failing)
 
+        floor, ceiling = math.floor(number), math.ceil(number)
+        if sign == "==":
+            return self._joined([at_least(ceiling), at_most(floor)], needs_all=True)
+        if sign == "!=":
+            return self._joined([at_least(floor + 1), at_most(ceiling - 1)], needs_all=False)
+        if sign in (">=", ">"):
+            return at_least(ceiling if sign == ">=" else floor + 1)
+        return at_most(floor if sign == "<=" else ceiling - 1)
 
-def _tree(source: str) -> tuple[ast.expr, dict[int, float | str]]:
-    """Python's parser sees every name and number as a run of x's, so `yield` and 温度 are names like any other."""
-    masked, words = "(", dict[int, float | str]()
-    for token in _TOKEN.finditer(source):
-        if token["sign"] and token["sign"] not in _SIGNS:
-            hint = "use ** for a power" if token[0] == "^" else "put `back quotes` around an awkward name"
-            raise InvalidArgument(f"unexpected {shown(token[0])} at character {token.start() + 1}; {hint}")
-        if token["number"] or token["name"]:
-            if masked.rstrip().endswith("x"):
-                raise InvalidArgument(f"an operator is missing at character {token.start() + 1}")
-            words[len(masked)] = as_finite(float(token[0])) if token["number"] else token[0].strip("`")
-        masked += token["sign"] or ("x" if token["number"] or token["name"] else " ") * len(token[0])
-    try:
-        return ast.parse(masked + ")", mode="eval").body, words
-    except SyntaxError as error:
-        place = min(max((error.offset or 2) - 1, 1), len(source))
-        hint = "write == for equality" if re.search(r"(?<![<>=])=(?!=)", masked) else "check its operators and brackets"
-        raise InvalidArgument(f"cannot be read at character {place}; {hint}") from None
-    except (RecursionError, MemoryError):
-        raise InvalidArgument("is nested too deeply") from None
+    def _word(self, node: ast.expr) -> Word | None:
+        return self.words[node.col_offset] if isinstance(node, ast.Name) else None
 
+    def _choice(self, node: ast.expr) -> tuple[str, Choice] | None:
+        name = self._word(node)
+        parameter = self.space.get(name) if self.space and isinstance(name, str) else None
+        return (str(name), parameter) if isinstance(parameter, Choice) else None
 
-def _steps(root: ast.expr, words: dict[int, float | str]) -> Iterator[Step]:
-    """In reverse postfix order, without recursion: a long sum is a deep tree."""
-    waiting = [root]
-    while waiting:
-        match node := waiting.pop():
-            case ast.Name():
-                yield words[node.col_offset]
-            case ast.BinOp() | ast.UnaryOp() if type(node.op) in _OPERATORS:
+    def _is_worded(self, node: ast.expr) -> bool:
+        choice = self._choice(node)
+        return choice is not None and not choice[1].is_numeric
+
+    def _is_count(self, node: ast.expr) -> bool:
+        return isinstance(node, ast.Call) and self._word(node.func) == "count"
+
+    def _value(self, node: ast.expr, parameter: Choice) -> Value:
+        word = self._word(node)
+        if isinstance(word, Quoted):
+            return parameter.accept(word.text)
+        if word in _CONSTANTS:
+            return parameter.accept(_CONSTANTS[word])
+        if isinstance(word, str):
+            raise InvalidArgument(f'put quotes around a choice, as in "{word}"')
+        steps = self._steps(node)
+        if arithmetic.names(steps):
+            raise InvalidArgument("is not a number, so compare it with one of its choices")
+        return parameter.accept(word if word is not None else float(arithmetic.evaluated(steps, {})[0]))
+
+    def _steps(self, root: ast.expr) -> Steps:
+        steps = tuple(self._reversed_steps(root))[::-1]
+        for name in arithmetic.names(steps) if self.space else ():
+            require_known([name], self.space or (), "parameter")
+            if self.space and isinstance(parameter := self.space[name], Choice) and not parameter.is_numeric:
+                raise InvalidArgument(f"{shown(name)} is not a number, so compare it with one of its choices")
+        return steps
+
+    def _reversed_steps(self, root: ast.expr) -> Iterator[Step]:
+        """Without recursion, since a long sum is a deep tree."""
+        waiting = [root]
+        while waiting:
+            node = waiting.pop()
+            word, place = self._word(node), max(node.col_offset, 1)
+            if isinstance(word, Quoted):
+                raise InvalidArgument(
+                    f"the choice {shown(word.text)} can only be compared with a parameter that has it"
+                )
+            if word is not None:
+                yield word
+            elif isinstance(node, ast.BinOp | ast.UnaryOp) and type(node.op) in _OPERATORS:
                 yield _OPERATORS[type(node.op)]
                 waiting += [node.left, node.right] if isinstance(node, ast.BinOp) else [node.operand]
-            case ast.Call(func=ast.Name(), keywords=[]) if (name := str(words[node.func.col_offset])) in _FUNCTIONS:
-                if len(node.args) != _FUNCTIONS[name].nin:
-                    raise InvalidArgument(f"{name} at character {node.col_offset} takes {_FUNCTIONS[name].nin} values")
-                yield _FUNCTIONS[name]
+            elif isinstance(node, ast.Call) and not node.keywords and self._word(node.func) in arithmetic.NAMED:
+                name = str(self._word(node.func))
+                if len(node.args) != arithmetic.NAMED[name].arity:
+                    raise InvalidArgument(f"{name} at character {place} takes {arithmetic.NAMED[name].arity} values")
+                yield arithmetic.NAMED[name]
                 waiting += node.args
-            case _:
-                allowed = f"+ - * / ** and {', '.join(_FUNCTIONS)}"
-                raise InvalidArgument(f"the part at character {max(node.col_offset, 1)} is not allowed; use {allowed}")
+            else:
+                allowed = f"+ - * / % ** and {', '.join(arithmetic.NAMED)}; count(...) stands alone on its side"
+                raise InvalidArgument(f"the part at character {place} is not allowed; use {allowed}")
+
+
+def _conjuncts(rule: Rule) -> Iterator[Rule]:
+    if isinstance(rule, AtLeast) and rule.count == len(rule.parts):
+        for part in rule.parts:
+            yield from _conjuncts(part)
+    else:
+        yield rule
+
+
+def _totalled(rule: Rule, space: Space | None) -> Rule:
+    """A total of parts that come and go separately applies even with none of them."""
+    if space is None or not isinstance(rule, Comparison) or not rule.has_constant_side:
+        return rule
+    is_sum = arithmetic.ADD in (rule.smaller[-1], rule.larger[-1])
+    is_separate = len({repr(space[name].when) for name in rule.names}) > 1
+    return replace(rule, if_inactive=None) if is_sum and is_separate else rule

@@ -9,6 +9,7 @@ from bisect import bisect
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import KW_ONLY, dataclass, field, fields, replace
+from difflib import get_close_matches
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
@@ -208,7 +209,10 @@ class Choice(Parameter):
         """The declared choice that equals the value."""
         position = self._positions.get(identity(plain := as_value(value)))
         if position is None and self.position(plain) is None:
-            raise InvalidArgument(f"{shown(value)} is not one of {shown(list(self.values))}")
+            words = {each.casefold(): each for each in self.values if isinstance(each, str)}
+            close = get_close_matches(plain.casefold(), words, n=1) if isinstance(plain, str) else []
+            hint = f"; did you mean {shown(words[close[0]])}?" if close else ""
+            raise InvalidArgument(f"{shown(value)} is not one of {shown(list(self.values))}{hint}")
         return plain if position is None else self.known[position]
 
     def contains(self, value: Value) -> bool:

@@ -13,19 +13,9 @@ from bayesopt.study import Definition, Estimate, Event, Origin, State, Trial
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.study import definition_message, read_definition
 
-_DETAILS: tuple[str, ...] = (
-    "planned",
-    "note",
-    "reason",
-    "stderr",
-    "gradient",
-    "expected",
-    "excluded",
-    "outside",
-    "feasible",
-)
-_DETAILS += ("attrs", "residuals")
-_LOGGED = ("state", "params", "metrics", "stderr", "gradient", "note", "tags", "attrs", "excluded", "outside")
+_FLAGS = ("excluded", "skipped", "outside")
+_DETAILS = ("planned", "note", "reason", "stderr", "gradient", "residuals", "expected", "attrs", "feasible", *_FLAGS)
+_LOGGED = ("state", "params", "metrics", "stderr", "gradient", "note", "tags", "attrs", *_FLAGS)
 
 
 class StoredStudy(NamedTuple):

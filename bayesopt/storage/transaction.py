@@ -14,7 +14,7 @@ from bayesopt.storage import rows
 from bayesopt.storage.bulk import insert_rows
 from bayesopt.storage.directory import Directory, has_tag
 from bayesopt.storage.rows import Change, Receipt, StoredStudy, Vitals
-from bayesopt.storage.tables import events, lessons, receipts, reports, studies, trials
+from bayesopt.storage.tables import candidates, events, lessons, receipts, reports, studies, trials
 from bayesopt.study import Definition, Event, State, Trial
 from bayesopt.study.summary import ID_PREFIX
 from bayesopt.study.trial import Curves
@@ -29,9 +29,14 @@ _UPDATE_STUDY = update(studies).where(studies.c.key == bindparam("_key"))
 _OF_STUDY = select(trials).where(trials.c.study == bindparam("study"))
 _TRIAL = _OF_STUDY.where(trials.c.number == bindparam("number"))
 _PAGE = _OF_STUDY.where(trials.c.number > bindparam("after")).order_by(trials.c.number).limit(bindparam("limit"))
-_PAGE_IN_STATE = _PAGE.where(trials.c.state == bindparam("state"))
+# Numbers by state come from a query of their own, or SQLite would pass over their index and read the whole study.
+_NUMBERS = select(trials.c.number).where(trials.c.study == bindparam("study")).correlate(None)
+_NEXT_IN_STATE = _NUMBERS.where(trials.c.state == bindparam("state"), trials.c.number > bindparam("after"))
+_NEXT_IN_STATE = _NEXT_IN_STATE.order_by(trials.c.number).limit(bindparam("limit"))
+_PAGE_IN_STATE = _OF_STUDY.where(trials.c.number.in_(_NEXT_IN_STATE)).order_by(trials.c.number)
 _CHANGED = _OF_STUDY.where(trials.c.revision > bindparam("after")).order_by(trials.c.revision).limit(bindparam("limit"))
-_RUNNING = _OF_STUDY.where(trials.c.state == State.RUNNING.value).order_by(trials.c.number)
+_IS_RUNNING = trials.c.number.in_(_NUMBERS.where(trials.c.state == State.RUNNING.value))
+_RUNNING = _OF_STUDY.where(_IS_RUNNING).order_by(trials.c.number)
 _OVERDUE = _RUNNING.where(trials.c.deadline < bindparam("now"))
 _RUNNING_FOR_KEY = _RUNNING.where(trials.c.key == bindparam("key"))
 _UPDATE_TRIAL = update(trials).where(trials.c.study == bindparam("_study"), trials.c.number == bindparam("_number"))
@@ -98,6 +103,17 @@ class Transaction:
 
     def older_results(self, study: StoredStudy) -> list[Any]:
         return self._execute(select(lessons.c.results).where(lessons.c.study == study.key)).scalar() or []
+
+    def candidates(self, study: StoredStudy) -> bytes:
+        """The Candidates message, or nothing."""
+        if study.definition.candidate_count is None:
+            return b""
+        return bytes(self._execute(select(candidates.c.content).filter_by(study=study.key)).scalar_one())
+
+    def keep_candidates(self, study: StoredStudy, content: bytes) -> None:
+        self._execute(delete(candidates).filter_by(study=study.key))
+        if content:
+            self._execute(insert(candidates), {"study": study.key, "content": content})
 
     def delete_study(self, study: StoredStudy) -> None:
         self._execute(delete(studies).where(studies.c.key == study.key))

@@ -2,23 +2,23 @@
 
 import math
 import re
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space import Choice, Float, Params, Space
-from bayesopt.space.values import as_finite, as_integer, as_name, require_known
+from bayesopt.space import Params, Space
+from bayesopt.space.values import as_finite, as_float, as_integer, as_mapping, as_name, require_known
 from bayesopt.study.trial import State, Trial
-from bayesopt.study.weighing import is_near_enough
+from bayesopt.study.weighing import as_mixture, is_near_enough
 
 if TYPE_CHECKING:
-    from bayesopt.space.constraints import Comparison
+    from bayesopt.space.rules import Comparison, Rule
 
 RELATED = "related"  # in learn_from, it stands for the related studies at the time of creation
-UPDATABLE = ("budget", "lease", "constraints", "outcome_constraints", "track")
+UPDATABLE = ("budget", "lease", "constraints", "outcome_constraints", "track", "target", "bounds", "candidates")
 _GAP = r"[^()|]+[-+]\s*[0-9.]+\s*"  # as in pH - 7
 _DISTANCE = re.compile(rf"\s*-?(abs\({_GAP}\)|\|{_GAP}\||\({_GAP}\)\s*(\*\*\s*2|\^\s*2|²))\s*")
 
@@ -37,10 +37,16 @@ class Definition:
     explore: str | None = None
     learn_from: tuple[str, ...] = ()
     track: tuple[str, ...] = ()
+    target: Mapping[str, float] = field(default_factory=dict)
+    bounds: Mapping[str, tuple[float, float]] = field(default_factory=dict)  # an open end is infinite
+    candidate_count: int | None = None
+    candidate_digest: str | None = None  # the list itself is stored apart
 
     def __post_init__(self) -> None:
-        if bool(self.objectives) == (self.explore is not None):
-            raise InvalidArgument("name a metric to minimize= or maximize=, or else one to explore=")
+        self._settle("target", _as_targets)
+        self._settle("bounds", _as_bounds)
+        if (self.objectives and self.explore is not None) or not self.targets:
+            raise InvalidArgument("name a metric to minimize=, maximize= or target=, or else one to explore=")
         limits.require(len(self.objectives), limits.OBJECTIVES, "objectives")
         limits.require(len(self.constraints) + len(self.outcome_constraints), limits.CONSTRAINTS, "constraints")
         limits.require(len(self.learn_from), limits.OLDER_STUDIES, "studies to learn from")
@@ -51,45 +57,54 @@ class Definition:
                     raise InvalidArgument("a parameter has the same name")
                 if self.objectives.count(metric) > 1:
                     raise InvalidArgument("is named twice")
-        for comparison in self.comparisons:
-            for name in comparison.names:
-                if isinstance(parameter := self.space[name], Choice) and not parameter.is_numeric:
-                    raise InvalidArgument(f"constraint {shown(comparison.text)}: {shown(name)} is not a number")
         self._require_supported_fidelity()
+        self._require_consistent_bounds()
         self._settle("budget", lambda budget: as_integer(budget, low=1))
         self._settle("seed", lambda seed: as_integer(seed, low=0))
         self._settle("lease", _as_lease)
 
+    def _require_consistent_bounds(self) -> None:
+        with about("bounds"):
+            require_known(self.bounds, self.metrics, "metric")
+            for metric, value in self.target.items():
+                if not self.keeps_bounds({metric: value}):
+                    raise InvalidArgument(f"the target of {shown(metric)}, {value:g}, lies outside them")
+
     def _require_supported_fidelity(self) -> None:
+        ruled = {name for rule in self.rules for name in rule.names}
         if self.space.fidelity is None:
             return
         with about("parameter", self.space.fidelity.name):
             if self.explore is not None:
                 raise InvalidArgument("a study that explores cannot have a fidelity")
-            if any(self.space.fidelity.name in comparison.names for comparison in self.comparisons):
+            if self.space.fidelity.name in ruled:
                 raise InvalidArgument("a fidelity cannot take part in a constraint")
 
-    def _settle(self, field: str, check: Callable[[object], object]) -> None:
-        if getattr(self, field) is not None:
-            with about(field):
-                object.__setattr__(self, field, check(getattr(self, field)))
+    def _settle(self, rule: str, check: Callable[[object], object]) -> None:
+        if getattr(self, rule) is not None:
+            with about(rule):
+                object.__setattr__(self, rule, check(getattr(self, rule)))
 
     def require_plain_objectives(self) -> None:
         """For a new study. A formula would be taken for a name, and the metric inside it optimized as it is told."""
         for metric in filter(_DISTANCE.fullmatch, self.objectives):
             raise InvalidArgument(
-                f"metric {shown(metric)}: a metric is a name, and no formula is worked out. Aiming at a value "
-                "(target=) is not supported yet, so minimize a metric such as 'error', and tell it the distance"
+                f"metric {shown(metric)}: a metric is a name, and no formula is worked out. To aim at a value, "
+                "name the metric itself, as in target={'pH': 7}"
             )
 
     @property
     def objectives(self) -> tuple[str, ...]:
-        return self.minimize + self.maximize
+        return self.minimize + self.maximize + tuple(self.target)
+
+    @property
+    def has_only_limits(self) -> bool:
+        return not self.objectives and self.explore is None
 
     @property
     def targets(self) -> tuple[str, ...]:
-        """What the study is about: its objectives, or the metric that it explores."""
-        return self.objectives if self.explore is None else (self.explore,)
+        """What the study is about: its objectives, the metric that it explores, or else those with limits."""
+        return self.objectives or (tuple(self.outcome_limits) if self.explore is None else (self.explore,))
 
     @property
     def cost_metric(self) -> str | None:
@@ -103,7 +118,7 @@ class Definition:
     @property
     def learns_from_curves(self) -> bool:
         """With several objectives, a poor curve may still end on the front. With a fidelity, runs differ in length."""
-        return len(self.objectives) == 1 and self.space.fidelity is None
+        return len(self.objectives) == 1 and not self.target and self.space.fidelity is None
 
     @cached_property
     def required_metrics(self) -> tuple[str, ...]:
@@ -115,8 +130,8 @@ class Definition:
         return tuple(dict.fromkeys(self.required_metrics + self.track))
 
     @cached_property
-    def comparisons(self) -> list["Comparison"]:
-        return [each.within(self.space) for text in self.constraints for each in _parsed(text, self.space)]
+    def rules(self) -> list["Rule"]:
+        return [rule for text in self.constraints for rule in _parsed(text, self.space)]
 
     @cached_property
     def outcome_limits(self) -> dict[str, tuple[float, float]]:
@@ -147,8 +162,12 @@ class Definition:
         return name
 
     def objective(self, name: str) -> str:
-        if not self.objectives:
+        """The one that a ranking is by. With only limits it is blank, and the safest comes first."""
+        if self.explore is not None:
             raise InvalidArgument("this study explores a metric, so nothing is best; use predict")
+        if self.has_only_limits:
+            require_known([name] if name else [], self.metrics, "metric")
+            return ""
         require_known([name := self.metric(name)], self.objectives, "objective")
         return name
 
@@ -159,19 +178,17 @@ class Definition:
     def contains(self, params: Params) -> bool:
         if not self.space.contains(params):
             return False
-        for comparison, is_mixture in zip(self.comparisons, self._mixtures, strict=True):
-            if not (is_near_enough(comparison, params) if is_mixture else comparison.holds(params)):
-                return False
-        return True
+        mixtures = self._mixtures
+        return all(
+            is_near_enough(mixtures[rule], params) if rule in mixtures else rule.holds(params) for rule in self.rules
+        )
 
     @cached_property
-    def _mixtures(self) -> list[bool]:
-        return list(map(self._is_mixture, self.comparisons))
+    def _mixtures(self) -> dict["Rule", "Comparison"]:
+        return {rule: mixture for rule in self.rules if (mixture := as_mixture(rule, self.space))}
 
-    def _is_mixture(self, comparison: "Comparison") -> bool:
-        """What is weighed out may be a little off: a total, or a balance between real amounts. Counts are exact."""
-        is_real = [isinstance(self.space[name], Float) for name in comparison.names]
-        return comparison.is_equality and (all(is_real) or (any(is_real) and comparison.has_constant_side))
+    def keeps_bounds(self, metrics: Mapping[str, float]) -> bool:
+        return all(low <= metrics.get(metric, low) <= high for metric, (low, high) in self.bounds.items())
 
     def keeps_limits(self, trial: Trial) -> bool:
         """A metric that was not measured is not known to keep its limit, nor is one that may lie beyond it."""
@@ -186,7 +203,7 @@ class Definition:
 
     def judged(self, trial: Trial, **times: Any) -> Trial:
         """With its flags set by this definition, and any new times."""
-        outside = not self.contains(trial.params)
+        outside = not (self.contains(trial.params) and self.keeps_bounds(trial.metrics))
         counts = trial.state is State.COMPLETED and not trial.excluded
         feasible = counts and not outside and self.is_real(trial.params) and self.keeps_limits(trial)
         is_current = (outside, feasible) == (trial.outside, trial.feasible)
@@ -198,26 +215,53 @@ class Definition:
             present, asked = self.space.get(name, "absent"), wanted.space.get(name, "absent")
             if present != asked:
                 yield f"parameter {shown(name)} is {shown(present)} there and {shown(asked)} here"
-        for field in ("minimize", "maximize", "constraints", "outcome_constraints", "learn_from"):
-            there, here = list(getattr(self, field)), list(getattr(wanted, field))
-            is_same = _unspaced(there) == _unspaced(here) if "constraints" in field else set(there) == set(here)
-            if not is_same and (field, here) != ("learn_from", [RELATED]):
-                yield f"{field} is {shown(there)} there and {shown(here)} here"
-        for field in ("cost", "explore", *(["seed"] if wanted.seed is not None else [])):
-            if getattr(self, field) != getattr(wanted, field):
-                yield f"{field} is {shown(getattr(self, field))} there and {shown(getattr(wanted, field))} here"
+        for rule in ("minimize", "maximize", "constraints", "outcome_constraints", "learn_from"):
+            there, here = list(getattr(self, rule)), list(getattr(wanted, rule))
+            is_same = _unspaced(there) == _unspaced(here) if "constraints" in rule else set(there) == set(here)
+            if not is_same and (rule, here) != ("learn_from", [RELATED]):
+                yield f"{rule} is {shown(there)} there and {shown(here)} here"
+        for rule in ("cost", "explore", "target", "bounds", *(["seed"] if wanted.seed is not None else [])):
+            if getattr(self, rule) != getattr(wanted, rule):
+                yield f"{rule} is {shown(getattr(self, rule))} there and {shown(getattr(wanted, rule))} here"
+        if wanted.candidate_digest not in (None, self.candidate_digest):
+            yield f"the candidates differ: {self.candidate_count or 'none'} there, and {wanted.candidate_count} here"
         if untracked := [metric for metric in wanted.track if metric not in self.metrics]:
             yield f"{shown(untracked)} is tracked here and not there"
 
 
-def _parsed(text: str, known: Space | None = None) -> list["Comparison"]:
-    from bayesopt.space.constraints import parse  # it needs NumPy, which would slow the start of every command
+def _parsed(text: str, space: Space | None = None) -> list[Any]:
+    from bayesopt.space.constraints import (
+        parse,
+        parse_limits,
+    )  # it needs NumPy, which would slow the start of every command
 
-    return parse(text, known)
+    return parse(text, space) if space else parse_limits(text)
 
 
 def _unspaced(texts: list[str]) -> set[str]:
     return {"".join(text.split()) for text in texts}
+
+
+def _as_targets(given: object) -> dict[str, float]:
+    targets = {}
+    for metric, value in as_mapping(given, "metrics and their best values, such as {'pH': 7}").items():
+        with about("metric", metric):
+            targets[as_name(metric)] = as_finite(value)
+    return dict(sorted(targets.items()))
+
+
+def _as_bounds(given: object) -> dict[str, tuple[float, float]]:
+    bounds = {}
+    for metric, ends in as_mapping(given, "metrics and their (low, high)").items():
+        with about("metric", metric):
+            if not isinstance(ends, tuple | list) or len(ends) != 2:
+                raise InvalidArgument(f"expected (low, high), with None for an open end, got {shown(ends)}")
+            low = -math.inf if ends[0] is None else as_float(ends[0])
+            high = math.inf if ends[1] is None else as_float(ends[1])
+            if not low < high:
+                raise InvalidArgument(f"low ({low}) must be below high ({high})")
+            bounds[metric] = low, high
+    return bounds
 
 
 def _as_lease(value: object) -> float:

@@ -69,6 +69,7 @@ class Trial:
     tags: tuple[str, ...] = field(default=(), repr=False)
     key: str = field(default="", repr=False)
     excluded: bool = field(default=False, repr=False)
+    skipped: bool = field(default=False, repr=False)  # cancelled, and its point is not offered again
     outside: bool = field(default=False, repr=False)  # of the present bounds or constraints
     feasible: bool = field(default=False, repr=False)  # may be best
     created: datetime | None = field(default=None, repr=False)

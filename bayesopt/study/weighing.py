@@ -3,10 +3,10 @@
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from bayesopt.space import Params
+from bayesopt.space import Float, Params, Space
 
 if TYPE_CHECKING:
-    from bayesopt.space.constraints import Comparison
+    from bayesopt.space.rules import Comparison, Rule
 
 WEIGHING_SLACK = 0.005  # of the total: a mixture made by hand never totals exactly
 MOST_ROUNDING = 0.02  # six equal parts are 0.17 each; beyond that, short numbers are meant as they stand
@@ -17,6 +17,16 @@ def half_unit(value: float) -> float:
     """Of its last digit, which is as far as rounding can have moved it. Digits past the 12th are noise."""
     exponent = Decimal(f"{value:.12g}").as_tuple().exponent
     return 0.5 * 10.0 ** min(int(exponent), 0)
+
+
+def as_mixture(rule: "Rule", space: Space) -> "Comparison | None":
+    """What is weighed out may be a little off: a total, or a balance between real amounts. Counts are exact."""
+    from bayesopt.space.rules import Comparison  # it needs NumPy, which a study with rules has loaded by now
+
+    if not (isinstance(rule, Comparison) and rule.is_equality):
+        return None
+    is_real = [isinstance(space[name], Float) for name in rule.names]
+    return rule if all(is_real) or (any(is_real) and rule.has_constant_side) else None
 
 
 def is_near_enough(equality: "Comparison", params: Params) -> bool:

@@ -15,7 +15,7 @@ from bayesopt.surrogate.axes import ChoiceAxis, FidelityAxis, axis
 
 SAME_POINT = 1e-6  # of a continuous axis: closer than this, two settings are the same experiment
 _FEW_LEVELS = 8
-_RESTING = 0.5
+RESTING = 0.5
 _RADIUS = 0.35  # of the circle that a periodic parameter runs on
 
 
@@ -67,9 +67,11 @@ class Encoding:
         }
         widths = [table.shape[1] for table in self._descriptions.values()]
         self.described = np.repeat(list(self._descriptions), widths).astype(int)  # each coordinate's category, by place
+        owned = self.described[:, None] == np.arange(len(self.categories))
+        self.described_shares = owned / np.maximum(owned.sum(axis=0), 1)  # (coordinates, categories)
 
     def encode(self, points: Sequence[Params]) -> Array:
-        units = np.full((len(points), self.dimensions), _RESTING)
+        units = np.full((len(points), self.dimensions), RESTING)
         for column, (name, along) in enumerate(self.axes.items()):
             rows = [row for row, point in enumerate(points) if name in point]
             units[rows, column] = along.encode([points[row][name] for row in rows])
@@ -86,7 +88,7 @@ class Encoding:
             snapped[:, self._circles] = units[:, self._circles] % 1
         for column, discrete in self._discrete:
             snapped[:, column] = discrete.snap(snapped[:, column])
-        return np.where(self.active(snapped), snapped, _RESTING) if self._conditions else snapped
+        return np.where(self.active(snapped), snapped, RESTING) if self._conditions else snapped
 
     def keys(self, snapped: Array) -> list[bytes]:
         """Equal for the same experiment."""

@@ -24,15 +24,22 @@ _FIRST_SIZE = 16
 _SURVEY_ROUNDS, _SURVEY_STEPS = 4, 40
 
 
-def fit(encoding: Encoding, results: Results, random: np.random.Generator, is_for_answers: bool = False) -> Surrogate:
+def fit(
+    encoding: Encoding,
+    results: Results,
+    random: np.random.Generator,
+    is_for_answers: bool = False,
+    most_chains: int = _EFFORT[0][1],
+) -> Surrogate:
     """From the prior. The chains first see a few results and then twice as many, since steps on few are cheap."""
     prior = _prior(encoding, results, is_for_answers)
     inputs_at = _inputs_at(encoding, results)
     count = len(results.losses)
     steps = min(_COLD_STEPS + prior.size, _MOST_COLD_STEPS)
-    scores = random.standard_normal((_EFFORT[0][1], prior.size))
+    scores = random.standard_normal((most_chains, prior.size))
+    is_gradual = most_chains > _EFFORT[-1][1]  # two chains are quick enough on all the results
     sizes = [count >> halvings for halvings in range(count.bit_length(), 0, -1) if count >> halvings >= _FIRST_SIZE]
-    for size in [*sizes, count]:
+    for size in [*sizes, count] if is_gradual else [count]:
         evidence = _evidence(prior, results.at(thinned(np.arange(count), size)), inputs_at)
         chains, _ = _effort(evidence)
         scores = sampling.advance(evidence.log_likelihoods, scores[:chains], steps, random)
@@ -104,5 +111,4 @@ def _inputs_at(encoding: Encoding, results: Results) -> Callable[[Array, Array],
 @lru_cache(maxsize=256)
 def _older_study(encoding: Encoding, results: Results) -> Surrogate:
     """It is fitted alone, so that it has no say in this study's hyperparameters. Two samples give its shape."""
-    fitted = fit(encoding, results, np.random.default_rng(0))
-    return Surrogate.of(fitted.evidence, fitted.scores[:2])
+    return fit(encoding, results, np.random.default_rng(0), most_chains=2)

@@ -10,10 +10,13 @@ import numpy as np
 from bayesopt.errors import InvalidArgument
 from bayesopt.gp.arrays import Array, Mask, Rows
 from bayesopt.space import Params
+from bayesopt.space.candidates import Candidates
 from bayesopt.study import Definition, State, Trial
 from bayesopt.surrogate import previews
 from bayesopt.surrogate.axes import RangeAxis
+from bayesopt.surrogate.catalogue import Catalogue
 from bayesopt.surrogate.encoding import Encoding
+from bayesopt.surrogate.narrowing import narrowed
 from bayesopt.surrogate.previews import Readings
 from bayesopt.surrogate.region import Region
 from bayesopt.surrogate.results import Previews, Results
@@ -31,9 +34,13 @@ _ON_GRID = 1e-5  # of the axis: above any rounding error
 class History:
     """Row i is trial i + 1. Excluded trials show no state and no result, but their points still count as tried."""
 
-    def __init__(self, definition: Definition, lessons: Sequence[Lesson] = ()) -> None:
+    def __init__(
+        self, definition: Definition, lessons: Sequence[Lesson] = (), candidates: Candidates | None = None
+    ) -> None:
         self.definition = definition
-        self.encoding = Encoding(definition.space)
+        self.encoding = Encoding(definition.space if candidates else narrowed(definition.space, definition.rules))
+        self.catalogue = Catalogue(self.encoding, definition.rules, candidates) if candidates else None
+        self.skipped: set[int] = set()  # rows
         self.queued: dict[int, Trial] = {}
         self.taken: dict[bytes, list[int]] = {}  # the points that are tried or being tried, with their rows
         self._keys: dict[int, bytes] = {}
@@ -77,19 +84,46 @@ class History:
     def forget_derived(self) -> None:
         self._derived = {}
 
+    def values(self, metric: str) -> Array:
+        """In the user's units."""
+        return self._metrics[: self._size, self.definition.metrics.index(metric)]
+
     def losses(self, metric: str) -> Array:
-        return self.definition.sign(metric) * self._metrics[: self._size, self.definition.metrics.index(metric)]
+        """Lower for the better. For an objective with a target, the distance from it."""
+        if metric in self.definition.target:
+            return np.asarray(np.abs(self.values(metric) - self.definition.target[metric]))
+        return self.definition.sign(metric) * self.values(metric)
+
+    def margins(self) -> Array:
+        """How far inside its nearest limit each result is. 1 is a window's middle, or a deviation of the results."""
+        margins = np.full(self._size, np.inf)
+        for metric, (low, high) in self.definition.outcome_limits.items():
+            values = self.values(metric)
+            known = values[~np.isnan(values)]
+            unit = (high - low) / 2 if np.isfinite(high - low) else (len(known) and known.std()) or 1
+            margins = np.minimum(margins, np.minimum(values - low, high - values) / unit)
+        return margins
 
     def results(self, metric: str) -> Results:
-        """Without the residuals, which only a search asks for."""
-        losses, is_first = self.losses(metric), metric == self.definition.targets[0]
+        """Of the metric itself, whatever its target. Only a search asks for the residuals, so they are left out."""
+        sign, is_first = self.definition.sign(metric), metric == self.definition.targets[0]
+        losses = sign * self.values(metric)
+        low, high = sorted(sign * end for end in self.definition.bounds.get(metric, (-np.inf, np.inf)))
         known = self.curve_previews if is_first else None
         if self.encoding.fidelity:
             is_trusted = not self.cheap_runs_mislead or metric == self.definition.cost_metric
             known = previews.of_cheap_runs(self.encoding, self.units, losses) if is_trusted else None
             losses[self.encoding.shortfalls(self.units) > 0] = np.nan
         gradients = self._gradients if is_first else {}
-        return Results(self.units, losses, self._stderr[metric], gradients, older=self.older[metric], previews=known)
+        return Results(
+            self.units,
+            losses,
+            self._stderr[metric],
+            gradients,
+            older=self.older[metric],
+            previews=known,
+            bounds=(low, high),
+        )
 
     @property
     def curve_previews(self) -> Previews | None:
@@ -100,10 +134,14 @@ class History:
         return self.derived(History._cheap_runs_mislead)
 
     @cached_property
+    def whole_region(self) -> Region:
+        return Region(self.encoding, self.definition.rules, catalogue=self.catalogue)
+
+    @cached_property
     def region(self) -> Region:
         """Where a real run may be."""
         pins = dict([self.definition.space.fidelity]) if self.definition.space.fidelity else {}
-        return Region(self.encoding, self.definition.comparisons, pins)
+        return self.whole_region.pinning(pins)
 
     def readings(self, state: State) -> dict[int, Readings]:
         """Of the recent curves of trials in this state, by row."""
@@ -130,7 +168,8 @@ class History:
         snapped = self.encoding.snap(units)
         on_grid = np.abs(snapped - units).max(axis=1) < _ON_GRID
         for row, trial, key, is_on_grid in zip(rows, trials, self.encoding.keys(snapped), on_grid, strict=True):
-            occupies = is_on_grid and trial.state in _OCCUPYING and (not trial.outside or space.contains(trial.params))
+            occupies = is_on_grid and (trial.state in _OCCUPYING or trial.skipped)
+            occupies = occupies and (not trial.outside or space.contains(trial.params))
             self._occupy(row, key if occupies else None)
             self._keep_extras(row, trial)
 
@@ -166,6 +205,9 @@ class History:
                 self._replicated.add(key)
 
     def _keep_extras(self, row: int, trial: Trial) -> None:
+        self.skipped.discard(row)
+        if trial.skipped:
+            self.skipped.add(row)
         self.queued.pop(trial.number, None)
         if trial.state is State.QUEUED:
             self.queued[trial.number] = trial

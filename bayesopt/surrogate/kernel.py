@@ -98,8 +98,7 @@ class Kernel:
         curvature = shared.curvature
 
         # A category's weight is split between its choices' identities and their descriptors.
-        owners = encoding.described[:, None] == np.arange(len(encoding.categories))
-        identities = 1 / (1 + descriptors @ (owners / np.maximum(owners.sum(axis=0), 1)))
+        identities = 1 / (1 + descriptors @ encoding.described_shares)
         descriptors = descriptors * identities[:, encoding.described]
         choice_distances = _CHOICE_DISTANCE * closeness[:, encoding.categories]
         choice_effects = _CHOICE_EFFECT * effects[:, encoding.categories]

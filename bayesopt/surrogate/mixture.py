@@ -13,8 +13,8 @@ from bayesopt.surrogate.model import Moments, Surrogate
 _NODES = 256  # in all; the samples take turns along the normal scores, so that equal samples lose no precision
 _REACH = 4.4  # in normal scores
 # No real function is a draw from the model, so its variances are widened. benchmarks/calibration.py set both figures.
-_FEW_RESULTS = 2.0  # by this share over the degrees of freedom, since the results' spread understates the function's
-_AVERAGED = 0.7  # and by up to this share where noise is averaged away, since the model's own error is not
+_FEW_RESULTS = 3.0  # by this share over the degrees of freedom, since the results' spread understates the function's
+_AVERAGED = 1.2  # and by up to this share where noise is averaged away, since the model's own error is not
 
 
 def widened(surrogate: Surrogate, moments: Moments) -> Moments:
@@ -39,7 +39,7 @@ class Mixture:
         scores, weights = _nodes(samples, surrogate.degrees_of_freedom)
         targets = moments.means[:, :, None] + np.sqrt(moments.variances)[:, :, None] * scores[:, None]
         losses = surrogate.warp.inverse(targets.reshape(samples, -1)).reshape(targets.shape)
-        pooled = losses.transpose(1, 0, 2).reshape(points, weights.size)
+        pooled = losses.transpose(1, 0, 2).reshape(points, weights.size).clip(*surrogate.results.bounds)
         order = pooled.argsort(axis=1)
         return cls(np.take_along_axis(pooled, order, axis=1), weights.ravel()[order])
 
@@ -51,6 +51,14 @@ class Mixture:
     def std(self) -> Array:
         deviations = (self.losses - self.mean[:, None]) * np.sqrt(self.weights)
         return np.asarray(np.hypot.reduce(deviations, axis=1))  # squares could overflow
+
+    def distance(self, value: float | None) -> "Mixture":
+        """From a value, if there is one."""
+        if value is None:
+            return self
+        distances = np.abs(self.losses - value)
+        order = distances.argsort(axis=1)
+        return Mixture(*(np.take_along_axis(each, order, axis=1) for each in (distances, self.weights)))
 
     def below(self, loss: Array | float) -> Array:
         """(m,): the chance of a lower loss."""

@@ -29,6 +29,12 @@ class Moments(NamedTuple):
     variances: Array
 
 
+def rescaled(covariances: Array, variances: Array) -> Array:
+    """(s, m, m): with the same correlations, and these variances."""
+    factors = np.sqrt(variances / np.maximum(covariances.diagonal(axis1=1, axis2=2), 1e-12))
+    return np.asarray(covariances * factors[:, :, None] * factors[:, None])
+
+
 class _Posterior(NamedTuple):
     inputs: Inputs
     embedding: Embedding

@@ -20,7 +20,8 @@ Curve = Sequence[tuple[float, float]]  # (step, value), in order
 _FINISHED_SHARES = (0.12, 0.4)  # where a finished curve is read: about where others are stopped
 _PARTIAL_SHARES = (0.5, 1.0)  # and a partial one, of its own length, which shows its level and its pace
 _JUDGED, _NEIGHBOURS = 100, 2_000  # the latest real runs and cheap ones that are compared
-_BENEFIT_OF_DOUBT = 0.02  # of the previews' squared spread: the agreement that is assumed before any is seen
+_DISCORDANT = -0.2  # Kendall's tau between early and final losses, below which curves mislead
+_BENEFIT_OF_DOUBT = 0.05  # of the previews' squared spread: the agreement that is assumed before any is seen
 
 
 class Readings(NamedTuple):
@@ -61,8 +62,11 @@ def of_curves(
         shares += (readings.work / (readings.length if row in finished else usual_length)).tolist()
         read += readings.losses.tolist()
     previews = Previews(units[rows], shortfalls(np.array(shares)), np.array(read))
-    early = np.array([finished[row].losses[0] for row in paired])
-    return previews if _agree(early, losses[paired], previews) else None
+    # Hopeless settings are poor from start to end, so slow starters show only among the better ones.
+    better = sorted(paired, key=lambda row: losses[row])[: max(2 * len(paired) // 3, 2)]
+    early = np.array([finished[row].losses[0] for row in better])
+    concordance = np.sign(early[:, None] - early) * np.sign(losses[better, None] - losses[better])
+    return previews if concordance.sum() >= _DISCORDANT * len(better) * (len(better) - 1) else None
 
 
 def of_cheap_runs(encoding: Encoding, units: Array, losses: Array) -> Previews:

@@ -1,33 +1,43 @@
-"""The part of the unit cube that may be suggested: the space, less what constraints and pins rule out."""
+"""The part of the unit cube that may be suggested: the space, less what rules, candidates and pins exclude."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Self
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.gp.arrays import Array, Mask
 from bayesopt.space import Params
-from bayesopt.space.constraints import Comparison
-from bayesopt.surrogate.encoding import Encoding
-from bayesopt.surrogate.projection import Constraints, Projection
+from bayesopt.space.rules import Rule
+from bayesopt.surrogate.catalogue import Catalogue
+from bayesopt.surrogate.encoding import SAME_POINT, Encoding
+from bayesopt.surrogate.listing import GaveUp, Listing
+from bayesopt.surrogate.projection import Projection
+from bayesopt.surrogate.rulebook import Rulebook
 
-_GRID_AT_ONCE = 4096
-GRID_SLICES = 64  # how many slices a search for a point goes through before it gives up
-LISTED_POINTS = GRID_SLICES * _GRID_AT_ONCE
+_LISTED_AT_ONCE = 4096
+_ROUNDS = 400  # of listing, which go through about half a million points
 
 
 @dataclass(frozen=True)
 class Region:
     encoding: Encoding
-    comparisons: list[Comparison]
+    rules: Sequence[Rule]
     pins: Params = field(default_factory=dict)
     required: tuple[str, ...] = ()  # parameters that must be active
+    catalogue: Catalogue | None = None
 
     def pinning(self, params: Params) -> Self:
-        return replace(self, pins=self.pins | params)
+        return self if params.items() <= self.pins.items() else replace(self, pins=self.pins | params)
+
+    def fixing(self, params: Params) -> Self:
+        """As `pinning`, where they must also be active."""
+        return replace(self, pins=self.pins | params, required=tuple(params)) if params else self
 
     @cached_property
     def bounds(self) -> tuple[Array, Array]:
@@ -39,20 +49,36 @@ class Region:
             low[pinned] = high[pinned] = encoding.encode([self.pins])[0, pinned]
         return low, high
 
+    @cached_property
+    def rulebook(self) -> Rulebook:
+        return Rulebook(self.encoding, self.rules)
+
+    @cached_property
+    def listed(self) -> Array:
+        """The candidates that lie in it."""
+        assert self.catalogue is not None
+        units, columns = self.catalogue.units, [self.encoding.columns[name] for name in self.pins]
+        if not columns:
+            return units
+        units = units[np.abs(units[:, columns] - self.bounds[0][columns]).max(axis=1) < SAME_POINT]
+        return np.asarray(units[self._has_required(units)])
+
     def params(self, unit: Array) -> Params | None:
-        """The user's values, or None if on those exact numbers a constraint does not hold."""
-        params = {name: self.pins.get(name, value) for name, value in self.encoding.decode(unit).items()}
-        return params if all(comparison.holds(params) for comparison in self.comparisons) else None
+        """The user's values, or None if on those exact numbers a rule does not hold."""
+        decoded = self.catalogue.params(unit) if self.catalogue else self.encoding.decode(unit)
+        if decoded is None:
+            return None
+        params = {name: self.pins.get(name, value) for name, value in decoded.items()}
+        return params if all(rule.holds(params) for rule in self.rules) else None
 
     def clipped(self, units: Array) -> Array:
         return self.encoding.snap(np.minimum(np.maximum(units, self.bounds[0]), self.bounds[1]))
 
     def contains(self, snapped: Array) -> Mask:
-        inside = np.ones(len(snapped), dtype=bool)
-        if self.required:
-            columns = [self.encoding.columns[name] for name in self.required]
-            inside &= self.encoding.active(snapped)[:, columns].all(axis=1)
-        return inside & self.constraints.hold(snapped) if self.comparisons else inside
+        inside = self._has_required(snapped)
+        if self.catalogue:
+            return inside & (self.catalogue.places(snapped) >= 0)
+        return inside & self.rulebook.hold(snapped) if self.rules and len(snapped) else inside
 
     def project_feasible(self, units: Array, random: np.random.Generator, overshoot: float = 0.0) -> Array:
         """Points of the region near these; fewer, if some cannot be mended.
@@ -60,58 +86,81 @@ class Region:
         With an `overshoot` of 1, they go up to as far inside an inequality as they were outside it.
         """
         points = self.project(units, random, overshoot)
-        return points[self.contains(points)] if self.comparisons or self.required else points
+        return points[self.contains(points)] if self.rules or self.required or self.catalogue else points
 
     def project(
         self, units: Array, random: np.random.Generator, overshoot: float = 0.0, held: Sequence[int] = ()
     ) -> Array:
         """As `project_feasible`, but with a row for each, even where that failed. The `held` columns do not move."""
         encoding, points = self.encoding, self.clipped(units)
-        if not self.comparisons or not len(points):
+        if self.catalogue and len(points):
+            return self._nearest_listed(points, random)
+        if not self.rules or not len(points):
+            return points
+        mended, binding = self.rulebook.choose(points, random)
+        points = self.clipped(mended)
+        if not binding.any():
             return points
         is_free = ~encoding.is_category & (self.bounds[0] < self.bounds[1]) & ~np.isin(range(encoding.dimensions), held)
-        projection = Projection(self.constraints, encoding.active(points) & is_free)
+        projection = Projection(self.rulebook, encoding.active(points) & is_free, binding)
         points = encoding.snap(projection.onto(points, overshoot * random.random((len(points), 1))))
         points = projection.after_rounding(points, random)
         tidy = encoding.snap(np.where(is_free & (np.abs(points - points.round()) < 1e-9), points.round(), points))
-        is_exact = (np.abs(self.constraints.slack(tidy)[:, self.constraints.is_equality]) < 1e-14).all(axis=1)
+        is_exact = (np.abs(self.rulebook.slack(tidy) * binding)[:, self.rulebook.is_equality] < 1e-14).all(axis=1)
         return np.where((self.contains(tidy) & is_exact)[:, None], tidy, points)  # 100, not 99.999999999
 
     def sample(self, count: int, random: np.random.Generator) -> Array:
+        if self.catalogue:
+            return np.asarray(self.listed[random.choice(len(self.listed), min(count, len(self.listed)), replace=False)])
         return self.project_feasible(random.random((count, self.encoding.dimensions)), random, overshoot=1)
 
-    def grid(self) -> Iterator[Array]:
-        """The region's points in slices, lazily, if there are finitely many."""
-        sizes = [1 if name in self.pins else parameter.size for name, parameter in self.encoding.space.items()]
-        total = np.prod(np.array([size or 0 for size in sizes], dtype=object))
-        for start in range(0, total, _GRID_AT_ONCE):
-            rest, columns = np.arange(start, min(start + _GRID_AT_ONCE, total)), []
-            for axis, size in zip(self.encoding.axes.values(), sizes, strict=True):
-                rest, level = np.divmod(rest, min(size or 1, 2**62))
-                columns.append(axis.snap(np.zeros(len(level)), level))
-            points = self.clipped(np.column_stack(columns))
+    def every_point(self, rounds: int = _ROUNDS) -> Iterator[Array]:
+        """In slices, lazily. If there are too many, or the region is continuous and not empty, it raises GaveUp."""
+        if self.catalogue:
+            yield from np.split(self.listed, range(_LISTED_AT_ONCE, len(self.listed), _LISTED_AT_ONCE))
+            return
+        listing = Listing(self.encoding, self.rules, self.pins)
+        for levels in listing.points(rounds):
+            if not listing.is_finite:
+                raise GaveUp
+            axes = zip(self.encoding.axes.values(), levels.T, strict=True)
+            points = self.clipped(np.column_stack([axis.snap(np.zeros(len(own)), own) for axis, own in axes]))
             yield points[self.contains(points)]
 
     def require_points(self) -> None:
-        """Refuses constraints that no point meets, naming the first that cannot join those before it."""
-        if not self._has_points():
-            count = next(n for n in range(len(self.comparisons) + 1) if not self._first(n)._has_points())
-            if count == 0:
-                raise InvalidArgument(f"fixed: {shown(list(self.required))} cannot all be active with these values")
-            others = " together with the constraints before it" * (count > 1)
-            others += " and the fixed values" * bool(self.pins)
-            text = shown(self.comparisons[count - 1].text)
-            raise InvalidArgument(f"constraint {text}: found no point within the bounds that meets it{others}")
+        """Refuses rules that no point meets, naming the first that cannot join those before it."""
+        if self._has_points():
+            return
+        count = bisect_left(range(len(self.rules)), True, key=lambda count: not self._first(count)._has_points())
+        if count == 0:
+            raise InvalidArgument(f"fixed: {shown(list(self.required))} cannot all be active with these values")
+        others = " together with the constraints before it" * (count > 1) + " and the fixed values" * bool(self.pins)
+        is_proven = self._first(count)._has_points() is False
+        verdict = "no point within the bounds meets it" if is_proven else "a long search found no point that meets it"
+        raise InvalidArgument(f"constraint {shown(self.rules[count - 1].text)}: {verdict}{others}")
 
-    @cached_property
-    def constraints(self) -> Constraints:
-        return Constraints(self.encoding, self.comparisons)
+    def _has_required(self, snapped: Array) -> Mask:
+        if not self.required:
+            return np.ones(len(snapped), dtype=bool)
+        columns = [self.encoding.columns[name] for name in self.required]
+        return np.asarray(self.encoding.active(snapped)[:, columns].all(axis=1))
+
+    def _nearest_listed(self, points: Array, random: np.random.Generator) -> Array:
+        """Those that are listed stay. The others go to the nearest of a sample."""
+        pool, features = self.sample(_LISTED_AT_ONCE, random), self.encoding.features
+        if not len(pool):
+            return points
+        nearest = pool[cdist(features(points), features(pool), "sqeuclidean").argmin(axis=1)]
+        return np.where(self.contains(points)[:, None], points, nearest)
 
     def _first(self, count: int) -> Self:
-        return replace(self, comparisons=self.comparisons[:count])
+        return replace(self, rules=self.rules[:count])
 
-    def _has_points(self) -> bool:
+    def _has_points(self) -> bool | None:
+        """None if the search gave up."""
         random = np.random.default_rng(0)
-        attempts = (self.sample(count, random) for count in (8, 256, 1024))
-        slices = (points for points, _ in zip(self.grid(), range(GRID_SLICES), strict=False))
-        return any(self.params(unit) is not None for source in (attempts, slices) for found in source for unit in found)
+        samples = (self.sample(count, random) for count in (8, 256, 1024))
+        try:
+            return any(self.params(unit) is not None for found in chain(samples, self.every_point()) for unit in found)
+        except GaveUp:
+            return None

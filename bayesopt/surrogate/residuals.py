@@ -15,7 +15,7 @@ import numpy as np
 from bayesopt.gp import linalg
 from bayesopt.gp.arrays import Array
 from bayesopt.surrogate.evidence import Evidence
-from bayesopt.surrogate.model import Moments, Surrogate
+from bayesopt.surrogate.model import Moments, Surrogate, rescaled
 
 _COMPONENTS = 24
 _WEIGHED_COMPONENTS = 4  # the first so many decide the hyperparameters
@@ -86,9 +86,7 @@ class ResidualSurrogate:
         return Moments(root * (1 - relative_variance / _ROOT**2), root**2 * relative_variance / _ROOT**2)
 
     def covariances(self, units: Array) -> Array:
-        covariances = self.process.covariances(units)
-        rescale = np.sqrt(self.moments(units).variances / np.maximum(covariances.diagonal(axis1=1, axis2=2), 1e-30))
-        return np.asarray(covariances * rescale[:, :, None] * rescale[:, None])
+        return rescaled(self.process.covariances(units), self.moments(units).variances)
 
     def loss_per_target(self, best: Array) -> float:
         """Near the best fit, whose targets these are."""

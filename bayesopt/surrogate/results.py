@@ -41,6 +41,7 @@ class Results:
     residuals: dict[int, Array] = field(default_factory=dict)  # by row
     older: tuple["Results", ...] = ()  # from the studies that this one learns from
     previews: Previews | None = None
+    bounds: tuple[float, float] = (-np.inf, np.inf)  # that no true loss lies outside
     may_warp: bool = True  # if not, it is modelled in its own units
     noise_scales: Array | None = None  # by row: its variance of noise beside the usual one, if that varies
     is_local: bool = False  # they are one neighbourhood, which is modelled as if it were the whole space

@@ -73,7 +73,7 @@ class Surrogates:
         is_stopped = np.repeat([False, True, False], counts)
         fantasized = {}
         for metric, surrogate in self.metrics.items():
-            if metric in self.definition.objectives:
+            if metric in self.definition.minimize + self.definition.maximize:
                 second_best = np.sort(surrogate.fitted_means(), axis=1)[:, :2][:, -1:]
                 floor = np.where(is_stopped, second_best, -np.inf)
                 fantasized[metric] = surrogate.fantasize(units, np.repeat([1.0, 1.0, 0.0], counts), floor)

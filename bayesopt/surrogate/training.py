@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
+from bayesopt.gp.arrays import Array
 from bayesopt.gp.local import thinned
 from bayesopt.study import State
 from bayesopt.surrogate import outliers
@@ -18,7 +19,7 @@ class TrainingData:
         self.history = history
         self.results = {metric: history.results(metric) for metric in history.definition.required_metrics}
         failed = history.rows(State.FAILED)
-        for metric in history.definition.objectives:
+        for metric in history.definition.minimize + history.definition.maximize:
             losses, is_failure = outliers.screen(history.units, self.results[metric].losses)
             self.results[metric] = replace(self.results[metric], losses=losses)
             if is_failure.any():
@@ -45,13 +46,17 @@ class TrainingData:
         units = self.history.units[thinned(self.measured, _EARLY)]
         return bool(np.ptp(units, axis=0).any()) and any(len(each) and np.ptp(each) for each in losses)
 
+    def losses(self, metric: str) -> Array:
+        """As the history has them, but screened, and of real runs only."""
+        losses, target = self.results[metric].losses, self.history.definition.target.get(metric)
+        return losses if target is None else np.abs(losses - target)
+
     def progress(self, metric: str) -> float:
         """From a good early result to the best: the scale on which a gain is large or small.
 
         The early result is a third of the way down their list, since the median of a skewed metric is far too poor.
         """
-        results = self.results[metric]
-        losses = results.losses[results.measured]
+        losses = self.losses(metric)[self.results[metric].measured]
         early = np.sort(losses[:_EARLY])
         gaps = early[-(-len(early) // 3) :] - losses.min()
         return float(gaps[gaps > 0][0] if gaps.any() else 0)

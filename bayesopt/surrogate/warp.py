@@ -51,6 +51,11 @@ class Warp:
         gaps += (bent - inside) / self._rate(gaps)
         return np.asarray(self.best + self.range * gaps.clip(-self._reach, self._reach))
 
+    def logarithmic(self, least: float) -> "Warp":
+        """As many warps of a distance from 0: log(1 + distance / (least range))."""
+        ones = np.ones_like(self.centre)
+        return Warp(0.0, self.range, least * ones, _STRAIGHT * ones, 0 * ones, ones)
+
     @property
     def _reach(self) -> float:
         """In gaps: as far as a loss can go without overflowing."""

@@ -8,6 +8,7 @@ from typing import Any
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space import Choice, Value
+from bayesopt.space.values import as_label
 from bayesopt.study import Definition, State
 from bayesopt.study.trial import bound_attr
 from bayesopt.tables import attrs
@@ -16,6 +17,7 @@ from bayesopt.tables.numbers import Number, looks_numeric
 from bayesopt.tables.sheet import Sheet, says_failed
 
 EXCLUDED = "excluded"
+TAG_SEPARATOR = "; "
 _OPEN = dict.fromkeys(["running", "queued", "expired"], "")
 _SYNONYMS = {
     "complete": "completed",
@@ -41,6 +43,7 @@ class Entry:
     attrs: dict[str, Value]
     state: str  # a state, "excluded", or blank
     note: str
+    tags: str
 
     @property
     def has_outcome(self) -> bool:
@@ -67,15 +70,24 @@ def names(definition: Definition) -> list[str]:
 def read(sheet: Sheet, definition: Definition, trial_count: int) -> Entries:
     space = definition.space
     declared = [*space, *definition.metrics]
-    trial, state, note = (free_name(name, declared) for name in ("trial", "state", "note"))
+    trial, state, note, tags, curve = (
+        free_name(name, declared) for name in ("trial", "state", "note", "tags", "curve")
+    )
     errors = {metric: free_name(f"{metric} stderr", declared) for metric in definition.metrics}
-    found = {name: sheet.table.find(name, declared) for name in (*declared, trial, state, note, *errors.values())}
+    found = {
+        name: sheet.table.find(name, declared)
+        for name in (*declared, trial, state, note, tags, curve, *errors.values())
+    }
+    if found[curve] is not None and not _holds_curves(sheet, found[curve]):
+        found[curve] = None
     columns = {name: column for name, column in found.items() if column is not None}
     settings = [name for name in space if not space[name].when]
     for name in (*definition.required_metrics, *([] if trial in columns else settings)):
         sheet.require(name, declared)
     choices = {name: each for name, each in space.items() if name in columns and isinstance(each, Choice)}
-    numeric = {name: column for name, column in columns.items() if name not in (trial, state, note, *choices)}
+    numeric = {
+        name: column for name, column in columns.items() if name not in (trial, state, note, tags, curve, *choices)
+    }
     sheet.require_true_values([column for name, column in columns.items() if name != note])
     if not sheet.is_new:  # inference has settled it already
         sheet.settle(numeric.values())
@@ -84,7 +96,7 @@ def read(sheet: Sheet, definition: Definition, trial_count: int) -> Entries:
         del columns[trial]
 
     count = len(sheet.table.rows)
-    cells: dict[str, list[Any]] = {name: _choices(sheet, columns[name], each) for name, each in choices.items()}
+    cells: dict[str, list[Any]] = {name: choices_in(sheet, columns[name], each) for name, each in choices.items()}
     cells |= {name: _marking_blanks(sheet.values(column)) for name, column in numeric.items()}
     others = {name: _marking_blanks(values) for name, values in attrs.read(sheet, columns.values()).items()}
     entries = list(
@@ -98,6 +110,7 @@ def read(sheet: Sheet, definition: Definition, trial_count: int) -> Entries:
             _by_row(others, count),
             _states(sheet, columns[state]) if state in columns else [""] * count,
             _notes(sheet, columns[note]) if note in columns else [""] * count,
+            _notes(sheet, columns[tags]) if tags in columns else [""] * count,
         )
     )
     _keep_bounds(sheet, entries, numeric)
@@ -110,6 +123,17 @@ def read(sheet: Sheet, definition: Definition, trial_count: int) -> Entries:
         sheet.notices.append(f"The columns {shown(list(others))} are kept as attrs, which steer nothing.")
     written = {name: partial(sheet.written, column) for name, column in numeric.items() if trial in columns}
     return Entries(entries, dict(written))
+
+
+def tags_in(text: str) -> tuple[str, ...]:
+    tags = tuple(dict.fromkeys(as_label(tag.strip()) for tag in text.split(TAG_SEPARATOR.strip()) if tag.strip()))
+    limits.require(len(tags), limits.TAGS, "tags")
+    return tags
+
+
+def _holds_curves(sheet: Sheet, column: int | None) -> bool:
+    """An export's curves are for reading, and are not taken back."""
+    return column is not None and all(text.startswith("[[") for text in sheet.table.column(column) if text)
 
 
 def _marking_blanks(values: list[Any]) -> list[Any]:
@@ -146,7 +170,7 @@ def _trials(sheet: Sheet, column: int) -> list[int | None]:
     return [None if value is None else int(value) for value in values]
 
 
-def _choices(sheet: Sheet, column: int, parameter: Choice) -> list[Any]:
+def choices_in(sheet: Sheet, column: int, parameter: Choice) -> list[Any]:
     choices = Choices(parameter)
     texts = sheet.table.column(column)
     known: dict[str, Any] = {}

@@ -56,6 +56,6 @@ class Grid:
             cells[column] = text
 
 
-def require_size(rows: int, cells: int) -> None:
-    if rows > limits.ADDED_ROWS or cells > CELLS:
-        raise InvalidArgument(f"the file is over the limit of {limits.ADDED_ROWS} rows or {CELLS} cells; split it")
+def require_size(rows: int, cells: int, most_rows: int = limits.ADDED_ROWS) -> None:
+    if rows > most_rows or cells > CELLS:
+        raise InvalidArgument(f"the file is over the limit of {most_rows} rows or {CELLS} cells; split it")

@@ -10,7 +10,7 @@ from bayesopt.errors import Conflict, InvalidArgument, shown
 from bayesopt.storage import Change
 from bayesopt.study import Definition, Event, Origin, State, Trial
 from bayesopt.tables import edits
-from bayesopt.tables.entries import EXCLUDED, Entries, Entry
+from bayesopt.tables.entries import EXCLUDED, Entries, Entry, tags_in
 from bayesopt.tables.outdated import Past
 from bayesopt.tables.updating import result_of, state_of, updated
 
@@ -40,7 +40,7 @@ def changes(
 
 
 def _says_anything(entry: Entry) -> bool:
-    return bool(entry.has_outcome or entry.params or entry.note or entry.attrs)
+    return bool(entry.has_outcome or entry.params or entry.note or entry.attrs or entry.tags)
 
 
 def _counted_on(rows: list[Entry], trials: list[Trial]) -> dict[int | None, Entry]:
@@ -138,7 +138,15 @@ class _Reconciler:
         limits.require(len(entry.attrs), limits.ATTRS, "attrs")
         is_excluded = entry.state == EXCLUDED
         return Trial(
-            number, state, params, metrics, note=entry.note, stderr=stderr, excluded=is_excluded, attrs=entry.attrs
+            number,
+            state,
+            params,
+            metrics,
+            note=entry.note,
+            stderr=stderr,
+            excluded=is_excluded,
+            attrs=entry.attrs,
+            tags=tags_in(entry.tags),
         )
 
 

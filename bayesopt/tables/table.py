@@ -60,16 +60,19 @@ class Table:
         self.lines = [line for line, kept in zip(self.lines, is_kept, strict=True) if kept]
 
 
-def read(content: bytes, names: Collection[str], sheet: str = "", encoding: str = "") -> Table:
+def read(
+    content: bytes, names: Collection[str], sheet: str = "", encoding: str = "", most_rows: int = limits.ADDED_ROWS
+) -> Table:
+    """`most_rows` applies to text; a workbook is too slow to read beyond the usual limit."""
     limits.require_bytes(len(content), limits.FILE_BYTES, "the file")
     if content.startswith(b"\xd0\xcf\x11\xe0"):
         raise InvalidArgument("this is an old .xls or an encrypted workbook; save it as .xlsx or CSV")
     if content.startswith(b"PK\x03\x04"):
         return _from_workbook(content, names, sheet)
-    return _from_text(content, names, encoding)
+    return _from_text(content, names, encoding, most_rows)
 
 
-def _from_text(content: bytes, names: Collection[str], encoding: str) -> Table:
+def _from_text(content: bytes, names: Collection[str], encoding: str, most_rows: int) -> Table:
     try:
         text = content.decode(encoding or json.detect_encoding(content))  # UTF-8, unless it is marked as UTF-16
     except (ValueError, LookupError):
@@ -78,7 +81,7 @@ def _from_text(content: bytes, names: Collection[str], encoding: str) -> Table:
 
     headers = {each: _header(_records(text[:_TITLE_CHARACTERS], each), names) for each in _SEPARATORS}
     separator = max(_SEPARATORS, key=lambda each: headers[each].matches)
-    return _table(_records(text, separator, is_whole=True), headers[separator], names, separator)
+    return _table(_records(text, separator, is_whole=True), headers[separator], names, separator, most_rows)
 
 
 def _records(text: str, separator: str, is_whole: bool = False) -> Iterator[list[str]]:
@@ -161,7 +164,9 @@ def _header(rows: Rows, names: Collection[str]) -> _Header:
     return max(found, key=lambda header: (header.matches, header.width))
 
 
-def _table(rows: Rows, start: _Header, names: Collection[str], separator: str = "") -> Table:
+def _table(
+    rows: Rows, start: _Header, names: Collection[str], separator: str = "", most_rows: int = limits.ADDED_ROWS
+) -> Table:
     if not start.matches:
         first: Sequence[str] = next(filter(any, islice(rows, _TITLE_ROWS)), [])
         raise InvalidArgument(f"found no header with any of {shown(list(names))}; the file starts with {shown(first)}")
@@ -178,7 +183,7 @@ def _table(rows: Rows, start: _Header, names: Collection[str], separator: str = 
         if row != header and any(map(str.strip, row)):
             table.rows.append(row)
             table.lines.append(line)
-        require_size(len(table.rows), max(len(table.rows) * width, line))
+        require_size(len(table.rows), max(len(table.rows) * width, line), most_rows)
     for row in (header, *table.rows):
         if len(row) != width:
             row[:] = (row + [""] * width)[:width]

@@ -11,7 +11,7 @@ from bayesopt.storage import Change
 from bayesopt.study import Definition, Origin, Result, State, Trial
 from bayesopt.study.trial import NEXT_STATES, bound_attr
 from bayesopt.tables import attrs
-from bayesopt.tables.entries import EXCLUDED, Entry
+from bayesopt.tables.entries import EXCLUDED, TAG_SEPARATOR, Entry, tags_in
 from bayesopt.tables.outdated import is_same_note
 
 
@@ -23,6 +23,8 @@ def updated(definition: Definition, entry: Entry, old: Trial, reason: str) -> li
         new = new.excluding(True, entry.note or "marked in a sheet")
     if entry.note.strip() and not any(is_same_note(entry.note, text) for text in (old.note, old.reason)):
         new = replace(new, note=entry.note)
+    if tags_in(entry.tags) not in ((), tags_in(TAG_SEPARATOR.join(old.tags))):
+        new = replace(new, tags=tags_in(entry.tags))
     edited = _edited_attrs(entry, new, reason)
     new = new.with_attrs(edited) if edited else new
     if new is old:

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import json
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,11 +12,20 @@ from bayesopt.study import Definition, State, Trial
 from bayesopt.study.trial import bound_attr
 from bayesopt.tables import attrs
 from bayesopt.tables.cells import Choices, free_name, guarded, plain
-from bayesopt.tables.entries import EXCLUDED
+from bayesopt.tables.entries import EXCLUDED, TAG_SEPARATOR
 from bayesopt.tables.sheet import FRAME_COLUMNS
 
 _LONGEST_INTEGER = 10**15  # a spreadsheet keeps 15 digits, so longer ones go in as text
 _LEAST_WIDTH = 12  # of a column, in characters
+_CURVE_POINTS = 500  # a cell holds 32,767 characters
+
+
+def _curve(trial: Trial) -> str:
+    every = -(-len(trial.curve) // _CURVE_POINTS)
+    return json.dumps(trial.curve[::-every][::-1]) if trial.curve else ""
+
+
+_EXTRAS = {"tags": lambda trial: TAG_SEPARATOR.join(trial.tags), "curve": _curve}
 
 
 class _InFull(float):
@@ -39,7 +49,9 @@ def _rows(definition: Definition, trials: Sequence[Trial]) -> Iterator[list[Valu
     with_errors = [metric for metric in metrics if any(metric in trial.stderr for trial in trials)]
     errors = {metric: free_name(f"{metric} stderr", declared) for metric in metrics}
     number, state, note = (free_name(name, declared) for name in ("trial", "state", "note"))
-    taken = set(map(plain, [number, state, note, *declared, *errors.values(), *FRAME_COLUMNS]))
+    extras = {name: free_name(name, declared) for name in _EXTRAS}
+    filled = [name for name in _EXTRAS if any(getattr(trial, name) for trial in trials)]
+    taken = set(map(plain, [number, state, note, *extras.values(), *declared, *errors.values(), *FRAME_COLUMNS]))
     records = list(dict.fromkeys(name for trial in trials if trial.attrs for name in _records(trial)))
     yield [
         number,
@@ -47,6 +59,7 @@ def _rows(definition: Definition, trials: Sequence[Trial]) -> Iterator[list[Valu
         *map(errors.get, with_errors),
         state,
         note,
+        *map(extras.get, filled),
         *(attrs.title(name, taken) for name in records),
     ]
 
@@ -61,6 +74,7 @@ def _rows(definition: Definition, trials: Sequence[Trial]) -> Iterator[list[Valu
             *map(trial.stderr.get, with_errors),
             EXCLUDED if trial.excluded else None if trial.state is State.RUNNING else trial.state.value,
             trial.note or (trial.reason if trial.state is State.FAILED else None),
+            *[_EXTRAS[name](trial) or None for name in filled],
             *[attrs.text(value) if isinstance(value, str) else value for value in map(trial.attrs.get, records)],
         ]
 

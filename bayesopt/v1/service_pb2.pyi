@@ -15,14 +15,16 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CreateStudyRequest(_message.Message):
-    __slots__ = ("request_id", "name", "definition")
+    __slots__ = ("request_id", "name", "definition", "candidates")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     DEFINITION_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     name: str
     definition: _study_pb2.Definition
-    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ...) -> None: ...
+    candidates: _space_pb2.Candidates
+    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ..., candidates: _Optional[_Union[_space_pb2.Candidates, _Mapping]] = ...) -> None: ...
 
 class CreateStudyResponse(_message.Message):
     __slots__ = ("study", "notices")
@@ -182,20 +184,22 @@ class FailResponse(_message.Message):
     def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ...) -> None: ...
 
 class CancelRequest(_message.Message):
-    __slots__ = ("request_id", "study", "trial", "retry", "reason", "even_if_failed")
+    __slots__ = ("request_id", "study", "trial", "retry", "reason", "even_if_failed", "skip")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     STUDY_FIELD_NUMBER: _ClassVar[int]
     TRIAL_FIELD_NUMBER: _ClassVar[int]
     RETRY_FIELD_NUMBER: _ClassVar[int]
     REASON_FIELD_NUMBER: _ClassVar[int]
     EVEN_IF_FAILED_FIELD_NUMBER: _ClassVar[int]
+    SKIP_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     study: str
     trial: int
     retry: bool
     reason: str
     even_if_failed: bool
-    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., retry: bool = ..., reason: _Optional[str] = ..., even_if_failed: bool = ...) -> None: ...
+    skip: bool
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trial: _Optional[int] = ..., retry: bool = ..., reason: _Optional[str] = ..., even_if_failed: bool = ..., skip: bool = ...) -> None: ...
 
 class CancelResponse(_message.Message):
     __slots__ = ("trial",)
@@ -282,7 +286,14 @@ class GetTrialResponse(_message.Message):
     def __init__(self, trial: _Optional[_Union[_study_pb2.Trial, _Mapping]] = ..., expire_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ...) -> None: ...
 
 class ListTrialsRequest(_message.Message):
-    __slots__ = ("study", "state", "after", "page_size", "page_token", "tag", "order_by")
+    __slots__ = ("study", "state", "after", "page_size", "page_token", "tag", "order_by", "attrs")
+    class AttrsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
     STUDY_FIELD_NUMBER: _ClassVar[int]
     STATE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
@@ -290,6 +301,7 @@ class ListTrialsRequest(_message.Message):
     PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
     TAG_FIELD_NUMBER: _ClassVar[int]
     ORDER_BY_FIELD_NUMBER: _ClassVar[int]
+    ATTRS_FIELD_NUMBER: _ClassVar[int]
     study: str
     state: _study_pb2.State
     after: int
@@ -297,7 +309,8 @@ class ListTrialsRequest(_message.Message):
     page_token: str
     tag: str
     order_by: str
-    def __init__(self, study: _Optional[str] = ..., state: _Optional[_Union[_study_pb2.State, str]] = ..., after: _Optional[int] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., tag: _Optional[str] = ..., order_by: _Optional[str] = ...) -> None: ...
+    attrs: _containers.MessageMap[str, _space_pb2.Value]
+    def __init__(self, study: _Optional[str] = ..., state: _Optional[_Union[_study_pb2.State, str]] = ..., after: _Optional[int] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., tag: _Optional[str] = ..., order_by: _Optional[str] = ..., attrs: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
 
 class ListTrialsResponse(_message.Message):
     __slots__ = ("trials", "next_page_token")
@@ -336,16 +349,18 @@ class PredictResponse(_message.Message):
     def __init__(self, predictions: _Optional[_Iterable[_Union[_study_pb2.Prediction, _Mapping]]] = ...) -> None: ...
 
 class UpdateStudyRequest(_message.Message):
-    __slots__ = ("request_id", "study", "definition", "update_mask")
+    __slots__ = ("request_id", "study", "definition", "update_mask", "candidates")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     STUDY_FIELD_NUMBER: _ClassVar[int]
     DEFINITION_FIELD_NUMBER: _ClassVar[int]
     UPDATE_MASK_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     study: str
     definition: _study_pb2.Definition
     update_mask: _field_mask_pb2.FieldMask
-    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ..., update_mask: _Optional[_Union[_field_mask_pb2.FieldMask, _Mapping]] = ...) -> None: ...
+    candidates: _space_pb2.Candidates
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ..., update_mask: _Optional[_Union[_field_mask_pb2.FieldMask, _Mapping]] = ..., candidates: _Optional[_Union[_space_pb2.Candidates, _Mapping]] = ...) -> None: ...
 
 class UpdateStudyResponse(_message.Message):
     __slots__ = ("study",)
@@ -541,12 +556,21 @@ class ListParetoResponse(_message.Message):
     def __init__(self, trials: _Optional[_Iterable[_Union[_study_pb2.Trial, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
 
 class RecommendRequest(_message.Message):
-    __slots__ = ("study", "metric")
+    __slots__ = ("study", "metric", "fixed")
+    class FixedEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
     STUDY_FIELD_NUMBER: _ClassVar[int]
     METRIC_FIELD_NUMBER: _ClassVar[int]
+    FIXED_FIELD_NUMBER: _ClassVar[int]
     study: str
     metric: str
-    def __init__(self, study: _Optional[str] = ..., metric: _Optional[str] = ...) -> None: ...
+    fixed: _containers.MessageMap[str, _space_pb2.Value]
+    def __init__(self, study: _Optional[str] = ..., metric: _Optional[str] = ..., fixed: _Optional[_Mapping[str, _space_pb2.Value]] = ...) -> None: ...
 
 class RecommendResponse(_message.Message):
     __slots__ = ("prediction",)

@@ -89,6 +89,26 @@ class Choices(_message.Message):
     known: _containers.RepeatedCompositeFieldContainer[Value]
     def __init__(self, values: _Optional[_Iterable[_Union[Value, _Mapping]]] = ..., known: _Optional[_Iterable[_Union[Value, _Mapping]]] = ...) -> None: ...
 
+class Candidates(_message.Message):
+    __slots__ = ("columns",)
+    class Column(_message.Message):
+        __slots__ = ("numbers", "values")
+        NUMBERS_FIELD_NUMBER: _ClassVar[int]
+        VALUES_FIELD_NUMBER: _ClassVar[int]
+        numbers: _containers.RepeatedScalarFieldContainer[float]
+        values: _containers.RepeatedCompositeFieldContainer[Value]
+        def __init__(self, numbers: _Optional[_Iterable[float]] = ..., values: _Optional[_Iterable[_Union[Value, _Mapping]]] = ...) -> None: ...
+    class ColumnsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Candidates.Column
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Candidates.Column, _Mapping]] = ...) -> None: ...
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    columns: _containers.MessageMap[str, Candidates.Column]
+    def __init__(self, columns: _Optional[_Mapping[str, Candidates.Column]] = ...) -> None: ...
+
 class Values(_message.Message):
     __slots__ = ("values",)
     VALUES_FIELD_NUMBER: _ClassVar[int]

@@ -49,7 +49,21 @@ ORIGIN_ADDED: Origin
 ORIGIN_RETRY: Origin
 
 class Definition(_message.Message):
-    __slots__ = ("parameters", "minimize", "maximize", "budget", "seed", "constraints", "outcome_constraints", "lease", "cost", "explore", "learn_from", "track")
+    __slots__ = ("parameters", "minimize", "maximize", "budget", "seed", "constraints", "outcome_constraints", "lease", "cost", "explore", "learn_from", "track", "target", "bounds", "candidate_count", "candidate_digest")
+    class TargetEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: float
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[float] = ...) -> None: ...
+    class BoundsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: Bounds
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[Bounds, _Mapping]] = ...) -> None: ...
     PARAMETERS_FIELD_NUMBER: _ClassVar[int]
     MINIMIZE_FIELD_NUMBER: _ClassVar[int]
     MAXIMIZE_FIELD_NUMBER: _ClassVar[int]
@@ -62,6 +76,10 @@ class Definition(_message.Message):
     EXPLORE_FIELD_NUMBER: _ClassVar[int]
     LEARN_FROM_FIELD_NUMBER: _ClassVar[int]
     TRACK_FIELD_NUMBER: _ClassVar[int]
+    TARGET_FIELD_NUMBER: _ClassVar[int]
+    BOUNDS_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATE_COUNT_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATE_DIGEST_FIELD_NUMBER: _ClassVar[int]
     parameters: _containers.RepeatedCompositeFieldContainer[_space_pb2.Parameter]
     minimize: _containers.RepeatedScalarFieldContainer[str]
     maximize: _containers.RepeatedScalarFieldContainer[str]
@@ -74,7 +92,19 @@ class Definition(_message.Message):
     explore: str
     learn_from: _containers.RepeatedScalarFieldContainer[str]
     track: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, parameters: _Optional[_Iterable[_Union[_space_pb2.Parameter, _Mapping]]] = ..., minimize: _Optional[_Iterable[str]] = ..., maximize: _Optional[_Iterable[str]] = ..., budget: _Optional[int] = ..., seed: _Optional[int] = ..., constraints: _Optional[_Iterable[str]] = ..., outcome_constraints: _Optional[_Iterable[str]] = ..., lease: _Optional[float] = ..., cost: _Optional[str] = ..., explore: _Optional[str] = ..., learn_from: _Optional[_Iterable[str]] = ..., track: _Optional[_Iterable[str]] = ...) -> None: ...
+    target: _containers.ScalarMap[str, float]
+    bounds: _containers.MessageMap[str, Bounds]
+    candidate_count: int
+    candidate_digest: str
+    def __init__(self, parameters: _Optional[_Iterable[_Union[_space_pb2.Parameter, _Mapping]]] = ..., minimize: _Optional[_Iterable[str]] = ..., maximize: _Optional[_Iterable[str]] = ..., budget: _Optional[int] = ..., seed: _Optional[int] = ..., constraints: _Optional[_Iterable[str]] = ..., outcome_constraints: _Optional[_Iterable[str]] = ..., lease: _Optional[float] = ..., cost: _Optional[str] = ..., explore: _Optional[str] = ..., learn_from: _Optional[_Iterable[str]] = ..., track: _Optional[_Iterable[str]] = ..., target: _Optional[_Mapping[str, float]] = ..., bounds: _Optional[_Mapping[str, Bounds]] = ..., candidate_count: _Optional[int] = ..., candidate_digest: _Optional[str] = ...) -> None: ...
+
+class Bounds(_message.Message):
+    __slots__ = ("low", "high")
+    LOW_FIELD_NUMBER: _ClassVar[int]
+    HIGH_FIELD_NUMBER: _ClassVar[int]
+    low: float
+    high: float
+    def __init__(self, low: _Optional[float] = ..., high: _Optional[float] = ...) -> None: ...
 
 class Study(_message.Message):
     __slots__ = ("id", "name", "definition", "trial_count", "spent", "create_time", "update_time", "revision", "owner", "role", "tags", "note", "url", "metrics")
@@ -109,7 +139,7 @@ class Study(_message.Message):
     def __init__(self, id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[Definition, _Mapping]] = ..., trial_count: _Optional[int] = ..., spent: _Optional[int] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., update_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., revision: _Optional[int] = ..., owner: _Optional[str] = ..., role: _Optional[_Union[_access_pb2.Role, str]] = ..., tags: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., url: _Optional[str] = ..., metrics: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Trial(_message.Message):
-    __slots__ = ("number", "state", "origin", "params", "planned", "metrics", "note", "reason", "create_time", "end_time", "stderr", "gradient", "excluded", "outside", "feasible", "key", "expected", "tags", "attrs", "residuals", "curve")
+    __slots__ = ("number", "state", "origin", "params", "planned", "metrics", "note", "reason", "create_time", "end_time", "stderr", "gradient", "excluded", "outside", "feasible", "key", "expected", "tags", "attrs", "residuals", "curve", "skipped")
     class ParamsEntry(_message.Message):
         __slots__ = ("key", "value")
         KEY_FIELD_NUMBER: _ClassVar[int]
@@ -180,6 +210,7 @@ class Trial(_message.Message):
     ATTRS_FIELD_NUMBER: _ClassVar[int]
     RESIDUALS_FIELD_NUMBER: _ClassVar[int]
     CURVE_FIELD_NUMBER: _ClassVar[int]
+    SKIPPED_FIELD_NUMBER: _ClassVar[int]
     number: int
     state: State
     origin: Origin
@@ -201,7 +232,8 @@ class Trial(_message.Message):
     attrs: _containers.MessageMap[str, _space_pb2.Value]
     residuals: _containers.RepeatedScalarFieldContainer[float]
     curve: _containers.RepeatedCompositeFieldContainer[Report]
-    def __init__(self, number: _Optional[int] = ..., state: _Optional[_Union[State, str]] = ..., origin: _Optional[_Union[Origin, str]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., planned: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, float]] = ..., note: _Optional[str] = ..., reason: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stderr: _Optional[_Mapping[str, float]] = ..., gradient: _Optional[_Mapping[str, float]] = ..., excluded: bool = ..., outside: bool = ..., feasible: bool = ..., key: _Optional[str] = ..., expected: _Optional[_Mapping[str, Estimate]] = ..., tags: _Optional[_Iterable[str]] = ..., attrs: _Optional[_Mapping[str, _space_pb2.Value]] = ..., residuals: _Optional[_Iterable[float]] = ..., curve: _Optional[_Iterable[_Union[Report, _Mapping]]] = ...) -> None: ...
+    skipped: bool
+    def __init__(self, number: _Optional[int] = ..., state: _Optional[_Union[State, str]] = ..., origin: _Optional[_Union[Origin, str]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., planned: _Optional[_Mapping[str, _space_pb2.Value]] = ..., metrics: _Optional[_Mapping[str, float]] = ..., note: _Optional[str] = ..., reason: _Optional[str] = ..., create_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., end_time: _Optional[_Union[datetime.datetime, _timestamp_pb2.Timestamp, _Mapping]] = ..., stderr: _Optional[_Mapping[str, float]] = ..., gradient: _Optional[_Mapping[str, float]] = ..., excluded: bool = ..., outside: bool = ..., feasible: bool = ..., key: _Optional[str] = ..., expected: _Optional[_Mapping[str, Estimate]] = ..., tags: _Optional[_Iterable[str]] = ..., attrs: _Optional[_Mapping[str, _space_pb2.Value]] = ..., residuals: _Optional[_Iterable[float]] = ..., curve: _Optional[_Iterable[_Union[Report, _Mapping]]] = ..., skipped: bool = ...) -> None: ...
 
 class Estimate(_message.Message):
     __slots__ = ("value", "low", "high")
@@ -350,7 +382,7 @@ class Lesson(_message.Message):
     def __init__(self, trials: _Optional[_Iterable[_Union[Trial, _Mapping]]] = ...) -> None: ...
 
 class Archive(_message.Message):
-    __slots__ = ("version", "name", "definition", "tags", "note", "trials", "events", "reports", "lessons")
+    __slots__ = ("version", "name", "definition", "tags", "note", "trials", "events", "reports", "lessons", "candidates")
     VERSION_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     DEFINITION_FIELD_NUMBER: _ClassVar[int]
@@ -360,6 +392,7 @@ class Archive(_message.Message):
     EVENTS_FIELD_NUMBER: _ClassVar[int]
     REPORTS_FIELD_NUMBER: _ClassVar[int]
     LESSONS_FIELD_NUMBER: _ClassVar[int]
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
     version: int
     name: str
     definition: Definition
@@ -369,4 +402,5 @@ class Archive(_message.Message):
     events: _containers.RepeatedCompositeFieldContainer[Event]
     reports: _containers.RepeatedCompositeFieldContainer[Report]
     lessons: _containers.RepeatedCompositeFieldContainer[Lesson]
-    def __init__(self, version: _Optional[int] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[Definition, _Mapping]] = ..., tags: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., trials: _Optional[_Iterable[_Union[Trial, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., reports: _Optional[_Iterable[_Union[Report, _Mapping]]] = ..., lessons: _Optional[_Iterable[_Union[Lesson, _Mapping]]] = ...) -> None: ...
+    candidates: _space_pb2.Candidates
+    def __init__(self, version: _Optional[int] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[Definition, _Mapping]] = ..., tags: _Optional[_Iterable[str]] = ..., note: _Optional[str] = ..., trials: _Optional[_Iterable[_Union[Trial, _Mapping]]] = ..., events: _Optional[_Iterable[_Union[Event, _Mapping]]] = ..., reports: _Optional[_Iterable[_Union[Report, _Mapping]]] = ..., lessons: _Optional[_Iterable[_Union[Lesson, _Mapping]]] = ..., candidates: _Optional[_Union[_space_pb2.Candidates, _Mapping]] = ...) -> None: ...

@@ -15,7 +15,8 @@ from bayesopt.study import Definition, Event, Result, State, Trial
 from bayesopt.study.trial import Curves
 from bayesopt.v1 import study_pb2 as pb
 from bayesopt.wire import study as wire
-from bayesopt.wire.space import read_params, write_params
+from bayesopt.wire.candidates import with_candidates
+from bayesopt.wire.space import optional, read_params, write_params
 
 VERSION = 1
 
@@ -30,6 +31,7 @@ class Archive:
     events: list[Event] = field(default_factory=list)
     curves: Curves = field(default_factory=dict)
     lessons: list[Any] = field(default_factory=list)  # for each older study, (params, metrics) pairs
+    candidates: bytes = b""  # as they are stored
 
 
 def archive_message(archive: Archive) -> pb.Archive:
@@ -43,6 +45,8 @@ def archive_message(archive: Archive) -> pb.Archive:
         events=map(wire.event_message, archive.events),
         reports=wire.report_messages(archive.curves),
     )
+    if archive.candidates:
+        message.candidates.ParseFromString(archive.candidates)
     for pairs in archive.lessons:
         lesson = message.lessons.add()
         for params, metrics in pairs:
@@ -56,6 +60,7 @@ def read_archive(message: pb.Archive) -> Archive:
     limits.require(len(message.lessons), limits.OLDER_STUDIES, "lessons")
     limits.require(len(message.tags), limits.TAGS, "tags")
     definition, trials, events = wire.read_definition(message.definition), [], list[Event]()
+    definition, candidates = with_candidates(definition, optional(message, "candidates"), may_lie_outside=True)
     for number, trial in enumerate(message.trials, 1):
         with about("trial", number):
             trials.append(_trial(trial, number, definition))
@@ -69,7 +74,7 @@ def read_archive(message: pb.Archive) -> Archive:
         lessons = [[_pair(each, definition) for each in lesson.trials[:200]] for lesson in message.lessons]
     with about("tags and note"):
         tags, note = tuple(map(as_label, message.tags)), as_text(message.note, limits.NOTE_LENGTH)
-    return Archive(message.name, definition, tags, note, trials, events, curves, lessons)
+    return Archive(message.name, definition, tags, note, trials, events, curves, lessons, candidates)
 
 
 def _curves(reports: Iterable[pb.Report], trials: int) -> Curves:

@@ -1,6 +1,7 @@
 """Studies, trials and predictions on the wire."""
 
 import json
+import math
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
@@ -32,7 +33,7 @@ from bayesopt.wire.space import optional, parameter_message, read_parameters, re
 
 _RULES = {field.name: field for field in pb.Definition.DESCRIPTOR.fields if field.name != "parameters"}
 STUDY_FIELDS = ("id", "name", "owner", "trial_count", "spent", "revision", "note")  # alike in record and message
-_TRIAL_FIELDS = ("number", "note", "reason", "key", "excluded", "outside", "feasible")
+_TRIAL_FIELDS = ("number", "note", "reason", "key", "excluded", "outside", "feasible", "skipped")
 _TRIAL_MAPS = ("metrics", "stderr", "gradient")
 STATE_NUMBERS = {state: getattr(pb, f"STATE_{state.name}") for state in State}
 STATES = {number: state for state, number in STATE_NUMBERS.items()}
@@ -44,7 +45,13 @@ _ORIGINS = {number: origin for origin, number in _ORIGIN_NUMBERS.items()}
 
 def definition_message(definition: Definition) -> pb.Definition:
     parameters = [parameter_message(name, parameter) for name, parameter in definition.space.items()]
-    return pb.Definition(parameters=parameters, **{name: getattr(definition, name) for name in _RULES})
+    rules = {name: getattr(definition, name) for name in _RULES}
+    rules["bounds"] = {metric: _bounds_message(*ends) for metric, ends in definition.bounds.items()}
+    return pb.Definition(parameters=parameters, **rules)
+
+
+def _bounds_message(low: float, high: float) -> pb.Bounds:
+    return pb.Bounds(low=low if math.isfinite(low) else None, high=high if math.isfinite(high) else None)
 
 
 def read_definition(message: pb.Definition) -> Definition:
@@ -52,6 +59,10 @@ def read_definition(message: pb.Definition) -> Definition:
 
 
 def read_rule(message: pb.Definition, name: str) -> Any:
+    if name == "bounds":
+        return {metric: (optional(ends, "low"), optional(ends, "high")) for metric, ends in message.bounds.items()}
+    if name == "target":
+        return dict(message.target)
     return optional(message, name) if _RULES[name].has_presence else tuple(getattr(message, name))
 
 

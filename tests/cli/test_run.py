@@ -159,7 +159,8 @@ for epoch in range(10):
         break
 """
     cli("run", study.name, "-n", 1, *script(body))
-    assert (study.trial(3).state, study.trial(3).metrics, study.trial(3).attrs) == ("stopped", {}, {"loss": 48})
+    assert (study.trial(3).state, study.trial(3).metrics) == ("stopped", {})
+    assert study.trial(3).attrs == {"loss": 48, "output": "loss = 50\nloss = 49\nloss = 48"}
 
 
 def test_run_stops_in_an_outage_and_spends_nothing_on_it(cli, study):

@@ -62,7 +62,7 @@ def test_a_constrained_grid_runs_out_only_when_it_is_empty(create):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        ({"constraints": ["x + z >= 3"]}, r"'x \+ z >= 3': found no point"),
+        ({"constraints": ["x + z >= 3"]}, r"'x \+ z >= 3': no point within"),
         ({"constraints": ["x >= 0.6", "z >= 0", "x + z <= 0.5"]}, "'x . z <= 0.5'.*with the constraints before it"),
         ({"constraints": ["x + c <= 1"]}, "'c' is not a number"),
         ({"constraints": ["loss <= 1"]}, "unknown parameter 'loss'"),

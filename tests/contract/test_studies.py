@@ -114,6 +114,7 @@ def test_any_text_names_a_parameter_or_metric(client, name):
 
 def test_creating_again_says_which_stored_rules_differ_and_how_to_change_them(client, name, caplog):
     study = client.create_study(name, SPACE, minimize="loss", budget=5)
+    caplog.clear()
     for same in ({}, {"budget": 5}):
         client.create_study(name, SPACE, minimize="loss", **same)
     assert caplog.messages == []

@@ -23,11 +23,13 @@ def test_crashes_are_avoided_and_an_optimum_beside_them_is_found(local, seed):
 
 
 def test_a_cancelled_trial_teaches_nothing(local):
-    study = local()
-    run(study, bowl, 20)
-    for _ in range(10):
-        study.cancel(study.enqueue({"x": 0.3, "z": 0.6}))
-    assert best(run(study, bowl, 2)) < 1e-4
+    following = []
+    for x in (0.3, 0.9):  # at the optimum, and far from it
+        study = local()
+        run(study, bowl, 8)
+        study.cancel(study.enqueue({"x": x, "z": 0.6}))
+        following.append(study.ask().params)
+    assert following[0] == following[1]
 
 
 def test_a_cost_steers_toward_cheap_trials(local):

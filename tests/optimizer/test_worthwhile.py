@@ -106,7 +106,7 @@ def test_a_guess_and_a_pin_keep_every_digit(local):
 
 
 def test_a_search_that_gives_up_does_not_claim_that_every_point_was_tried(local):
-    study = local(dict.fromkeys("abc", bo.Int(1, 1024)), constraints="a * b * c == 1021")  # a prime, so three points
-    study.add_many(({"a": 1, "b": 1, "c": 1} | {name: 1021}, 1) for name in "abc")
+    study = local(dict.fromkeys("ab", bo.Int(0, 10**6)), constraints="a + b <= 0 or sin(a) + sin(b) >= 3")
+    study.add({"a": 0, "b": 0}, 1)  # the only one, but sines hide that from a search by halving
     with pytest.raises(bo.Exhausted, match="too many points to check them all"):
         study.ask()

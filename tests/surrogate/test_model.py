@@ -11,7 +11,8 @@ from bayesopt.surrogate import fitting, sampling
 from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.hyperprior import SHARED
 from bayesopt.surrogate.mixture import Mixture
-from bayesopt.surrogate.results import Results
+from bayesopt.surrogate.residuals import Components
+from bayesopt.surrogate.results import Previews, Results
 from bayesopt.surrogate.warp import Warps
 
 ENCODING = Encoding(Space({"a": bo.Float(0, 1), "b": bo.Float(0, 1), "c": bo.Categorical(["p", "q", "r"])}))
@@ -32,7 +33,7 @@ def points():
 
 def covariance(surrogate, sample, left, right):
     """As docs/algorithm.md states it."""
-    shared, relevance, bends, _ = surrogate.evidence.prior.hyperparameters(surrogate.scores)
+    shared, relevance, bends, *_ = surrogate.evidence.prior.hyperparameters(surrogate.scores)
     lengthscale, effects, curvature, bowl = (each[sample, 0] for each in shared[:4])
     relevance, bends = relevance[sample], bends[sample]
     shares = np.array([1, curvature, 0.7 * curvature**2]) ** 2
@@ -118,3 +119,21 @@ def test_the_chains_reach_a_posterior_that_is_known():
     scores = sampling.advance(log_likelihoods, np.zeros((2000, SHARED + 2)), 600, np.random.default_rng(0))
     for column, (mean, variance) in {0: (1.6, 0.2), SHARED: (1.6, 0.2), 1: (0, 1), SHARED + 1: (0, 1)}.items():
         assert (scores[:, column].mean(), scores[:, column].var()) == pytest.approx((mean, variance), abs=0.08)
+
+
+def test_what_a_preview_can_teach_is_what_conditioning_on_it_removes(points):
+    random = np.random.default_rng(0)
+    units, cheap = (ENCODING.snap(random.random((count, 3))) for count in (4, 10))
+    previews = Previews(cheap, np.full(10, 0.5), 1 + 2 * cheap[:, 0])
+    surrogate = fitting.fit(ENCODING, Results(units, units[:, 0], previews=previews), random)
+    learnable = surrogate.learnable(points, 0.5)[0].variances
+    for point, wanted in zip(points, learnable.T, strict=True):
+        joint = surrogate.covariances(np.array([point, point]), np.array([0, 0.5]))
+        np.testing.assert_allclose(joint[:, 0, 1] ** 2 / (joint[:, 1, 1] + surrogate.noise[:, 0]), wanted, rtol=1e-4)
+
+
+def test_principal_components_keep_the_sum_of_squares_of_compressed_residuals():
+    residuals = np.random.default_rng(0).standard_normal((8, 300)) + 2
+    components, errors = Components.of(residuals), np.linalg.norm(residuals, axis=1)
+    squares = np.square(components.values + components.means).sum(axis=1) + components.rest
+    np.testing.assert_allclose(squares, np.arcsinh(errors / np.quantile(errors, 0.25)) ** 2)

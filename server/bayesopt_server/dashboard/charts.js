@@ -214,7 +214,7 @@ export function importances(place, estimates) {
     name: "",
   };
   const layout = {
-    xaxis: axis("share of the variation, with its 95% interval", { tickformat: ".0%" }),
+    xaxis: axis("share of the variation", { tickformat: ".0%" }),
     yaxis: axis("", { type: "category", ticksuffix: " " }),
     bargap: 0.45,
   };

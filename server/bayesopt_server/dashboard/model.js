@@ -20,7 +20,11 @@ export function modelTab(view) {
     element("div.row", labelled("Across", across), labelled("Up", up)),
     element("div.columns", mean, doubt),
   );
-  const fit = element("div.columns", card("What matters", shares), card("How well it predicts", checks));
+  const fit = element(
+    "div.columns",
+    card("What matters", quiet("Each line is a 95% interval."), shares),
+    card("How well it predicts", checks),
+  );
   const whole = element(
     "div.stack",
     card("One parameter at a time", caption, slices),

@@ -9,7 +9,8 @@ export function overviewTab(view) {
   const goals = objectives(view.definition);
   const warning = element("section.card.alert", { hidden: true }, typos);
   const answers = [
-    goals.length > 0 && [card("Recommended settings", recommended), card("Best observed", best)],
+    !view.definition.explore && card("Recommended settings", recommended),
+    goals.length > 0 && card("Best observed", best),
     card("Should we go on?", advice, counts),
   ];
   const pictures = element("div.columns", card("Progress", course), goals.length > 1 && card("Trade-off", front));
@@ -102,7 +103,7 @@ export function overviewTab(view) {
       view.canEdit && element("a", { href: `#/${view.study.id}/trials` }, "Ask for the first trials."),
     );
     await Promise.all([
-      metric && show(recommended, recommendation),
+      !view.definition.explore && show(recommended, recommendation),
       show(advice, verdict),
       show(course, () => (measured ? charts.progress(course, view.metric, progress, view.study.trial_count) : start)),
       goals.length > 1 && show(front, () => tradeOff(metric)),

@@ -42,7 +42,7 @@ export async function studyPage(page, id, firstTab, leaving) {
     view.study = (await view.call("GetStudy")).study;
     const definition = (view.definition = view.study.definition);
     view.metrics = view.study.metrics;
-    view.targets = targets(definition);
+    view.targets = targets(definition).length ? targets(definition) : view.metrics; // it may have only limits
   }
 
   async function refresh(isLoaded = false) {

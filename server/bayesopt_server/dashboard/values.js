@@ -23,7 +23,11 @@ export const exact = (value) => String(value.real ?? value.integer ?? value.text
 export const setting = (value) => (value === undefined ? "" : exact(value));
 export const rounded = (value) => ("real" in value ? digits(value.real) : exact(value));
 export const choices = (parameter) => (parameter.categorical ?? parameter.ordinal)?.values;
-export const objectives = (definition) => [...definition.minimize, ...definition.maximize];
+export const objectives = (definition) => [
+  ...definition.minimize,
+  ...definition.maximize,
+  ...Object.keys(definition.target).toSorted(),
+];
 export const targets = (definition) => (definition.explore ? [definition.explore] : objectives(definition));
 
 // A belief's quantiles lie at the normal scores -4, -3.75, ..., 4.
@@ -40,7 +44,8 @@ export function range(low, high) {
 
 export function goal(definition) {
   const verbs = ["maximize", "minimize"].flatMap((verb) => definition[verb].map((metric) => `${verb} ${metric}`));
-  return definition.explore ? `map ${definition.explore}` : verbs.join(", ");
+  verbs.push(...Object.entries(definition.target).map(([metric, value]) => `${metric} at ${value}`));
+  return definition.explore ? `map ${definition.explore}` : verbs.join(", ") || "meet the limits";
 }
 
 export function settings(definition, params) {
