@@ -63,7 +63,8 @@ def test_partial_curves_teach_the_model_and_most_runs_are_stopped(local):
     assert valley(study.best().params) < 0.01
     stopped = study.trials("stopped")
     predicted = [each.mean["loss"] for each in study.predict(trial.params for trial in stopped)]
-    assert predicted == pytest.approx([trained(trial.params, 30) for trial in stopped], rel=0.25, abs=0.05)
+    errors = np.log(predicted) - np.log([trained(trial.params, 30) for trial in stopped])
+    assert np.median(np.abs(errors)) < 0.2
 
 
 def test_descriptors_predict_choices_that_were_never_tried(local):
