@@ -122,6 +122,8 @@ class Searcher(RaySearcher):
         value = values.get(self.metric)
         if not is_measurement(value) or math.isnan(value):
             return math.inf
+        if self.metric in self._definition.target:
+            return abs(value - self._definition.target[self.metric])
         return self._definition.sign(self.metric) * value
 
     def _reported(self, result: dict[str, Any]) -> dict[str, Value]:

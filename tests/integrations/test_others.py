@@ -108,18 +108,23 @@ def test_a_trial_that_ray_runs_again_after_a_restore_is_kept(local):
         (4, {"loss": 5, "training_iteration": 4, "done": False}, "cancelled"),  # the experiment's time was up
     ],
 )
-def test_a_ray_trial_is_completed_only_if_it_reached_its_end(local, reports, last, state):
+@pytest.mark.parametrize("target", [None, 100])
+def test_a_ray_trial_is_completed_only_if_it_reached_its_end(local, reports, last, state, target):
     pytest.importorskip("ray", reason="needs the `large` extra")
     from bayesopt.integrations.ray import Searcher
 
-    study = local()
+    study = local() if target is None else local(target={"loss": target})
     searcher = Searcher(study)
+
+    def measured(report):
+        """With a target, a run falls short of it by its loss."""
+        return report if report is None or target is None else report | {"loss": target - report["loss"]}
 
     def run_trial(name, loss, reports, last):
         searcher.suggest(name)
         for iteration in range(1, reports + 1):
-            searcher.on_trial_result(name, {"loss": loss, "training_iteration": iteration, "done": False})
-        searcher.on_trial_complete(name, last)
+            searcher.on_trial_result(name, measured({"loss": loss, "training_iteration": iteration, "done": False}))
+        searcher.on_trial_complete(name, measured(last))
 
     run_trial("leader", 1, 3, {"loss": 1, "training_iteration": 3, "done": True})
     run_trial("other", 5, reports, last)
