@@ -9,7 +9,8 @@ from typing import Any
 from bayesopt import limits
 from bayesopt.client import files
 from bayesopt.errors import InvalidArgument, about
-from bayesopt.space import Categorical, Float, Int, Ordinal, Parameter
+from bayesopt.space import Categorical, Choice, Parameter
+from bayesopt.space.parameters import KINDS
 from bayesopt.space.values import as_mapping, require_known
 from bayesopt.study import Definition
 
@@ -38,7 +39,6 @@ proof = { type = "float", low = 40, high = 100, when = { solvent = "ethanol" } }
 # epochs = { type = "int", low = 1, high = 50, fidelity = true }   # lower values are cheap stand-ins for the highest
 # base = { values = ["KOAc", "CsOAc"], descriptors = "bases.csv" }  # a sheet of numbers, with a column named base
 """
-_KINDS: dict[str, type[Parameter]] = {"float": Float, "int": Int, "ordinal": Ordinal, "categorical": Categorical}
 OPTIONS = [
     each.name for each in fields(Definition) if each.name not in ("space", "candidate_count", "candidate_digest")
 ]
@@ -72,19 +72,20 @@ def as_dict(definition: Definition) -> dict[str, Any]:
 def _declared(parameter: Parameter) -> dict[str, Any]:
     kind = type(parameter)
     declared = {"type": kind.__name__.lower(), **{key: getattr(parameter, key) for key in _keys(kind)}}
-    if isinstance(parameter, Categorical) and parameter.descriptors:
-        declared["descriptors"] = parameter.descriptors.as_dict(parameter.values)
+    if isinstance(parameter, Choice) and parameter.described_by:
+        declared["descriptors"] = parameter.described_by.as_dict(parameter.values)
     return declared
 
 
 def _with_descriptors(name: str, parameter: Parameter, folder: Path) -> Parameter:
     """They may be given as a sheet's path, from the spec's own folder."""
-    if not (isinstance(parameter, Categorical) and isinstance(parameter.descriptors, str)):
+    path = parameter.described_by
+    if not (isinstance(parameter, Categorical) and isinstance(path, str)):
         return parameter
     from bayesopt.tables import descriptors  # few specs need it, and it slows the start
 
-    with about("parameter", name), about("descriptors", parameter.descriptors):
-        content = files.read(folder / parameter.descriptors, limits.FILE_BYTES)
+    with about("parameter", name), about("descriptors", path):
+        content = files.read(folder / path, limits.FILE_BYTES)
         choices = replace(parameter, descriptors=None).checked()
         return replace(parameter, descriptors=descriptors.read(content, name, choices))
 
@@ -97,10 +98,10 @@ def _parameter(name: str, declared: object, present: dict[str, Any]) -> Paramete
         if "values" not in given and not {"low", "high"} <= given.keys():
             given = present | given
         kind = str(given.pop("type", "categorical" if "values" in given else "float")).lower()
-        require_known([kind], _KINDS, "type")
-        require_known(given, _keys(_KINDS[kind]), "key")
-        required: dict[str, Any] = {"low": None, "high": None} if kind in ("float", "int") else {"values": None}
-        return _KINDS[kind](**required | given)
+        require_known([kind], KINDS, "type")
+        require_known(given, _keys(KINDS[kind]), "key")
+        required: dict[str, Any] = {each.name: None for each in fields(KINDS[kind]) if not each.kw_only}
+        return KINDS[kind](**required | given)
 
 
 def _keys(kind: type[Parameter]) -> list[str]:

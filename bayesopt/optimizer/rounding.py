@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from bayesopt.gp.arrays import Array, Mask
-from bayesopt.space import Float, Params
+from bayesopt.space import Params
 from bayesopt.space.rules import Comparison, Relation, leaves
 from bayesopt.surrogate.axes import RangeAxis
 from bayesopt.surrogate.region import Region
@@ -40,9 +40,9 @@ def _rates(region: Region, params: Params) -> dict[str, float]:
     rates = {}
     for name, value in params.items():
         parameter, axis = region.encoding.space[name], region.encoding.axes[name]
-        if not (isinstance(parameter, Float) and isinstance(axis, RangeAxis)) or parameter.size or name in region.pins:
+        if not (parameter.is_real and isinstance(axis, RangeAxis)) or parameter.size or name in region.pins:
             continue
-        if value not in (parameter.low, parameter.high):
+        if value not in (axis.decode(0), axis.decode(1)):
             rates[name] = axis.rate(value)
     # Parts of a total need the same last digit.
     for comparison in _comparisons(region, params):

@@ -8,7 +8,7 @@ import numpy as np
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space.parameters import Float, Parameter
+from bayesopt.space.parameters import Parameter
 from bayesopt.space.space import Params, Space
 from bayesopt.space.values import Value, as_finite, as_mapping, as_value, require_known
 
@@ -22,7 +22,7 @@ class Column(NamedTuple):
     @classmethod
     def of(cls, cells: Any, parameter: Parameter) -> "Column":
         """From a list or a column of a data frame. A blank is NaN, or None unless that is a choice."""
-        if isinstance(parameter, Float):
+        if parameter.is_real:
             if not (hasattr(cells, "dtype") and cells.dtype.kind in "fiu"):
                 cells = [np.nan if cell is None or cell != cell else as_finite(cell) for cell in cells]
             return cls(np.asarray(cells, dtype=float))

@@ -130,7 +130,7 @@ class _Parser:
         with about("parameter", name):
             named = [self._value(other, parameter) for other in others]
             if sign in _ORDERS:
-                if not isinstance(parameter, Ordinal):
+                if not parameter.is_ordered:
                     raise InvalidArgument(f"is not a number and has no order, so use ==, != or in, and not {sign}")
                 place = parameter.position(named[0])
                 kept = [each for each in parameter.known if _ORDERS[sign](parameter.position(each), place)]

@@ -4,7 +4,8 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space.parameters import Ordinal, Parameter, Range
+from bayesopt.space.parameters import Parameter
+from bayesopt.space.values import is_number
 
 
 class Fidelity(NamedTuple):
@@ -28,14 +29,9 @@ def fidelity_of(parameters: Mapping[str, Parameter]) -> Fidelity | None:
 
 
 def _highest(parameter: Parameter) -> Any:
-    if isinstance(parameter, Range) and not getattr(parameter, "periodic", False):
-        values: list[Any] = [parameter.low, parameter.level(parameter.size - 1) if parameter.size else parameter.high]
-    elif isinstance(parameter, Ordinal):
-        values = list(parameter.values)
-        if not parameter.is_numeric:
-            return values[-1]
-    else:
+    levels: list[Any] = list(parameter.levels_by_cost)
+    if not levels:
         raise InvalidArgument("a fidelity needs an order with an end: use Int, Float or Ordinal")
-    if values != sorted(values) or values[0] < 0 or values[-1] <= 0:
+    if all(map(is_number, levels)) and (levels != sorted(levels) or levels[0] < 0 or levels[-1] <= 0):
         raise InvalidArgument("a fidelity's numbers must rise with the cost, from 0 or more")
-    return values[-1]
+    return levels[-1]

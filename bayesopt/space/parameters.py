@@ -1,5 +1,8 @@
 """The four kinds of parameter.
 
+Other code asks a parameter what it can do, and never which kind it is. So a new kind needs only a class here, and a
+message in the contract.
+
 A parameter does not know its name, so the Space that holds it has it checked, and errors can name it.
 """
 
@@ -13,7 +16,7 @@ from difflib import get_close_matches
 from fractions import Fraction
 from functools import cached_property
 from itertools import islice
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
@@ -31,6 +34,10 @@ class Parameter(ABC):
     when: Mapping[str, Any] = field(default_factory=dict, hash=False)
     guess: Value = None
     fidelity: bool = False
+
+    is_real: ClassVar[bool] = False  # it measures an amount, so it has a derivative and may be rounded
+    is_whole: ClassVar[bool] = False
+    is_ordered: ClassVar[bool] = True
 
     def __repr__(self) -> str:
         parts = []
@@ -50,6 +57,20 @@ class Parameter(ABC):
     @abstractmethod
     def size(self) -> int | None:
         """How many values there are, or None for a continuum."""
+
+    @property
+    @abstractmethod
+    def levels_by_cost(self) -> Sequence[Value]:
+        """As a fidelity: its values, or their two ends, with the real thing last. Empty if it has no such end."""
+
+    @property
+    def is_periodic(self) -> bool:
+        return False
+
+    @property
+    def described_by(self) -> Any:
+        """Its descriptors, if it has any."""
+        return None
 
     @abstractmethod
     def accept(self, value: object) -> Value:
@@ -108,6 +129,11 @@ class Range(Parameter):
         steps = (_decimal(self.high) - _decimal(self.low)) / _decimal(self.step)
         return int(steps + self._slack) + 1
 
+    @property
+    def levels_by_cost(self) -> Sequence[Value]:
+        highest = self.level(self.size - 1) if self.size else self.high
+        return () if self.is_periodic else (self.low, highest)
+
     def level(self, index: int) -> float:
         """The value so many steps above low. Decimal arithmetic gives 2.65, never 2.6500000000000004."""
         return min(self._number(_decimal(self.low) + index * _decimal(self.step or 0)), self.high)
@@ -147,6 +173,12 @@ class Float(Range):
     _: KW_ONLY
     periodic: bool = False
 
+    is_real = True
+
+    @property
+    def is_periodic(self) -> bool:
+        return self.periodic
+
     def checked(self) -> Self:
         checked = super().checked()
         if self.periodic and (self.log or checked.low == checked.high):
@@ -168,6 +200,8 @@ class Int(Range):
     high: int
     _: KW_ONLY
     step: int = 1
+
+    is_whole = True
 
     def checked(self) -> Self:
         with about("step"):
@@ -196,6 +230,10 @@ class Choice(Parameter):
     @property
     def size(self) -> int:
         return len(self.values)
+
+    @property
+    def levels_by_cost(self) -> Sequence[Value]:
+        return self.values if self.is_ordered else ()
 
     @property
     def is_numeric(self) -> bool:
@@ -268,6 +306,12 @@ class Categorical(Choice):
 
     descriptors: Any = field(default=None, kw_only=True)  # once checked, Descriptors or None
 
+    is_ordered = False
+
+    @property
+    def described_by(self) -> Any:
+        return self.descriptors
+
     def checked(self) -> Self:
         checked, table = super().checked(), self.descriptors
         if table is None or (isinstance(table, Descriptors) and len(table.rows) == checked.size):
@@ -278,6 +322,9 @@ class Categorical(Choice):
     @property
     def _declared(self) -> object:
         return super()._declared, self.descriptors
+
+
+KINDS: dict[str, type[Parameter]] = {kind.__name__.lower(): kind for kind in (Float, Int, Ordinal, Categorical)}
 
 
 def _as_choices(declared: object) -> tuple[Value, ...]:

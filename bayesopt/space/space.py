@@ -10,7 +10,7 @@ from typing import Any
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space.fidelity import fidelity_of
-from bayesopt.space.parameters import Categorical, Float, Int, Ordinal, Parameter
+from bayesopt.space.parameters import KINDS, Parameter
 from bayesopt.space.values import Value, as_mapping, as_name, identity, require_known
 
 Params = dict[str, Any]  # of Values, but users know which kind each name holds
@@ -135,6 +135,7 @@ class Space(Mapping[str, Parameter]):
 def _checked(name: str, parameter: Parameter) -> Parameter:
     with about("parameter", name):
         as_name(name)
-        if not isinstance(parameter, Float | Int | Ordinal | Categorical):
-            raise InvalidArgument(f"expected a Float, Int, Ordinal or Categorical, got {shown(parameter)}")
+        if not isinstance(parameter, tuple(KINDS.values())):
+            *others, last = (kind.__name__ for kind in KINDS.values())
+            raise InvalidArgument(f"expected a {', '.join(others)} or {last}, got {shown(parameter)}")
         return parameter.checked()

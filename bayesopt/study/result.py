@@ -7,7 +7,6 @@ from typing import TYPE_CHECKING
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space import Float
 from bayesopt.space.values import as_finite, require_known
 
 if TYPE_CHECKING:
@@ -88,6 +87,6 @@ def _as_gradient(gradient: Mapping[str, float], definition: "Definition") -> dic
         raise InvalidArgument("gradient: needs a study with one objective")
     require_known(gradient, definition.space, "parameter in the gradient")
     for name in gradient:
-        if not isinstance(definition.space[name], Float):
+        if not definition.space[name].is_real:
             raise InvalidArgument(f"gradient by {shown(name)}: only a Float has a derivative")
     return _finite(gradient, "gradient by")

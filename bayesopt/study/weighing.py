@@ -3,7 +3,7 @@
 from decimal import Decimal
 from typing import TYPE_CHECKING
 
-from bayesopt.space import Float, Params, Space
+from bayesopt.space import Params, Space
 
 if TYPE_CHECKING:
     from bayesopt.space.rules import Comparison, Rule
@@ -25,7 +25,7 @@ def as_mixture(rule: "Rule", space: Space) -> "Comparison | None":
 
     if not (isinstance(rule, Comparison) and rule.is_equality):
         return None
-    is_real = [isinstance(space[name], Float) for name in rule.names]
+    is_real = [space[name].is_real for name in rule.names]
     return rule if all(is_real) or (any(is_real) and rule.has_constant_side) else None
 
 

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from bayesopt.gp.arrays import Array, Rows
-from bayesopt.space import Choice, Float, Ordinal, Parameter, Range, Value
+from bayesopt.space import Choice, Parameter, Range, Value
 
 _FARTHEST = 1e6  # results far outside the bounds are all alike to the model, and must not overflow it
 _WORDED_RATIO = 4.0
@@ -24,7 +24,7 @@ class RangeAxis:
 
     def __init__(self, parameter: Range) -> None:
         self._parameter, self.cells = parameter, parameter.size
-        self.is_periodic = isinstance(parameter, Float) and parameter.periodic
+        self.is_periodic = parameter.is_periodic
         self._log = parameter.log and parameter.high > parameter.low * (1 + 1e-6)
         self._step = float(parameter.step or 1)
         first, last = 0.0, float(parameter.high - parameter.low)
@@ -103,7 +103,7 @@ class ChoiceAxis:
 
 def _spacing(parameter: Choice) -> Array | None:
     """Where an ordered list's numbers lie from 0 to 1, on a logarithmic scale if they have one."""
-    if not (isinstance(parameter, Ordinal) and parameter.is_numeric and len(parameter.known) > 2):
+    if not (parameter.is_ordered and parameter.is_numeric and len(parameter.known) > 2):
         return None
     numbers = np.array(parameter.known, dtype=float)
     gaps = np.diff(numbers)

@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import cdist
 
 from bayesopt.gp.arrays import Array, Mask
-from bayesopt.space import Categorical, Params, Space
+from bayesopt.space import Choice, Params, Space
 from bayesopt.surrogate import likeness, shortfall
 from bayesopt.surrogate.axes import ChoiceAxis, FidelityAxis, axis
 
@@ -25,7 +25,7 @@ class Encoding:
         self.axes = {name: axis(parameter) for name, parameter in space.items()}
         self.columns = {name: column for column, name in enumerate(space)}
         self.levels = np.array([float(axis.cells or np.inf) for axis in self.axes.values()])
-        self.is_category = np.array([isinstance(parameter, Categorical) for parameter in space.values()])
+        self.is_category = np.array([not parameter.is_ordered for parameter in space.values()])
         self.is_periodic = np.array([axis.is_periodic for axis in self.axes.values()])
         is_fidelity = np.array([parameter.fidelity for parameter in space.values()])
         self.fidelity = None
@@ -62,8 +62,8 @@ class Encoding:
         self.owners = np.concatenate([self.lines, self._circles, self._circles, indicators])  # of each feature
         self._descriptions = {
             place: likeness.coordinates(parameter)
-            for place, parameter in enumerate(each for each in space.values() if isinstance(each, Categorical))
-            if parameter.descriptors is not None
+            for place, parameter in enumerate(each for each in space.values() if not each.is_ordered)
+            if isinstance(parameter, Choice) and parameter.described_by
         }
         widths = [table.shape[1] for table in self._descriptions.values()]
         self.described = np.repeat(list(self._descriptions), widths).astype(int)  # each coordinate's category, by place

@@ -3,18 +3,16 @@
 import numpy as np
 
 from bayesopt.gp.arrays import Array
-from bayesopt.space import Categorical
+from bayesopt.space import Choice
 
 _COORDINATES = 6  # a study has too few results to weigh more; a wider table gives its principal components
 
 
-def coordinates(parameter: Categorical) -> Array:
+def coordinates(parameter: Choice) -> Array:
     """(known choices, coordinates), scaled so that two choices lie 1 apart on average. What is unknown is 0."""
-    if parameter.descriptors is None:
-        return np.zeros((len(parameter.known), 0))
-    table = np.full((len(parameter.known), len(parameter.descriptors.columns)), np.nan)
+    table = np.full((len(parameter.known), len(parameter.described_by.columns)), np.nan)
     rows = np.array([parameter.position(value) for value in parameter.values], dtype=int)
-    table[rows] = np.array(parameter.descriptors.rows, dtype=float)
+    table[rows] = np.array(parameter.described_by.rows, dtype=float)
     table = table[:, np.fmax.reduce(table) > np.fmin.reduce(table)]
     if not table.size:
         return table

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from bayesopt.space import Float, Space
+from bayesopt.space import Range, Space
 from bayesopt.space.rules import Rule
 from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.region import Region
@@ -17,7 +17,7 @@ _MARGIN = 0.5  # of that stretch, kept on each side in case the samples missed a
 
 
 def narrowed(space: Space, rules: Sequence[Rule]) -> Space:
-    names = [name for name, each in space.items() if isinstance(each, Float) and not (each.size or each.periodic)]
+    names = [name for name, each in space.items() if not (each.size or each.is_periodic)]
     names = [name for name in names if not space[name].when and any(name in rule.names for rule in rules)]
     if not names:
         return space
@@ -27,7 +27,7 @@ def narrowed(space: Space, rules: Sequence[Rule]) -> Space:
     for name in names if len(found) >= _FEWEST_FOUND else ():
         places, parameter = found[:, encoding.columns[name]], space[name]
         width = np.ptp(places)
-        if 1e-9 < width < _NARROW and isinstance(parameter, Float):
+        if 1e-9 < width < _NARROW and isinstance(parameter, Range):
             ends = np.array([places.min() - _MARGIN * width, places.max() + _MARGIN * width])
             low, high = encoding.axes[name].numbers(ends).clip(parameter.low, parameter.high).tolist()
             guess = parameter.guess if replace(parameter, low=low, high=high).contains(parameter.guess) else None

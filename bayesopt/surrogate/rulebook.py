@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from bayesopt.gp.arrays import Array, Mask
-from bayesopt.space import Int
 from bayesopt.space.rules import AtLeast, Comparison, Leaf, Membership, Relation, Rule, leaves, verdict
 from bayesopt.surrogate.encoding import Encoding
 
@@ -79,9 +78,7 @@ class Rulebook:
 
     def _holding(self, snapped: Array) -> dict[Leaf, Mask]:
         numbers, active = self._numbers(snapped), self.encoding.active(snapped)
-        numbers = {
-            name: np.rint(own) if isinstance(self.encoding.space[name], Int) else own for name, own in numbers.items()
-        }
+        numbers = {name: np.rint(own) if self.encoding.space[name].is_whole else own for name, own in numbers.items()}
         holding: dict[Leaf, Mask] = {each: each.holds(numbers) for each in self._comparisons}
         for leaf, allowed in self._choices.items():
             column = self.encoding.columns[leaf.name]

@@ -57,7 +57,7 @@ def parameter_message(name: str, parameter: Parameter) -> pb.Parameter:
         when={parent: pb.Values(values=value_messages(values)) for parent, values in parameter.when.items()},
         guess=None if parameter.guess is None else value_messages([parameter.guess])[0],
         fidelity=parameter.fidelity,
-        descriptors=_descriptors_message(getattr(parameter, "descriptors", None)),
+        descriptors=_descriptors_message(parameter.described_by),
         **{field: body},
     )
 
