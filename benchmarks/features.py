@@ -156,6 +156,18 @@ def bounded_model(seeds):
         )
 
 
+def sparse_blends(seeds):
+    """The best blend of at most three among ten parts, each with diminishing returns."""
+    space = floats(10)
+    rules = [" + ".join(space) + " == 1", f"count({', '.join(f'{part} > 0' for part in space)}) <= 3"]
+    found = []
+    for seed in seeds:
+        worth, study = np.random.default_rng(seed).permutation(10) / 10, new_study(space, seed, constraints=rules)
+        study.optimize(lambda params, worth=worth: float(vector(params) @ (vector(params) - worth)), 60)
+        found.append(set(np.flatnonzero(vector(study.best().params))) == set(np.argsort(worth)[-3:]))
+    print(f"the best three parts were found within 60 trials in {sum(found)} of {len(found)} studies")
+
+
 def blends(path):
     """Tenfold held-out coverage on the P3HT blends of Bash et al."""
     with open(path, encoding="utf-8-sig", newline="") as file:
@@ -182,6 +194,7 @@ def main():
         "cost": costs,
         "stopping": early_stopping,
         "bounded": bounded_model,
+        "rules": sparse_blends,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="+", choices=[*parts, "blends"])
