@@ -4,7 +4,16 @@ import reprlib
 
 
 class Error(Exception):
-    """The base of every error that bayesopt raises."""
+    """The base of every error that bayesopt raises.
+
+    The message is for people. A program can read `field`, the input to change, and `reason`, a word for the cause.
+    Either may be empty.
+    """
+
+    def __init__(self, message: str = "", *, field: str = "", reason: str = "") -> None:
+        super().__init__(message)
+        self.field = field
+        self.reason = reason
 
 
 class InvalidArgument(Error, ValueError):
@@ -63,4 +72,5 @@ class about:  # noqa: N801
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         if isinstance(error, InvalidArgument):
-            raise InvalidArgument(f"{' '.join([self._kind, *map(shown, self._name)])}: {error}") from None
+            place = " ".join([self._kind, *map(shown, self._name)])
+            raise InvalidArgument(f"{place}: {error}", field=error.field or self._kind, reason=error.reason) from None

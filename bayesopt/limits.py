@@ -28,9 +28,9 @@ MAGNITUDE = 1e300  # leaves room to subtract two numbers
 
 def require(count: int, limit: int, what: str) -> None:
     if count > limit:
-        raise InvalidArgument(f"{count} {what} is over the limit of {limit}")
+        raise InvalidArgument(f"{count} {what} is over the limit of {limit}", reason="over_limit")
 
 
 def require_bytes(size: int, limit: int, what: str) -> None:
     if size > limit:
-        raise InvalidArgument(f"{what} is over the limit of {limit >> 20} MB; send it in parts")
+        raise InvalidArgument(f"{what} is over the limit of {limit >> 20} MB; send it in parts", reason="over_limit")

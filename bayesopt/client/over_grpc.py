@@ -1,6 +1,7 @@
 """One attempt at a call over gRPC."""
 
 from pathlib import Path
+from typing import Any
 
 import grpc
 from google.protobuf.message import Message
@@ -8,7 +9,7 @@ from google.protobuf.message import Message
 from bayesopt.client.forks import ForkGate, shorten_wait
 from bayesopt.errors import Error, Unavailable
 from bayesopt.wire.calls import CALLS
-from bayesopt.wire.grpc import CLIENT_OPTIONS
+from bayesopt.wire.grpc import CLIENT_OPTIONS, FIELD_KEY, REASON_KEY
 from bayesopt.wire.status import ERRORS
 
 # A server that is stopping cancels calls, and a proxy that is overloaded sheds them.
@@ -37,7 +38,9 @@ class GrpcChannel:
         try:
             return self._methods[type(request)](request, metadata=metadata)
         except grpc.RpcError as error:
-            raise _ERRORS.get(error.code().name, Error)(error.details()) from None
+            trailer: dict[str, Any] = dict(error.trailing_metadata() or ())  # type: ignore[arg-type]
+            field, reason = trailer.get(FIELD_KEY, b"").decode(errors="replace"), trailer.get(REASON_KEY, "")
+            raise _ERRORS.get(error.code().name, Error)(error.details(), field=field, reason=reason) from None
 
     @_gate.no_fork()
     def close(self) -> None:

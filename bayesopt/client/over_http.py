@@ -32,11 +32,12 @@ class HttpChannel:
             return self.form.read(call.response, reply.data)
         try:
             problem = json.loads(reply.data)
-            error_type, message = ERRORS[problem["code"]], problem["message"]
+            details = {name: problem.get(name, "") for name in ("field", "reason")}
+            refusal = ERRORS[problem["code"]](problem["message"], **details)
         except (ValueError, KeyError, TypeError):
             error_type = Unavailable if reply.status in _FROM_A_PROXY else Error
-            message = f"{self._url} answered with status {reply.status}, and not as bayesopt-server does"
-        raise error_type(message)
+            refusal = error_type(f"{self._url} answered with status {reply.status}, and not as bayesopt-server does")
+        raise refusal
 
     def close(self) -> None:
         self._pool.clear()

@@ -853,20 +853,26 @@ class ExportTableResponse(_message.Message):
     def __init__(self, content: _Optional[bytes] = ...) -> None: ...
 
 class ImportStudyRequest(_message.Message):
-    __slots__ = ("request_id", "name", "archive")
+    __slots__ = ("request_id", "name", "archive", "more_follows", "draft")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     ARCHIVE_FIELD_NUMBER: _ClassVar[int]
+    MORE_FOLLOWS_FIELD_NUMBER: _ClassVar[int]
+    DRAFT_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     name: str
     archive: _study_pb2.Archive
-    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., archive: _Optional[_Union[_study_pb2.Archive, _Mapping]] = ...) -> None: ...
+    more_follows: bool
+    draft: str
+    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., archive: _Optional[_Union[_study_pb2.Archive, _Mapping]] = ..., more_follows: bool = ..., draft: _Optional[str] = ...) -> None: ...
 
 class ImportStudyResponse(_message.Message):
-    __slots__ = ("study",)
+    __slots__ = ("study", "draft")
     STUDY_FIELD_NUMBER: _ClassVar[int]
+    DRAFT_FIELD_NUMBER: _ClassVar[int]
     study: _study_pb2.Study
-    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ...) -> None: ...
+    draft: str
+    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ..., draft: _Optional[str] = ...) -> None: ...
 
 class ExportStudyRequest(_message.Message):
     __slots__ = ("study",)

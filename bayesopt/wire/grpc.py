@@ -3,6 +3,7 @@
 from bayesopt import limits
 
 STATUS_BYTES = 2_000  # of a message; escaping can triple it, and clients may refuse a status of over 8 kB
+FIELD_KEY, REASON_KEY = "bayesopt-field-bin", "bayesopt-reason"  # in the trailing metadata of an error
 _KEEPALIVE_MS = 10_000
 CLIENT_OPTIONS = [
     ("grpc.max_receive_message_length", -1),  # an export may be of any size

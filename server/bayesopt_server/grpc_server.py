@@ -12,7 +12,7 @@ from bayesopt.errors import Error
 from bayesopt.service import presence
 from bayesopt.wire.bodies import BINARY
 from bayesopt.wire.calls import CALLS, SERVICE, Call
-from bayesopt.wire.grpc import SERVER_OPTIONS, STATUS_BYTES
+from bayesopt.wire.grpc import FIELD_KEY, REASON_KEY, SERVER_OPTIONS, STATUS_BYTES
 from bayesopt.wire.status import STATUSES
 from bayesopt_server.gate import THREADS, Gate
 from bayesopt_server.listening import DRAIN_SECONDS, Listening
@@ -57,6 +57,9 @@ def _handler(gate: Gate, call: Call) -> Callable[[bytes, grpc.ServicerContext], 
                 return gate.answer(call, caller, body, BINARY)
         except Error as error:
             message = str(error).encode()[:STATUS_BYTES].decode(errors="ignore")
+            context.set_trailing_metadata(
+                ((FIELD_KEY, error.field.encode()[:STATUS_BYTES]), (REASON_KEY, error.reason))
+            )
             context.abort(grpc.StatusCode[STATUSES[type(error)].name], message)
 
     return handle

@@ -135,7 +135,8 @@ def _refusal(_: Request, error: Exception) -> Response:
     assert isinstance(error, Error)
     status = STATUSES[type(error)]
     headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthenticated) else {}
-    return JSONResponse({"code": status.name, "message": str(error)}, status.http, headers)
+    problem = {"code": status.name, "message": str(error), "field": error.field, "reason": error.reason}
+    return JSONResponse(problem, status.http, headers)
 
 
 def _ignored(*_: object) -> Response:
