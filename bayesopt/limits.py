@@ -23,6 +23,7 @@ NAME_LENGTH = 200
 CHOICE_LENGTH = 1_000
 NOTE_LENGTH = 10_000
 MESSAGE_BYTES = 128 * 2**20
+TURN_SECONDS = 10  # for which an ask waits for another process's, before it suggests without seeing that one's points
 MAGNITUDE = 1e300  # leaves room to subtract two numbers
 
 

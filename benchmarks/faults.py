@@ -47,10 +47,9 @@ def work(study, done, pause):
 
 
 def kill_fit_worker(server, _):
-    for child in psutil.Process(server.process.pid).children():
+    for child in psutil.Process(server.process.pid).children(recursive=True):
         with suppress(psutil.Error):
-            if "spawn_main" in " ".join(child.cmdline()):
-                child.kill()
+            child.kill()
 
 
 def fill_disk(server, _):

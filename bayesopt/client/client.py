@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from itertools import islice
 from typing import Any, Self
 
-from bayesopt.client import arguments, files
+from bayesopt.client import archives, arguments, files
 from bayesopt.client.connection import Connection, Options
 from bayesopt.client.files import FilePath, Imported
 from bayesopt.client.loop import Objective
@@ -135,9 +135,8 @@ class Client:
 
     def import_study(self, name: str, archive: FilePath | study_pb2.Archive) -> Study:
         """Make a study from the file that `Study.export` wrote."""
-        message = archive if isinstance(archive, study_pb2.Archive) else files.read_archive(archive)
-        request = pb.ImportStudyRequest(name=arguments.text("name", name), archive=message)
-        return self._study(self._connection.call(request).study)
+        message = archive if isinstance(archive, study_pb2.Archive) else archives.read(archive)
+        return self._study(archives.send(self._connection, arguments.text("name", name), message))
 
     def create_user(self, name: str) -> str:
         """For the administrator: add a user if there is none of this name, and return a new token for them."""

@@ -1,17 +1,12 @@
 """Sheets and archives on the client's disk."""
 
-import json
 import os
-import re
 import secrets
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, cast
-
-import orjson
-from google.protobuf import json_format
+from typing import Any
 
 from bayesopt import limits
 from bayesopt.client import arguments
@@ -21,15 +16,13 @@ from bayesopt.space import Space
 from bayesopt.space.values import require_known
 from bayesopt.study import Summary
 from bayesopt.v1 import service_pb2 as pb
-from bayesopt.v1 import space_pb2, study_pb2
-from bayesopt.wire.bodies import JSON
+from bayesopt.v1 import space_pb2
 from bayesopt.wire.study import read_summary
 
 FilePath = str | os.PathLike[str]
-ARCHIVE_BYTES = 8 * limits.MESSAGE_BYTES  # JSON is so much longer than the message that it becomes
+_PIPE_BYTES = 2**30  # a pipe states no size, and may never end
 _LISTS = ("minimize", "maximize", "track", "vary", "ignore")
 _TEXTS = ("sheet", "decimal", "percent", "encoding", "correct")
-_BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
 @dataclass(frozen=True)
@@ -78,32 +71,13 @@ def candidates_of(given: object, space: Space) -> space_pb2.Candidates | None:
         return candidates_message(Candidates.of(given, space))
 
 
-def read_archive(path: FilePath) -> study_pb2.Archive:
-    content = read(path, ARCHIVE_BYTES)
-    try:
-        return parse_archive(content)
-    except InvalidArgument as error:
-        raise InvalidArgument(f"{path} is not an exported study: {error}") from None
-
-
-def parse_archive(content: bytes) -> study_pb2.Archive:
-    return cast(study_pb2.Archive, JSON.read(study_pb2.Archive, content))
-
-
-def archive_json(archive: study_pb2.Archive) -> bytes:
-    """In ASCII, which a shell that recodes its output cannot garble."""
-    fields = json_format.MessageToDict(archive, preserving_proto_field_name=True)
-    content = orjson.dumps(fields, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
-    if content.isascii():
-        return content
-    return _BEYOND_ASCII.sub(lambda match: json.dumps(match[0])[1:-1], content.decode()).encode()
-
-
 def read(path: FilePath, most_bytes: int) -> bytes:
     try:
         with _as_path(path).open("rb") as file:
-            limits.require_bytes(os.fstat(file.fileno()).st_size, most_bytes, str(path))
-            content = file.read(most_bytes + 1)  # a pipe states no size
+            size = os.fstat(file.fileno()).st_size
+            most_bytes = most_bytes if size else min(most_bytes, _PIPE_BYTES)
+            limits.require_bytes(size, most_bytes, str(path))
+            content = file.read(-1 if size else most_bytes + 1)
     except OSError as error:
         raise InvalidArgument(f"cannot read {path}: {error.strerror}") from None
     limits.require_bytes(len(content), most_bytes, str(path))

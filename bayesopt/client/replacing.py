@@ -4,7 +4,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from bayesopt.client import files
+from bayesopt.client import archives, files
 from bayesopt.client.files import FilePath
 from bayesopt.errors import Conflict, InvalidArgument
 from bayesopt.v1 import study_pb2
@@ -31,18 +31,18 @@ def export(study: "Study", path: FilePath, content: bytes, keep_copy: bool = Fal
         if not keep_copy:
             raise
         copy = next(each for each in (target.with_stem(f"{target.stem}.old{n}") for n in count(1)) if not each.exists())
-        files.write(copy, files.read(target, files.ARCHIVE_BYTES))
+        files.write(copy, files.read(target, archives.FILE_BYTES))
     files.write(path, content)
     return copy
 
 
 def _require_nothing_new(study: "Study", path: FilePath, content: bytes) -> None:
-    old = files.read(path, files.ARCHIVE_BYTES)
+    old = files.read(path, archives.FILE_BYTES)
     if old == content:
         return
     try:
         if files.format_of(path, "csv", "xlsx", "json") == "json":
-            _require_earlier_archive(files.parse_archive(old), files.parse_archive(content))
+            _require_earlier_archive(archives.parse(old), archives.parse(content))
         else:
             _require_imported(study, old)
     except InvalidArgument as error:

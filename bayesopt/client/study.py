@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self
 from google.protobuf.message import Message
 
 from bayesopt import limits
-from bayesopt.client import arguments, display, files, loop, replacing
+from bayesopt.client import archives, arguments, display, files, loop, replacing
 from bayesopt.client.arguments import Result
 from bayesopt.client.connection import Connection
 from bayesopt.client.files import FilePath, Imported
@@ -361,7 +361,7 @@ class Study:
     def to_bytes(self, file_format: str, trials: Iterable[Trial | int] | None = None) -> bytes:
         """The content of a "csv", "xlsx" or "json" export."""
         if file_format == "json":
-            return files.archive_json(self._connection.call(pb.ExportStudyRequest(study=self._id)).archive)
+            return archives.as_json(self._connection.call(pb.ExportStudyRequest(study=self._id)).archive)
         request = pb.ExportTableRequest(study=self._id, format=file_format)
         if trials is not None:
             request.trials.extend(map(arguments.number, arguments.items("trials", trials)))

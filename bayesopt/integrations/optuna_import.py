@@ -16,7 +16,8 @@ from bayesopt import limits
 from bayesopt.errors import shown
 from bayesopt.space import Parameter, Range, Space
 from bayesopt.study import Definition, State
-from bayesopt.wire.archives import Archive, archive_message
+from bayesopt.v1.study_pb2 import Archive
+from bayesopt.wire import archives
 
 _STATES = {TrialState.COMPLETE: State.COMPLETED, TrialState.FAIL: State.FAILED, TrialState.PRUNED: State.STOPPED}
 
@@ -43,8 +44,10 @@ def import_study(client: bo.Client, storage: str, study_name: str, name: str | N
         began, ended = (time and time.astimezone(UTC) for time in (trial.datetime_start, trial.datetime_complete))
         trials.append(bo.Trial(len(trials) + 1, state, params, metrics, created=began, ended=ended))
         curves[len(trials)] = [(float(step), v) for step, v in trial.intermediate_values.items() if math.isfinite(v)]
-    archive = Archive(study_name, definition, trials=trials, curves=curves)
-    return client.import_study(name or study_name, archive_message(archive))
+    archive = Archive()
+    archives.write_heading(archive, archives.Heading(study_name, definition, (), "", [], b""))
+    archives.write_contents(archive, trials, [], curves)
+    return client.import_study(name or study_name, archive)
 
 
 def constraint_keys(trials: list[FrozenTrial]) -> list[str]:

@@ -20,6 +20,7 @@ class Wanted:
     count: int
     fixed: Params = field(default_factory=dict)
     same: tuple[str, ...] = ()
+    is_model_too_costly: bool = False  # then the points only fill space
 
 
 @dataclass(frozen=True)

@@ -33,16 +33,18 @@ def suggest(history: History, state: OptimizerState, wanted: Wanted) -> Suggesti
     shunned: list[Params] = []
     for _ in range(_PLATE_ATTEMPTS):
         batch = Batch(history, wanted, shunned)
-        attempts.append(Suggestions(batch.suggestions, _fill(batch, state), batch.has_given_up))
+        attempts.append(Suggestions(batch.suggestions, _fill(batch, state, wanted), batch.has_given_up))
         if not batch.missing or not batch.shared:
             break
         shunned.append(batch.shared)  # too few points are left with these shared values
     return max(attempts, key=lambda attempt: len(attempt.points))
 
 
-def _fill(batch: Batch, state: OptimizerState) -> OptimizerState:
+def _fill(batch: Batch, state: OptimizerState, wanted: Wanted) -> OptimizerState:
     origin, reason = Origin.DESIGN, ""
     try:
+        if wanted.is_model_too_costly:
+            raise ArithmeticError("it needs more time or memory than the server allows")
         with np.errstate(over="raise", invalid="raise", divide="raise"):
             state = _take_from_model(batch, state)
     except (ArithmeticError, ValueError) as error:  # NumPy's LinAlgError is a ValueError

@@ -15,6 +15,8 @@ from bayesopt.study.access import ADMIN
 from bayesopt.study.summary import ID_PREFIX
 from bayesopt.wire.calls import CALLS
 
+_NOT_VALID = "the token is wrong, expired or revoked; ask the administrator for a new one"
+
 
 class Need(Enum):
     """What a call needs: a kind of caller, or one of some roles in the study that it names."""
@@ -31,21 +33,6 @@ class Need(Enum):
     @property
     def is_role(self) -> bool:
         return isinstance(self.value, tuple)
-
-
-_CALLS_BY_NEED = {
-    Need.ANYONE: "CreateStudy ListStudies ImportTable",  # each reaches only what the caller may open
-    Need.USER: "ImportStudy ListUsers CreateToken ListTokens RevokeToken",
-    Need.ADMIN: "CreateUser",
-    Need.OPEN: "GetStudy GetTrial ListTrials GetBest ExportTable",
-    Need.READ: "ListEvents ListReports ListPareto ExportStudy LeaveStudy GetProgress ListRelated "
-    "Predict Recommend GetImportances GetAdvice CheckModel GetSlices GetMap",
-    Need.RUN: "Ask Tell Fail Cancel Heartbeat Report Stop",
-    Need.EDIT: "AddTrials Enqueue Correct Exclude Include UpdateStudy UpdateSpace Annotate ListShares",
-    Need.OWN: "DeleteStudy Share",
-}
-_NEEDS_BY_NAME = {name: need for need, names in _CALLS_BY_NEED.items() for name in names.split()}
-NEEDS = {request: _NEEDS_BY_NAME[call.name] for request, call in CALLS.items()}  # a call left out stops the import
 
 
 @dataclass(frozen=True)
@@ -78,17 +65,25 @@ def digest(secret: str) -> str:
 def identify(transaction: Transaction, secret: str) -> Caller:
     found = transaction.directory.token(digest(secret))
     if found is None or (found.token.expires and found.token.expires.timestamp() <= transaction.time):
-        raise Unauthenticated("the token is wrong, expired or revoked; ask the administrator for a new one")
+        raise Unauthenticated(_NOT_VALID)
     token = found.token
     who = f"{token.user} ({token.label or token.role})" if token.role else token.user
     until = token.expires.timestamp() if token.expires else 0
     return Caller(token.user, who, found.study_id, token.role, until, found.lineage)
 
 
-def require_kind(caller: Caller, request: Message) -> None:
-    need = NEEDS[type(request)]
+def require_kind(caller: Caller, request: type[Message], need: Need) -> None:
+    """All that the token alone decides, so that it can be checked before the request is read."""
     if (need is Need.ADMIN and not caller.is_admin) or (need is Need.USER and caller.only_study):
-        raise PermissionDenied(f"{CALLS[type(request)].name} needs {need.value}")
+        raise PermissionDenied(f"{CALLS[request].name} needs {need.value}")
+    if need.is_role and caller.only_role and caller.only_role not in need.value:
+        raise PermissionDenied(f"as {caller.only_role} of a study you may not do this; ask its owner")
+
+
+def require_token(transaction: Transaction, caller: Caller) -> None:
+    """For a call that has waited since its token was checked."""
+    if caller.lineage and not transaction.directory.is_valid(caller.lineage[-1], transaction.time):
+        raise Unauthenticated(_NOT_VALID)
 
 
 def reach(transaction: Transaction, caller: Caller, reference: str, need: Need) -> tuple[StoredStudy, Role]:

@@ -5,7 +5,7 @@ from bayesopt.analysis import advice, checks, importances, predictions, ranking,
 from bayesopt.errors import about
 from bayesopt.service import pages
 from bayesopt.service.context import InStudy
-from bayesopt.service.feasibility import fixed_values
+from bayesopt.service.feasibility import fixed_values, require_room
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import read_params
 from bayesopt.wire.study import check_message, estimate_message, prediction_message, trial_message
@@ -48,6 +48,7 @@ def recommend(context: InStudy, request: pb.RecommendRequest) -> pb.RecommendRes
     definition = context.study.definition
     named = map(definition.objective, [request.metric] if request.metric else definition.targets)
     fixed = fixed_values(definition, request.fixed)
+    require_room(definition, fixed)
     found = context.analysis(recommendation.recommend, tuple(filter(None, named)), fixed)
     return pb.RecommendResponse(prediction=prediction_message(found) if found else None)
 

@@ -32,7 +32,7 @@ def ask(context: InStudy, request: pb.AskRequest) -> pb.AskResponse:
     while True:
         wanted = _wanted(request, study)
         with context.scheduler.line(study, wanted.count) as line, context.store.turn(study):
-            plan = context.scheduler.plan(line, study, wanted)
+            plan = context.scheduler.plan(line, study, wanted, context.caller.user)
             presence.require_caller()  # or its trials would hold the budget, and nobody would run them
             unused, line.plan = line.plan, None  # in case the commit fails
             try:
@@ -104,6 +104,7 @@ def _commit(context: InStudy, request: pb.AskRequest, wanted: Wanted, plan: Plan
         return started
 
     with context.writing() as (transaction, study):
+        context.require_access(transaction)
         trials = context.once(
             transaction,
             request,

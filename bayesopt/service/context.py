@@ -1,24 +1,27 @@
 """What every use case works with."""
 
 import hashlib
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Protocol, TypeVar
 
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.service import jobs, leases
-from bayesopt.service.access import Caller
+from bayesopt.service import access, jobs, leases, presence
+from bayesopt.service.access import Caller, Need
 from bayesopt.service.histories import Histories
 from bayesopt.service.scheduler import Scheduler
+from bayesopt.service.work import Pool, Ticket
 from bayesopt.space.values import as_label
-from bayesopt.storage import Receipt, Store, StoredStudy, Transaction
+from bayesopt.storage import Draft, Receipt, Store, StoredStudy, Transaction
 from bayesopt.storage.rows import time_of
 from bayesopt.study import Role
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.study import ROLE_NUMBERS, STUDY_FIELDS, timestamp
 
 Outcome = TypeVar("Outcome")
+_CLAIM_POLL_SECONDS = 0.02
 
 
 class Write(Protocol):
@@ -37,6 +40,7 @@ class Context:
     scheduler: Scheduler
     dashboard: str
     caller: Caller
+    _digests: dict[int, str] = field(default_factory=dict, init=False)  # by the request's identity
 
     def once(
         self,
@@ -49,17 +53,53 @@ class Context:
         """Apply a write, unless it is a retry: then answer from what its receipt remembers."""
         if not request.request_id:
             return apply()
-        with about("request_id"):
-            key = f"{self.caller.user}/{as_label(request.request_id)}"
-        body = type(request).__name__.encode() + request.SerializeToString(deterministic=True)
-        digest = hashlib.blake2b(body, digest_size=16).hexdigest()
-        if receipt := transaction.receipt(key):
-            if receipt.digest != digest:
-                raise InvalidArgument(f"request_id {shown(request.request_id)} was already used for another request")
+        if receipt := self._receipt(transaction, request):
             return recall(receipt.outcome)
         outcome = apply()
-        transaction.keep_receipt(key, Receipt(digest, remember(outcome)))
+        transaction.keep_receipt(self._key(request), Receipt(self._digest(request), remember(outcome)))
         return outcome
+
+    def outcome_of(self, request: Write) -> Any:
+        """What its receipt remembers, if it is a retry. A large write asks first, and so works out its digest early."""
+        if not request.request_id:
+            return None
+        self._digest(request)
+        with self.store.read() as transaction:
+            receipt = self._receipt(transaction, request)
+        return receipt and receipt.outcome
+
+    @contextmanager
+    def drafting(self, study_id: str) -> Iterator[Draft]:
+        """For a write that may be large."""
+        while (draft := Draft.claim(self.store, study_id, self.caller.who)) is None:
+            self._wait_for_draft(study_id)
+        with draft:
+            yield draft
+
+    def _wait_for_draft(self, study_id: str) -> None:
+        while True:
+            with self.store.read() as transaction:
+                if not transaction.is_claimed(transaction.study(study_id)):
+                    return
+            presence.require_caller()
+            time.sleep(_CLAIM_POLL_SECONDS)
+
+    def _receipt(self, transaction: Transaction, request: Write) -> Receipt | None:
+        receipt = transaction.receipt(self._key(request))
+        if receipt and receipt.digest != self._digest(request):
+            raise InvalidArgument(f"request_id {shown(request.request_id)} was already used for another request")
+        return receipt
+
+    def _key(self, request: Write) -> str:
+        with about("request_id"):
+            return f"{self.caller.user}/{as_label(request.request_id)}"
+
+    def _digest(self, request: Write) -> str:
+        if id(request) not in self._digests:
+            digest = hashlib.blake2b(type(request).__name__.encode(), digest_size=16)
+            digest.update(request.SerializeToString(deterministic=True))
+            self._digests[id(request)] = digest.hexdigest()
+        return self._digests[id(request)]
 
     def message(self, study: StoredStudy, role: Role) -> study_pb2.Study:
         return study_pb2.Study(
@@ -79,30 +119,52 @@ class InStudy(Context):
 
     study: StoredStudy  # as it was when the call arrived
     role: Role
+    need: Need
 
     @contextmanager
     def reading(self) -> Iterator[tuple[Transaction, StoredStudy]]:
         """No timer watches the leases. Whoever looks at a study first expires its overdue trials."""
         with self.store.read() as transaction:
             study = transaction.study(self.study.id)
-            if not transaction.overdue(study):
+            if study.claim or not transaction.overdue(study):
                 yield transaction, study
                 return
         with self.store.write(who="lease") as transaction:
-            leases.expire(transaction, transaction.study(study.id))
+            study = transaction.study(study.id)
+            if not study.claim:
+                leases.expire(transaction, study)
         with self.store.read() as transaction:
             yield transaction, transaction.study(study.id)
 
     @contextmanager
     def writing(self) -> Iterator[tuple[Transaction, StoredStudy]]:
-        with self.store.write(self.caller.who) as transaction:
-            yield transaction, transaction.study(self.study.id)
+        """Once no draft holds the study."""
+        while True:
+            with self.store.write(self.caller.who) as transaction:
+                study = transaction.study(self.study.id)
+                if not study.claim:
+                    yield transaction, study
+                    return
+                is_abandoned = not transaction.is_claimed(study)
+            if is_abandoned:
+                with self.drafting(study.id):  # which clears away what it left
+                    pass
+            self._wait_for_draft(study.id)
+
+    def require_access(self, transaction: Transaction) -> None:
+        """After a wait, during which the token may have been revoked or the share ended."""
+        access.require_token(transaction, self.caller)
+        access.reach(transaction, self.caller, self.study.id, self.need)
 
     def current(self) -> StoredStudy:
         with self.reading() as (_, study):
             return study
 
+    def run(self, pool: Pool, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
+        """job(histories, the study's id, *arguments), wherever models are fitted."""
+        return self.scheduler.run(Ticket(self.caller.user, pool, self.study.id), job, self.study.id, *arguments)
+
     def analysis(self, question: Callable[..., Outcome], *arguments: Any) -> Outcome:
-        """question(history, *arguments), wherever models are fitted."""
-        answer: Outcome = self.scheduler.run(jobs.analyse, self.study.id, question, *arguments)
+        """question(history, *arguments)"""
+        answer: Outcome = self.run(Pool.ANALYSIS, jobs.analyse, question, *arguments)
         return answer

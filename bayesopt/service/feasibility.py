@@ -31,7 +31,10 @@ def require_satisfiable(definition: Definition, candidates: bytes = b"") -> None
 
 def fixed_values(definition: Definition, given: Mapping[str, space_pb2.Value]) -> Params:
     with about("fixed"):
-        fixed = definition.space.accept_pins(read_params(given))
+        return definition.space.accept_pins(read_params(given))
+
+
+def require_room(definition: Definition, fixed: Params) -> None:
+    """A search, so it belongs in a worker."""
     if fixed and (definition.rules or definition.space.is_conditional):
         Region(Encoding(definition.space), definition.rules).fixing(fixed).require_points()
-    return fixed

@@ -4,23 +4,17 @@ import threading
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cache
-from typing import Any, Protocol, TypeVar
+from typing import Any
 
 from threadpoolctl import ThreadpoolController
 
 from bayesopt.analysis import stopping
 from bayesopt.optimizer import OptimizerState, Suggestion, Wanted, suggest
+from bayesopt.service.feasibility import require_room
 from bayesopt.service.histories import Histories
+from bayesopt.service.work import Answer, Ticket
 from bayesopt.space import Params
 from bayesopt.surrogate.previews import Curve
-
-Answer = TypeVar("Answer")
-
-
-class Runner(Protocol):
-    """Calls `job(histories, *arguments)` somewhere, and waits for it."""
-
-    def __call__(self, job: Callable[..., Answer], *arguments: Any) -> Answer: ...
 
 
 @dataclass(frozen=True)
@@ -36,6 +30,7 @@ class Plan:
 
 def plan(histories: Histories, study_id: str, wanted: Wanted) -> Plan:
     with histories.current(study_id) as (study, history):
+        require_room(study.definition, wanted.fixed)
         wanted = replace(wanted, count=int(min(wanted.count, study.budget_left)))
         suggestions, state, has_given_up = suggest(history, OptimizerState.from_json(study.optimizer_state), wanted)
         return Plan(study.revision, suggestions, state, len(suggestions) < wanted.count, has_given_up)
@@ -59,7 +54,7 @@ class InProcess:
     def __init__(self, histories: Histories) -> None:
         self._histories = histories
 
-    def __call__(self, job: Callable[..., Answer], *arguments: Any) -> Answer:
+    def __call__(self, ticket: Ticket, job: Callable[..., Answer], *arguments: Any) -> Answer:
         with self._one_at_a_time, _blas().limit(limits=1):
             return job(self._histories, *arguments)
 

@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 from bayesopt.errors import InvalidArgument, about
-from bayesopt.service import pages
+from bayesopt.service import pages, presence
 from bayesopt.service.context import Context, InStudy
 from bayesopt.space.values import as_label, identity, require_known
 from bayesopt.storage.directory import ORDERS
@@ -56,8 +56,10 @@ def list_events(context: InStudy, request: pb.ListEventsRequest) -> pb.ListEvent
     size, after = pages.page_size(request.page_size), max(request.after, pages.position(request.page_token))
     deadline = time.monotonic() + min(request.wait, _LONGEST_WAIT)
     while context.current().revision <= after and time.monotonic() < deadline and context.scheduler.is_open:
+        presence.require_caller()
         time.sleep(_POLL_SECONDS)
     with context.reading() as (transaction, study):
+        context.require_access(transaction)
         found = transaction.events(study, after, size + 1)
     page, token = pages.page(((event.revision, event_message(event)) for event in found), size)
     return pb.ListEventsResponse(events=page, next_page_token=token)

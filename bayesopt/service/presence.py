@@ -6,6 +6,7 @@ from contextvars import ContextVar
 
 from bayesopt.errors import Unavailable
 
+POLL_SECONDS = 0.05  # at which whatever waits looks for its caller
 _is_waiting: ContextVar[Callable[[], bool]] = ContextVar("is_waiting", default=lambda: True)
 
 
@@ -20,4 +21,4 @@ def known_by(is_waiting: Callable[[], bool]) -> Iterator[None]:
 
 def require_caller() -> None:
     if not _is_waiting.get()():
-        raise Unavailable("the caller went away before the answer was ready")
+        raise Unavailable("the caller went away before the answer was ready", reason="caller_left")

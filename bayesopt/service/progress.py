@@ -6,6 +6,7 @@ from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about
 from bayesopt.service import jobs, leases
 from bayesopt.service.context import InStudy
+from bayesopt.service.work import Pool
 from bayesopt.space.values import as_finite, as_float
 from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.study import State
@@ -50,7 +51,7 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
         stops_advised = transaction.vitals(study, trial).stops_advised
         curve = transaction.curves(study, [trial.number]).get(trial.number, [])
     is_judged = study.definition.learns_from_curves
-    stop = has_diverged or (is_judged and context.scheduler.run(jobs.is_hopeless, study.id, trial.params, curve))
+    stop = has_diverged or (is_judged and context.run(Pool.SUGGESTING, jobs.is_hopeless, trial.params, curve))
     if stop or stops_advised:
         with context.writing() as (transaction, study):
             transaction.count_stops_advised(study, trial, stops_advised + 1 if stop else 0)

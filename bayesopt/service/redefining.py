@@ -1,6 +1,6 @@
 """Changing a study's rules or its space, and keeping its data."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from difflib import get_close_matches
 
@@ -9,8 +9,8 @@ from bayesopt.service.context import InStudy
 from bayesopt.service.feasibility import require_satisfiable
 from bayesopt.space import Params
 from bayesopt.space.values import require_known
-from bayesopt.storage import Change, StoredStudy, Transaction
-from bayesopt.study import Definition, Origin, State
+from bayesopt.storage import Change, StoredStudy
+from bayesopt.study import Definition, Origin, State, Trial
 from bayesopt.study.definition import UPDATABLE
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
@@ -80,26 +80,29 @@ def _redefine(
             candidates = transaction.candidates(seen) if new_candidates is None else new_candidates
         require_satisfiable(definition, candidates)  # a search, so not inside a transaction
 
-    def apply() -> None:
-        require_same_definition(study, seen)
-        if definition != study.definition:
-            redefined = transaction.redefine(study, definition)
-            if new_candidates is not None:
-                transaction.keep_candidates(study, new_candidates)
-            if redefined.problem != study.problem:
-                transaction.save(redefined, list(_revisions(transaction, redefined, backfill)), optimizer_state={})
+    def apply() -> bool:
+        if new_candidates is not None:
+            transaction.keep_candidates(draft.study, new_candidates)
+        draft.publish(transaction, **({"optimizer_state": {}} if is_new_problem else {}))
+        return True
 
-    with context.writing() as (transaction, study):
-        context.once(transaction, request, apply)
-        study = transaction.study(study.id)
+    if definition != seen.definition and not context.outcome_of(request):
+        with context.drafting(seen.id) as draft:
+            require_same_definition(draft.study, seen)
+            draft.redefine(definition)
+            is_new_problem = draft.study.problem != seen.problem
+            if is_new_problem:
+                draft.stage(_revisions(draft.trials(), definition, backfill))
+            with context.store.write(context.caller.who) as transaction:
+                context.once(transaction, request, apply)
+    study = context.current()
     context.scheduler.refit_soon(study)
     return context.message(study, context.role)
 
 
-def _revisions(transaction: Transaction, study: StoredStudy, backfill: Params) -> Iterator[Change]:
+def _revisions(trials: Iterable[Trial], definition: Definition, backfill: Params) -> Iterator[Change]:
     """Each trial as the new definition sees it, where that differs."""
-    definition = study.definition
-    for trial in transaction.every_trial(study):
+    for trial in trials:
         try:
             params = definition.space.accept({}, defaults=backfill | trial.params)
         except InvalidArgument as error:

@@ -10,14 +10,16 @@ import time
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from bayesopt import limits
-from bayesopt.errors import NotFound
+from bayesopt.errors import Error, NotFound
 from bayesopt.optimizer import Wanted
-from bayesopt.service import jobs
-from bayesopt.service.jobs import Plan, Runner
-from bayesopt.storage import StoredStudy
+from bayesopt.service import jobs, presence
+from bayesopt.service.jobs import Plan
+from bayesopt.service.work import TOO_MUCH_WORK, Pool, Runner, Ticket
+from bayesopt.storage import Store, StoredStudy
+from bayesopt.storage.draft import purge_abandoned
 
 _LINES_KEPT = 1_000
 _REPLY_SECONDS = 0.002  # lets the acknowledgement of a result go out before its refit competes with it
@@ -34,10 +36,11 @@ class Line:
 
 
 class Scheduler:
-    def __init__(self, run: Runner, background: bool) -> None:
+    def __init__(self, store: Store, run: Runner, background: bool) -> None:
         self.run = run
+        self._store = store
         self._lines: OrderedDict[str, Line] = OrderedDict()
-        self._due: OrderedDict[str, None] = OrderedDict()
+        self._due: OrderedDict[str, str] = OrderedDict()  # each study's owner
         self._asking = 0
         self._background, self.is_open = background, True
         self._changed = threading.Condition()
@@ -53,8 +56,12 @@ class Scheduler:
             self._asking += 1
             self._due.pop(study.id, None)
         try:
-            with line.lock:
+            while not line.lock.acquire(timeout=presence.POLL_SECONDS):
+                presence.require_caller()
+            try:
                 yield line
+            finally:
+                line.lock.release()
         finally:
             with self._changed:
                 line.wanted -= count
@@ -62,25 +69,42 @@ class Scheduler:
                 if self._due:
                     self._changed.notify()
 
-    def plan(self, line: Line, study: StoredStudy, wanted: Wanted) -> Plan:
+    def plan(self, line: Line, study: StoredStudy, wanted: Wanted, user: str) -> Plan:
         """A plan that knows all that `study` knows. One with pins is of no use to other asks."""
         if wanted.fixed or wanted.same:
             line.plan = None
-            return self.run(jobs.plan, study.id, wanted)
+            return self._planned(user, study.id, wanted)
         if line.plan is None or line.plan.revision < study.revision or len(line.plan.suggestions) < wanted.count:
-            line.plan = self.run(jobs.plan, study.id, Wanted(min(line.wanted, limits.BATCH)))
+            line.plan = self._planned(user, study.id, Wanted(min(line.wanted, limits.BATCH)))
         return line.plan
 
     def refit_soon(self, study: StoredStudy) -> None:
         with self._changed:
             if self._background:
-                self._due[study.id] = None
+                self._due[study.id] = study.owner
                 self._changed.notify()
+
+    def purge_soon(self) -> None:
+        """Remove the rows of hidden studies, which may be many, and which nobody waits for."""
+        if self._background:
+            threading.Thread(target=purge_abandoned, args=(self._store,), name="purge", daemon=True).start()
+        else:
+            purge_abandoned(self._store)
 
     def close(self) -> None:
         with self._changed:
             self._background = self.is_open = False
             self._changed.notify()
+
+    def _planned(self, user: str, study_id: str, wanted: Wanted) -> Plan:
+        """Without the model, if that is more work than the server allows."""
+        ticket = Ticket(user, Pool.SUGGESTING, study_id)
+        try:
+            return self.run(ticket, jobs.plan, study_id, wanted)
+        except Error as error:
+            if error.reason != TOO_MUCH_WORK:
+                raise
+        return self.run(ticket, jobs.plan, study_id, replace(wanted, is_model_too_costly=True))
 
     def _line(self, study_id: str) -> Line:
         line = self._lines.setdefault(study_id, Line())
@@ -99,12 +123,12 @@ class Scheduler:
             with self._changed:
                 if self._asking or not self._due:
                     continue
-                study_id, _ = self._due.popitem(last=False)
+                study_id, owner = self._due.popitem(last=False)
                 line = self._line(study_id)
                 line.lock.acquire()  # free, since nobody is asking
             try:
                 with suppress(NotFound):
-                    line.plan = self.run(jobs.plan, study_id, Wanted(1))
+                    line.plan = self._planned(owner, study_id, Wanted(1))
             except Exception:
                 if self._background:
                     log.exception("the background refit of %s failed; the next ask will try again", study_id)

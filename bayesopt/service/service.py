@@ -1,51 +1,35 @@
 """The one door to the use cases."""
 
 import hmac
-from collections.abc import Callable
-from inspect import getmembers, isfunction
 from typing import Any
 
 from google.protobuf.message import Message
 
 from bayesopt.errors import NotFound, Unauthenticated
-from bayesopt.service import (
-    access,
-    answers,
-    asking,
-    listing,
-    people,
-    progress,
-    redefining,
-    relatives,
-    studies,
-    transfer,
-    trials,
-    views,
-)
+from bayesopt.service import access, studies
 from bayesopt.service.access import Caller
 from bayesopt.service.context import Context, InStudy
+from bayesopt.service.handlers import HANDLERS
 from bayesopt.service.histories import Histories
-from bayesopt.service.jobs import InProcess, Runner
+from bayesopt.service.jobs import InProcess
 from bayesopt.service.scheduler import Scheduler
+from bayesopt.service.work import Pool, Runner, Ticket
 from bayesopt.storage import Store
 from bayesopt.study.access import ADMIN
 from bayesopt.v1 import service_pb2 as pb
-from bayesopt.wire.calls import CALLS
 
-_MODULES = (studies, relatives, redefining, listing, asking, trials, progress, answers, views, people, transfer)
-_FUNCTIONS = {name: function for module in _MODULES for name, function in getmembers(module, isfunction)}
-_HANDLERS: dict[type[Message], Callable[[Any, Any], Message]] = {
-    request: _FUNCTIONS[call.handler] for request, call in CALLS.items()
-}
+_LARGE_BATCH = 10_000  # values; storing and sending so many takes about 30 ms
 
 
 class Service:
     """Answers requests from a store. Given workers, it refits in the background; otherwise, on demand."""
 
     def __init__(self, store: Store, workers: Runner | None = None, admin_token: str = "", dashboard: str = "") -> None:
-        self._store, self._histories, self._dashboard = store, Histories(store), dashboard
-        self._scheduler = Scheduler(workers or InProcess(self._histories), background=workers is not None)
+        self.histories = Histories(store)
+        self._store = store
+        self._scheduler = Scheduler(store, workers or InProcess(self.histories), background=workers is not None)
         self._admin_digest = access.digest(admin_token)
+        self._dashboard = dashboard
 
     def identify(self, secret: str) -> Caller:
         if not secret:
@@ -56,24 +40,45 @@ class Service:
             return access.identify(transaction, secret)
 
     def call(self, request: Any, caller: Caller) -> Message:
-        access.require_kind(caller, request)
-        handler, need = _HANDLERS[type(request)], access.NEEDS[type(request)]
-        parts = self._store, self._histories, self._scheduler, self._dashboard, caller
-        if not need.is_role:
-            return handler(Context(*parts), request)
+        handler = HANDLERS[type(request)]
         try:
-            with self._store.read() as transaction:
-                study, role = access.reach(transaction, caller, request.study, need)
-            return handler(InStudy(*parts, study, role), request)
+            return handler.function(self._context(request, caller), request)
         except NotFound as missing:
             if isinstance(request, pb.DeleteStudyRequest) and request.request_id:
-                return studies.deleted_before(Context(*parts), request, missing)
+                return studies.deleted_before(Context(*self._parts, caller), request, missing)
             raise
 
+    def ticket(self, request: Any, caller: Caller) -> Ticket | None:
+        """For a call that a server should hand to a worker, once its caller has been allowed in. Otherwise None."""
+        pool = HANDLERS[type(request)].pool
+        is_batch = isinstance(request, pb.AskRequest) and request.count > 1
+        if not (pool.is_in_worker or is_batch):
+            return None
+        context = self._context(request, caller)
+        if not isinstance(context, InStudy):
+            return Ticket(caller.user, pool)
+        if pool.is_in_worker:
+            return Ticket(caller.user, pool, context.study.id)
+        is_large = request.count * len(context.study.definition.space) > _LARGE_BATCH
+        return Ticket(caller.user, Pool.BULK, context.study.id, is_long=True) if is_large else None
+
     def drain(self) -> None:
-        """Stop the background refits and let go of those who wait for events."""
+        """Stop the background work and let go of those who wait for events."""
         self._scheduler.close()
 
     def close(self) -> None:
         self._scheduler.close()
         self._store.close()
+
+    @property
+    def _parts(self) -> tuple[Store, Histories, Scheduler, str]:
+        return self._store, self.histories, self._scheduler, self._dashboard
+
+    def _context(self, request: Any, caller: Caller) -> Context:
+        need = HANDLERS[type(request)].need
+        access.require_kind(caller, type(request), need)
+        if not need.is_role:
+            return Context(*self._parts, caller)
+        with self._store.read() as transaction:
+            study, role = access.reach(transaction, caller, request.study, need)
+        return InStudy(*self._parts, caller, study, role, need)

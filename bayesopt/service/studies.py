@@ -1,19 +1,22 @@
 """Making, opening, labelling and removing studies."""
 
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
 from typing import Any, NoReturn
 
 from bayesopt import limits
-from bayesopt.errors import AlreadyExists, InvalidArgument, NotFound, PermissionDenied, about, shown
+from bayesopt.errors import AlreadyExists, InvalidArgument, NotFound, PermissionDenied, Unavailable, about, shown
 from bayesopt.service import access, relatives
-from bayesopt.service.access import Need
+from bayesopt.service.access import Caller, Need
 from bayesopt.service.context import Context, InStudy
 from bayesopt.service.feasibility import require_satisfiable
 from bayesopt.space.values import as_label, as_text, require_known
 from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.storage.rows import tag_lines
+from bayesopt.storage.tables import NOBODY
 from bayesopt.study import Definition
 from bayesopt.study.summary import as_study_name
 from bayesopt.v1 import service_pb2 as pb
@@ -24,42 +27,87 @@ from bayesopt.wire.study import read_definition
 
 def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateStudyResponse:
     caller = context.caller
-    definition, candidates = with_candidates(read_definition(request.definition), optional(request, "candidates"))
     as_study_name(request.name.rpartition("/")[2])
+    is_new = not _is_found(context, request.name)
+    if is_new:
+        new_name(caller, request.name)  # before anything costly
+    definition, candidates = with_candidates(read_definition(request.definition), optional(request, "candidates"))
+    notices = _make(context, request.name, definition, candidates) if is_new else []
+    with context.store.read() as transaction:
+        study, role = access.reach(transaction, caller, request.name, Need.OPEN)
+        if all(any(known.differences(definition)) for known in transaction.definitions(study)):
+            differences = "; ".join(islice(study.definition.differences(definition), 3))
+            raise AlreadyExists(f"study {shown(request.name)} exists with another definition: {differences}")
+    return pb.CreateStudyResponse(study=context.message(study, role), notices=notices)
+
+
+def _make(context: Context, name: str, definition: Definition, candidates: bytes) -> list[str]:
+    """Unless another call is first. Returns the notices."""
+    definition.space.require_reachable()
+    definition.require_plain_objectives()
     require_satisfiable(definition, candidates)
-    notices: list[str] = []
-
-    def create() -> str:
-        if found := access.find(transaction, caller, request.name):
-            if all(any(known.differences(definition)) for known in transaction.definitions(found[0])):
-                differences = "; ".join(islice(found[0].definition.differences(definition), 3))
-                raise AlreadyExists(f"study {shown(request.name)} exists with another definition: {differences}")
-            return found[0].id
-        definition.space.require_reachable()
-        definition.require_plain_objectives()
-        inherited = relatives.inheritance(transaction, caller, definition)
-        notices.extend(inherited.notices)
-        study = new_study(context, transaction, request.name, inherited.definition, inherited.lessons)
-        transaction.keep_candidates(study, candidates)
-        return study.id
-
     context.store.open(create=True)
-    with context.store.write(caller.who, alone=True) as transaction:
-        study_id = context.once(transaction, request, create)
-        message = context.message(*access.reach(transaction, caller, study_id, Need.OPEN))
-    return pb.CreateStudyResponse(study=message, notices=notices)
+    with context.store.read() as transaction:
+        inherited = relatives.inheritance(transaction, context.caller, definition)
+    with context.store.write(context.caller.who, alone=True) as transaction:
+        if access.find(transaction, context.caller, name):
+            return []
+        study = transaction.create_study(_seeded(inherited.definition), inherited.lessons)
+        transaction.keep_candidates(name_study(context, transaction, study, name), candidates)
+    return inherited.notices
 
 
-def new_study(
-    context: Context, transaction: Transaction, reference: str, definition: Definition, lessons: list[Any]
-) -> StoredStudy:
-    caller, (owner, _, name) = context.caller, reference.rpartition("/")
+def _is_found(context: Context, reference: str) -> bool:
+    if not context.store.exists():
+        return False
+    with context.store.read() as transaction:
+        return find_to_create(transaction, context.caller, reference) is not None
+
+
+def find_to_create(transaction: Transaction, caller: Caller, reference: str) -> StoredStudy | None:
+    """The study that exists already, for a call that would otherwise make it. A colleague's must be named in full."""
+    found = access.find(transaction, caller, reference)
+    if found is None:
+        return None
+    study, _ = found
+    if study.owner != caller.user and "/" not in reference and not caller.only_study:
+        theirs, own = shown(f"{study.owner}/{study.name}"), shown(f"{caller.user}/{study.name}")
+        problem = f"{study.owner} has shared a study named {shown(study.name)} with you"
+        raise AlreadyExists(f"{problem}. To join it, name it {theirs}; to make your own, {own}", field="name")
+    return study
+
+
+def new_name(caller: Caller, reference: str) -> str:
+    owner, _, name = reference.rpartition("/")
     if owner not in ("", caller.user):
         raise InvalidArgument(f"study name: {shown(owner)} shares no study {shown(name)}; a new name has no slash")
     if caller.only_study:
         raise PermissionDenied("this token opens one study, and cannot make another")
-    seeded = replace(definition, seed=secrets.randbits(32)) if definition.seed is None else definition
-    return transaction.create_study(caller.user, as_study_name(name), seeded, lessons)
+    return as_study_name(name)
+
+
+def name_study(context: Context, transaction: Transaction, hidden: StoredStudy, reference: str) -> StoredStudy:
+    return transaction.name_study(hidden, context.caller.user, new_name(context.caller, reference))
+
+
+@contextmanager
+def hidden_study(context: Context, definition: Definition, lessons: list[Any]) -> Iterator[StoredStudy]:
+    """A new study to fill and then name. If the block ends with an error, it is removed."""
+    with context.store.write(context.caller.who) as transaction:
+        study = transaction.create_study(_seeded(definition), lessons)
+    try:
+        yield study
+    except Exception:
+        with suppress(Unavailable), context.store.write(context.caller.who) as transaction:
+            if transaction.study(study.id).owner == NOBODY:
+                transaction.hide_study(study)
+        raise
+    finally:
+        context.scheduler.purge_soon()
+
+
+def _seeded(definition: Definition) -> Definition:
+    return replace(definition, seed=secrets.randbits(32)) if definition.seed is None else definition
 
 
 def get_study(context: InStudy, request: pb.GetStudyRequest) -> pb.GetStudyResponse:
@@ -69,8 +117,9 @@ def get_study(context: InStudy, request: pb.GetStudyRequest) -> pb.GetStudyRespo
 
 
 def delete_study(context: InStudy, request: pb.DeleteStudyRequest) -> pb.DeleteStudyResponse:
-    with context.writing() as (transaction, study):
-        context.once(transaction, request, lambda: transaction.delete_study(study))
+    with context.store.write(context.caller.who) as transaction:
+        context.once(transaction, request, lambda: transaction.hide_study(transaction.study(context.study.id)))
+    context.scheduler.purge_soon()
     return pb.DeleteStudyResponse()
 
 

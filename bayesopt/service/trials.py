@@ -1,7 +1,7 @@
 """Recording what became of trials, and reading them back."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -11,13 +11,15 @@ from bayesopt.service import leases
 from bayesopt.service.context import InStudy, Write
 from bayesopt.space import Params
 from bayesopt.space.values import as_text
-from bayesopt.storage import Change
+from bayesopt.storage import Change, StoredStudy
 from bayesopt.storage.rows import time_of
 from bayesopt.study import Definition, Origin, State, Trial
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.space import read_params
 from bayesopt.wire.study import read_result, timestamp, trial_message
+
+_FEW_ROWS = 20  # so many fit in one short transaction, however wide they are
 
 
 class _AboutTrial(Write, Protocol):
@@ -84,19 +86,40 @@ def include(context: InStudy, request: pb.IncludeRequest) -> pb.IncludeResponse:
 
 def add_trials(context: InStudy, request: pb.AddTrialsRequest) -> pb.AddTrialsResponse:
     limits.require(len(request.rows), limits.ADDED_ROWS, "rows")
+    first_number = _add_many(context, request) if len(request.rows) > _FEW_ROWS else _add_few(context, request)
+    context.scheduler.refit_soon(context.study)
+    return pb.AddTrialsResponse(first_number=first_number)
 
+
+def _add_few(context: InStudy, request: pb.AddTrialsRequest) -> int:
     def add() -> int:
-        definition, changes = study.definition, []
-        for position, row in enumerate(request.rows, 1):
-            with about("row", position):
-                changes.append(Change(None, _added(definition, study.trial_count + position, row)))
-        transaction.save(study, changes)
+        transaction.save(study, list(_additions(study, request)))
         return study.trial_count + 1
 
     with context.writing() as (transaction, study):
-        first_number = context.once(transaction, request, add)
-    context.scheduler.refit_soon(study)
-    return pb.AddTrialsResponse(first_number=first_number)
+        return context.once(transaction, request, add)
+
+
+def _add_many(context: InStudy, request: pb.AddTrialsRequest) -> int:
+    def publish() -> int:
+        draft.publish(transaction)
+        return study.trial_count + 1
+
+    with context.drafting(context.study.id) as draft:
+        if first_number := context.outcome_of(request):
+            return int(first_number)
+        study = draft.study
+        draft.stage(_additions(study, request))
+        with context.store.write(context.caller.who) as transaction:
+            return context.once(transaction, request, publish)
+
+
+def _additions(study: StoredStudy, request: pb.AddTrialsRequest) -> Iterator[Change]:
+    definition = study.definition
+    for position, row in enumerate(request.rows, 1):
+        with about("row", position):
+            trial = _added(definition, study.trial_count + position, row)
+        yield Change(None, trial)
 
 
 def enqueue(context: InStudy, request: pb.EnqueueRequest) -> pb.EnqueueResponse:

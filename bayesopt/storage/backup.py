@@ -16,7 +16,7 @@ from bayesopt.errors import InvalidArgument, Unavailable
 from bayesopt.storage import schema
 from bayesopt.storage.sqlite import has_log
 from bayesopt.storage.store import Store, cause
-from bayesopt.storage.tables import metadata, studies, users
+from bayesopt.storage.tables import NOBODY, metadata, studies, users
 
 _ROWS_PER_BATCH = 2_000  # bounds the memory that a copy takes
 
@@ -85,7 +85,7 @@ def _copy_rows(source: Store, destination: Store) -> int:
         if new.dialect.name == "postgresql":
             keys = func.pg_get_serial_sequence("studies", "key")
             new.execute(select(func.setval(keys, func.max(studies.c.key))))
-        return new.execute(select(func.count()).select_from(studies)).scalar_one()
+        return new.execute(select(func.count()).where(studies.c.owner != NOBODY)).scalar_one()
 
 
 def _rebuild(empty: Connection, version: str) -> None:

@@ -13,6 +13,8 @@ def insert_rows(connection: Connection, statement: Insert, rows: Sequence[Mappin
 
     SQLAlchemy takes longer to prepare each row than SQLite takes to store it, so many are prepared by column.
     """
+    if not rows:
+        return
     dialect = connection.dialect
     if len(rows) < _MANY or dialect.name != "sqlite":
         connection.execute(statement, rows)

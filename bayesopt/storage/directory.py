@@ -6,13 +6,14 @@ from typing import Any, NamedTuple
 from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, delete, func, insert, or_, select
 
 from bayesopt.storage.rows import StoredStudy, tag_lines, tags_of, time_of
-from bayesopt.storage.tables import shares, studies, tokens, users
+from bayesopt.storage.tables import NOBODY, shares, studies, tokens, users
 from bayesopt.study import Role, Token
 
 ORDERS = {"created": studies.c.key, "updated": studies.c.updated, "name": func.lower(studies.c.name)}
 
 _IS_SHARED = and_(shares.c.study == studies.c.key, shares.c.user == bindparam("user"))
 _WITH_ROLE = select(studies, shares.c.role).select_from(studies.outerjoin(shares, _IS_SHARED))
+_WITH_ROLE = _WITH_ROLE.where(studies.c.owner != NOBODY)
 _IS_THEIRS = or_(studies.c.owner == bindparam("user"), shares.c.role.is_not(None))
 _BY_ID = _WITH_ROLE.where(studies.c.id == bindparam("study"))
 _BY_NAME = _WITH_ROLE.where(studies.c.name == bindparam("name"))
@@ -87,6 +88,10 @@ class Directory:
     def token(self, digest: str) -> StoredToken | None:
         row = self._execute(_TOKEN, {"digest": digest}).first()
         return None if row is None else StoredToken(_token(row), row.study_id, tags_of(row.lineage))
+
+    def is_valid(self, token_id: str, now: float) -> bool:
+        is_current = or_(tokens.c.expires.is_(None), tokens.c.expires > now)
+        return self._execute(select(1).where(tokens.c.id == token_id, is_current)).first() is not None
 
     def tokens(self, user: str | None) -> list[Token]:
         query = _TOKENS if user is None else _TOKENS.where(or_(tokens.c.user == user, studies.c.owner == user))

@@ -36,6 +36,8 @@ class StoredStudy(NamedTuple):
     spent: int
     optimizer_state: dict[str, Any]
     residual_count: int | None
+    claim: str | None
+    claimed_until: float | None
 
     @property
     def definition(self) -> Definition:

@@ -5,25 +5,26 @@ import sqlite3
 import sys
 import threading
 import time
-import weakref
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from urllib.parse import quote
 
-from filelock import FileLock
-from sqlalchemy import Connection, StaticPool, create_engine, exc
+from filelock import FileLock, Timeout
+from sqlalchemy import Connection, exc
 
+from bayesopt import limits
 from bayesopt.errors import InvalidArgument, NotFound
 from bayesopt.storage import private, schema
-from bayesopt.storage.rows import JSON_CODEC
+from bayesopt.storage.sqlite_connection import SharedConnection
 
-_TURN_LOCKS = 256  # studies share them, which bounds the number of files
+_WRITE_SECONDS = 20  # no write holds the lock for nearly so long, unless its process is frozen
+_POLL_SECONDS = 0.001  # at which a lock's file is tried
 _CHECKPOINT_SECONDS = 1  # after which a checkpoint that was put off, or could not finish, is tried
 
 
 class Sqlite:
-    """A database file, or one in memory, on a single connection that threads take in turn.
+    """A database file, with one connection for reading and one for writing; or one in memory, with one for both.
 
     A commit goes to a log beside the file, and a checkpoint moves it into the file. People copy that file alone and
     take it for the whole database, so each write ends with a checkpoint. With `defer_checkpoints`, one follows
@@ -37,12 +38,9 @@ class Sqlite:
         self._defers_checkpoints = defer_checkpoints
         self._access = "mode=rw"  # which never makes a file
         self._next_checkpoint: threading.Timer | None = None  # guarded by the write lock
-        self._engine = create_engine("sqlite://", creator=self._connect, poolclass=StaticPool, **JSON_CODEC)
-        self._connection: Connection | None = None
-        self._in_use = threading.Lock()
-        self._write_lock = self._lock("write")
-        if path is not None:
-            _files.add(self)
+        self._writer = SharedConnection(self._connect, is_to_file=path is not None)
+        self._reader = self._writer if path is None else SharedConnection(self._connect, is_to_file=True)
+        self._write_lock = self._lock("write", _WRITE_SECONDS)
 
     def prepare(self, create: bool) -> None:
         """Make the schema current. A file that is not ours is left as it was."""
@@ -79,31 +77,41 @@ class Sqlite:
             raise InvalidArgument(f"{self.label} is cut short; use another copy of it")
 
     def _migrate(self) -> None:
-        with self._write_lock, self._in_use, self._engine.connect() as connection:
-            connection.exec_driver_sql("PRAGMA journal_mode = WAL")
-            # With foreign keys on, a migration that rebuilds a table would empty its children.
-            connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
-            connection.exec_driver_sql("BEGIN IMMEDIATE")
-            self._protect_log()
-            schema.migrate(connection)
-            connection.commit()
-            connection.exec_driver_sql("PRAGMA foreign_keys = ON")
+        with self._write_lock:
+            with self._writer.taken() as connection:
+                connection.exec_driver_sql("PRAGMA journal_mode = WAL")
+                # With foreign keys on, a migration that rebuilds a table would empty its children.
+                connection.exec_driver_sql("PRAGMA foreign_keys = OFF")
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
+                self._protect_log()
+                schema.migrate(connection)
+            with self._writer.taken() as connection:
+                connection.exec_driver_sql("PRAGMA foreign_keys = ON")
 
-    def reading(self) -> AbstractContextManager[Connection]:
-        return self._transaction("BEGIN")
+    @contextmanager
+    def reading(self) -> Iterator[Connection]:
+        with self._reader.taken() as connection:
+            connection.exec_driver_sql("BEGIN")
+            yield connection
 
     @contextmanager
     def writing(self, alone: bool) -> Iterator[Connection]:
         # Before 3.51.3, SQLite can corrupt a database when one connection writes while another checkpoints.
         # One lock around every write and every checkpoint rules that out.
         with self._write_lock:
-            with self._transaction("BEGIN IMMEDIATE") as connection:
+            with self._writer.taken() as connection:
+                connection.exec_driver_sql("BEGIN IMMEDIATE")
                 yield connection
             if self._defers_checkpoints or not self._checkpoint():
                 self._checkpoint_later()
 
-    def turn(self, key: int) -> AbstractContextManager[object]:
-        return self._lock(f"study-{key % _TURN_LOCKS}")
+    @contextmanager
+    def turn(self, key: int) -> Iterator[None]:
+        """A holder that keeps it for too long is passed over."""
+        with ExitStack() as stack:
+            with suppress(TimeoutError):
+                stack.enter_context(self._lock(f"study-{key}", limits.TURN_SECONDS))
+            yield
 
     def now(self, connection: Connection) -> float:
         return time.time()
@@ -113,7 +121,7 @@ class Sqlite:
         if self.path is None:
             return True
         try:
-            with self._connected() as connection:
+            with self._writer.taken() as connection:
                 is_busy, logged, moved = connection.exec_driver_sql("PRAGMA wal_checkpoint(PASSIVE)").one()
         except exc.OperationalError:  # the write has succeeded all the same, and is safe in the log
             return False
@@ -141,23 +149,17 @@ class Sqlite:
             for ending in ("-wal", "-shm"):
                 private.copy_access(self.path, Path(f"{self.path}{ending}"))
 
-    def _lock(self, name: str) -> AbstractContextManager[object]:
+    def _lock(self, name: str, patience: float) -> AbstractContextManager[object]:
         """A lock shared by every process that uses this database. It dies with its holder."""
-        return nullcontext() if self.path is None else _FileLock(Path(f"{self.path}-locks") / name)
+        return nullcontext() if self.path is None else _FileLock(Path(f"{self.path}-locks") / name, patience)
 
     def close(self) -> None:
         if self._next_checkpoint is not None:  # SQLite itself makes one only when the last process closes
             with suppress(OSError), self._write_lock:
                 self._next_checkpoint = None
                 self._checkpoint()
-        with self._in_use:
-            self._disconnect()
-
-    def _disconnect(self) -> None:
-        if self._connection is not None:
-            self._connection.close()
-            self._connection = None
-        self._engine.dispose()
+        self._reader.close()
+        self._writer.close()
 
     def _connect(self) -> sqlite3.Connection:
         # Not as_uri, which makes a host of a Windows share's name; SQLite accepts none.
@@ -169,20 +171,6 @@ class Sqlite:
         connection.create_function("lower", 1, str.lower, deterministic=True)  # SQLite's knows only ASCII
         self._protect_log()  # setting `synchronous` has read the file, and so opened its log
         return connection
-
-    @contextmanager
-    def _transaction(self, begin: str) -> Iterator[Connection]:
-        with self._connected() as connection:
-            connection.exec_driver_sql(begin)
-            yield connection
-
-    @contextmanager
-    def _connected(self) -> Iterator[Connection]:
-        with self._in_use:
-            if self._connection is None:
-                self._connection = self._engine.connect()
-            with self._connection.begin():
-                yield self._connection
 
 
 def has_log(path: Path) -> bool:
@@ -202,41 +190,24 @@ def _is_sealed(path: Path) -> bool:
 class _FileLock:
     """Threads queue on a plain lock, so that only processes have to poll the file."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, patience: float) -> None:
         self._threads = threading.Lock()
         self._file = FileLock(path, thread_local=False)
+        self._patience = patience
 
     def __enter__(self) -> None:
-        self._threads.acquire()
+        deadline = time.monotonic() + self._patience
+        self._threads.acquire()  # whoever is ahead gives up no later than this thread would
         try:
-            self._file.acquire(poll_interval=0.002)
-        except BaseException:
+            self._file.acquire(timeout=max(deadline - time.monotonic(), 0), poll_interval=_POLL_SECONDS)
+        except BaseException as error:
             self._threads.release()
+            if isinstance(error, Timeout):
+                raise TimeoutError(
+                    f"another process has held its lock for {self._patience} s, and may be frozen"
+                ) from None
             raise
 
     def __exit__(self, *_: object) -> None:
         self._file.release()
         self._threads.release()
-
-
-# A child that inherits an open connection believes that it holds its parent's locks, and can lose commits.
-_files: weakref.WeakSet[Sqlite] = weakref.WeakSet()
-_paused: list[Sqlite] = []
-
-
-def _close_before_fork() -> None:
-    for database in list(_files):
-        database._in_use.acquire()
-        _paused.append(database)
-        database._disconnect()
-
-
-def _resume_after_fork() -> None:
-    while _paused:
-        _paused.pop()._in_use.release()
-
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(
-        before=_close_before_fork, after_in_parent=_resume_after_fork, after_in_child=_resume_after_fork
-    )

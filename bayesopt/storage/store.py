@@ -86,7 +86,7 @@ class Store:
         except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
             if not _may_pass(error):
                 raise
-            raise Unavailable(f"the database is unavailable: {cause(error)}") from error
+            raise Unavailable(f"the database is unavailable: {cause(error)}", reason="database") from error
 
 
 def _may_pass(error: Exception) -> bool:

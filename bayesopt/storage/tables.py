@@ -18,6 +18,7 @@ from sqlalchemy import (
     UniqueConstraint,
 )
 
+NOBODY = ""  # the owner of a hidden study: one that is still being imported, or is being deleted
 metadata = MetaData()
 
 studies = Table(
@@ -38,6 +39,8 @@ studies = Table(
     Column("spent", BigInteger, nullable=False),
     Column("optimizer_state", JSON, nullable=False),
     Column("residual_count", Integer),  # how many residuals each result has, once one has had any
+    Column("claim", Text),  # of the draft that may have rows beyond `trial_count` and `revision`
+    Column("claimed_until", Double),
     UniqueConstraint("name", "owner"),
     Index("studies_by_owner", "owner"),
     Index("studies_by_updated", "updated"),

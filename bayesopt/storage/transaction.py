@@ -7,34 +7,52 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
-from sqlalchemy import Connection, Double, bindparam, delete, func, insert, select, update
+from sqlalchemy import Connection, Double, and_, bindparam, delete, func, insert, select, update
 
-from bayesopt.errors import InvalidArgument, NotFound, shown
+from bayesopt.errors import NotFound, shown
 from bayesopt.storage import rows
 from bayesopt.storage.bulk import insert_rows
+from bayesopt.storage.changes import Prepared
 from bayesopt.storage.directory import Directory, has_tag
 from bayesopt.storage.rows import Change, Receipt, StoredStudy, Vitals
-from bayesopt.storage.tables import candidates, events, lessons, receipts, reports, studies, trials
+from bayesopt.storage.tables import (
+    NOBODY,
+    candidates,
+    events,
+    lessons,
+    receipts,
+    reports,
+    shares,
+    studies,
+    tokens,
+    trials,
+)
 from bayesopt.study import Definition, Event, State, Trial
 from bayesopt.study.summary import ID_PREFIX
 from bayesopt.study.trial import Curves
 
-_ROWS_AT_ONCE = 2_000  # bounds the memory of a large read or write
+_ROWS_AT_ONCE = 2_000  # bounds the memory of a large read
 _RECEIPT_SECONDS = 7 * 24 * 3600
+_ABANDONED_SECONDS = 3600  # after which the next part of an archive is no longer awaited
 
 # Building a statement costs more than running it, so those on the path of an ask or a tell are built once.
 _STUDY = select(studies).where(studies.c.id == bindparam("study"))
 _STUDY_TO_WRITE = _STUDY.with_for_update(key_share=True)  # FOR NO KEY UPDATE, which lets its trials be inserted
 _UPDATE_STUDY = update(studies).where(studies.c.key == bindparam("_key"))
-_OF_STUDY = select(trials).where(trials.c.study == bindparam("study"))
+# Trials beyond the study's count belong to a draft.
+_COUNT = select(studies.c.trial_count).where(studies.c.key == bindparam("study")).scalar_subquery()
+_IS_OF_STUDY = and_(trials.c.study == bindparam("study"), trials.c.number <= _COUNT)
+_OF_STUDY = select(trials).where(_IS_OF_STUDY)
 _TRIAL = _OF_STUDY.where(trials.c.number == bindparam("number"))
 _PAGE = _OF_STUDY.where(trials.c.number > bindparam("after")).order_by(trials.c.number).limit(bindparam("limit"))
 # Numbers by state come from a query of their own, or SQLite would pass over their index and read the whole study.
-_NUMBERS = select(trials.c.number).where(trials.c.study == bindparam("study")).correlate(None)
+_NUMBERS = select(trials.c.number).where(_IS_OF_STUDY).correlate(None)
 _NEXT_IN_STATE = _NUMBERS.where(trials.c.state == bindparam("state"), trials.c.number > bindparam("after"))
 _NEXT_IN_STATE = _NEXT_IN_STATE.order_by(trials.c.number).limit(bindparam("limit"))
 _PAGE_IN_STATE = _OF_STUDY.where(trials.c.number.in_(_NEXT_IN_STATE)).order_by(trials.c.number)
-_CHANGED = _OF_STUDY.where(trials.c.revision > bindparam("after")).order_by(trials.c.revision).limit(bindparam("limit"))
+_IN_REVISIONS = trials.c.revision.between(bindparam("first"), bindparam("last"))
+_CHANGED = select(trials).where(trials.c.study == bindparam("study"), _IN_REVISIONS)
+_CHANGED = _CHANGED.order_by(trials.c.revision).limit(bindparam("limit"))
 _IS_RUNNING = trials.c.number.in_(_NUMBERS.where(trials.c.state == State.RUNNING.value))
 _RUNNING = _OF_STUDY.where(_IS_RUNNING).order_by(trials.c.number)
 _OVERDUE = _RUNNING.where(trials.c.deadline < bindparam("now"))
@@ -53,16 +71,18 @@ class Transaction:
     """`clock` is the database's. A writer holds a study's row from when it first reads it."""
 
     def __init__(self, connection: Connection, clock: Callable[[Connection], float], who: str | None = None) -> None:
-        self._connection, self._clock, self._who = connection, clock, who
+        self.connection = connection
+        self._clock = clock
+        self._who = who
         self._execute = connection.execute
 
     @cached_property
     def time(self) -> float:
-        return round(self._clock(self._connection), 3)
+        return round(self._clock(self.connection), 3)
 
     @cached_property
     def directory(self) -> Directory:
-        return Directory(self._connection)
+        return Directory(self.connection)
 
     def study(self, study_id: str) -> StoredStudy:
         row = self._execute(_STUDY if self._who is None else _STUDY_TO_WRITE, {"study": study_id}).first()
@@ -70,8 +90,9 @@ class Transaction:
             raise NotFound("this study has been deleted, or is no longer shared with you")
         return StoredStudy(*row)
 
-    def create_study(self, owner: str, name: str, definition: Definition, older_results: list[Any]) -> StoredStudy:
-        row = {"id": ID_PREFIX + uuid.uuid4().hex, "owner": owner, "name": name, "tags": "", "note": ""}
+    def create_study(self, definition: Definition, older_results: list[Any]) -> StoredStudy:
+        """It is hidden until `name_study` gives it an owner."""
+        row = {**_hidden(), "tags": "", "note": ""}
         counts = {"revision": 0, "defined_at": 1, "trial_count": 0, "spent": 0, "created": self.time, "updated": 0}
         contents = {"definition": rows.definition_bytes(definition), "optimizer_state": {}}
         self._execute(insert(studies), row | counts | contents)
@@ -80,11 +101,16 @@ class Transaction:
             self._execute(insert(lessons), {"study": study.key, "results": older_results})
         return study
 
+    def name_study(self, study: StoredStudy, owner: str, name: str) -> StoredStudy:
+        self.set_columns(study, owner=owner, name=name)
+        return self.study(study.id)
+
     def amend(self, study: StoredStudy, kind: str, old: object, new: object, **columns: Any) -> StoredStudy:
         """Log a change to the study itself, and write the columns that it touches."""
         revision = study.revision + 1
-        self._execute(_INSERT_EVENT, self._event(study, revision, kind, None, {"old": old, "new": new}))
-        self._execute(_UPDATE_STUDY, {"_key": study.key, "revision": revision, "updated": self.time, **columns})
+        event = {"time": self.time, "who": self._who, "kind": kind, "trial": None, "change": {"old": old, "new": new}}
+        self._execute(_INSERT_EVENT, {"study": study.key, "revision": revision, **event})
+        self.set_columns(study, revision=revision, updated=self.time, **columns)
         return self.study(study.id)
 
     def redefine(self, study: StoredStudy, definition: Definition) -> StoredStudy:
@@ -115,31 +141,31 @@ class Transaction:
         if content:
             self._execute(insert(candidates), {"study": study.key, "content": content})
 
-    def delete_study(self, study: StoredStudy) -> None:
-        self._execute(delete(studies).where(studies.c.key == study.key))
+    def hide_study(self, study: StoredStudy) -> None:
+        """Nobody can reach it any more, and it is ready to be purged. A draft that holds it fails."""
+        for table in (shares, tokens):
+            self._execute(delete(table).filter_by(study=study.key))
+        self.set_columns(study, **_hidden(), updated=0, claim=None, claimed_until=None)
+
+    def abandoned_studies(self) -> list[str]:
+        """The ids of the hidden ones that have been deleted, or that nobody goes on filling."""
+        is_stale = studies.c.updated < self.time - _ABANDONED_SECONDS
+        return list(self._execute(select(studies.c.id).where(studies.c.owner == NOBODY, is_stale)).scalars())
 
     def events(self, study: StoredStudy, after: int, limit: int) -> list[Event]:
-        query = select(events).where(events.c.study == study.key, events.c.revision > after)
+        query = select(events).where(events.c.study == study.key, events.c.revision.between(after + 1, study.revision))
         return [rows.event_of(row) for row in self._execute(query.order_by(events.c.revision).limit(limit))]
+
+    def every_event(self, study: StoredStudy) -> Iterator[Event]:
+        after = 0
+        while page := self.events(study, after, _ROWS_AT_ONCE):
+            yield from page
+            after = page[-1].revision
 
     def corrections(self, study: StoredStudy) -> list[Event]:
         query = select(events).where(events.c.study == study.key, events.c.kind == "corrected")
+        query = query.where(events.c.revision <= study.revision)
         return [rows.event_of(row) for row in self._execute(query.order_by(events.c.revision))]
-
-    def restore(self, study: StoredStudy, history: Sequence[Event], curves: Curves) -> StoredStudy:
-        """Put an archived study's own history in place of that of its import, and add its reports."""
-        reported = [
-            {"study": study.key, "trial": number, "step": step, "value": value}
-            for number, curve in curves.items()
-            for step, value in curve
-        ]
-        if reported:
-            self._execute(insert(reports), reported)
-        if history:
-            self._execute(delete(events).where(events.c.study == study.key))
-            self._execute(_INSERT_EVENT, [{"study": study.key, **rows.event_row(event)} for event in history])
-        latest = max([study.revision, *(event.revision for event in history)])
-        return self.amend(study._replace(revision=latest), "imported", {}, {})
 
     def trial(self, study: StoredStudy, number: int) -> Trial:
         row = self._execute(_TRIAL, {"study": study.key, "number": number}).first()
@@ -152,10 +178,10 @@ class Transaction:
         return [rows.trial_of(row) for row in self._execute(_PAGE_IN_STATE if state else _PAGE, arguments)]
 
     def numbers(self, study: StoredStudy, after: int, state: State | None, tag: str) -> list[int]:
-        query = select(trials.c.number).where(trials.c.study == study.key, trials.c.number > after)
+        query = _NUMBERS.where(trials.c.number > after)
         query = query.where(trials.c.state == state.value) if state else query
         query = query.where(has_tag(trials.c.tags, tag)) if tag else query
-        return list(self._execute(query.order_by(trials.c.number)).scalars())
+        return list(self._execute(query.order_by(trials.c.number), {"study": study.key}).scalars())
 
     def numbered(self, study: StoredStudy, numbers: Sequence[int]) -> list[Trial]:
         """In the order given."""
@@ -175,7 +201,8 @@ class Transaction:
         """The first trials to have changed after a revision, and the revision that they bring a reader up to."""
         if since >= study.revision:
             return [], study.revision
-        found = self._execute(_CHANGED, {"study": study.key, "after": since, "limit": limit}).all()
+        span = {"study": study.key, "first": since + 1, "last": study.revision, "limit": limit}
+        found = self._execute(_CHANGED, span).all()
         return [rows.trial_of(row) for row in found], found[-1].revision if len(found) == limit else study.revision
 
     def overdue(self, study: StoredStudy) -> list[Trial]:
@@ -187,24 +214,40 @@ class Transaction:
 
     def save(self, study: StoredStudy, changes: Sequence[Change], **columns: Any) -> list[Trial]:
         """Write trials with an event for each, and any of the study's own columns. `study` is then out of date."""
-        saved: list[Trial] = []
-        columns["residual_count"] = _residual_count(study, changes)
-        for start in range(0, len(changes), _ROWS_AT_ONCE):
-            saved += self._save_rows(study, changes[start : start + _ROWS_AT_ONCE], study.revision + start)
-        counts = {
-            "revision": study.revision + len(changes),
-            "updated": self.time,
-            "trial_count": study.trial_count + sum(old is None for old, *_ in changes),
-            "spent": study.spent + sum(new.spends_budget - bool(old and old.spends_budget) for old, new, *_ in changes),
-        }
-        self._execute(_UPDATE_STUDY, {"_key": study.key, **counts, **columns})
-        return saved
+        prepared = Prepared.of(study, changes, self._who, self.time)
+        self.write_rows(prepared)
+        self.move_ends(prepared.study, **columns)
+        return prepared.trials
+
+    def write_rows(self, prepared: Prepared) -> None:
+        insert_rows(self.connection, _INSERT_TRIAL, prepared.inserts)
+        insert_rows(self.connection, _INSERT_EVENT, prepared.events)
+        if prepared.updates:
+            self._execute(_UPDATE_TRIAL, prepared.updates)
+        for row in prepared.updates:
+            if row["state"] == State.RUNNING.value and row["deadline"] is None:  # it may have a lease of its own
+                self._renew(prepared.study, row["_number"])
+
+    def move_ends(self, study: StoredStudy, **columns: Any) -> None:
+        """Store the counts that `study` has, which say how far its trials and events reach."""
+        counts = {name: getattr(study, name) for name in ("revision", "trial_count", "spent", "residual_count")}
+        self.set_columns(study, updated=self.time, **counts, **columns)
+
+    def set_columns(self, study: StoredStudy, **columns: Any) -> None:
+        self._execute(_UPDATE_STUDY, {"_key": study.key, **columns})
+
+    def is_claimed(self, study: StoredStudy) -> bool:
+        """By a draft that is still under way."""
+        return study.claimed_until is not None and study.claimed_until > self.time
 
     def renew(self, study: StoredStudy, trial: Trial) -> None:
         """Like a report, a sign of life is no event and causes no refit."""
         if trial.state is State.RUNNING:
-            place = {"_study": study.key, "_number": trial.number}
-            self._execute(_RENEW, {**place, "_study_lease": study.definition.lease, "_now": self.time})
+            self._renew(study, trial.number)
+
+    def _renew(self, study: StoredStudy, number: int) -> None:
+        place = {"_study": study.key, "_number": number}
+        self._execute(_RENEW, {**place, "_study_lease": study.definition.lease, "_now": self.time})
 
     def grant_lease(self, study: StoredStudy, running: Sequence[Trial], seconds: float) -> None:
         """A lease of the trials' own, which applies while the study has none."""
@@ -251,6 +294,12 @@ class Transaction:
             curves |= self.curves(study, numbers[start : start + _ROWS_AT_ONCE])
         return [replace(trial, curve=curves[trial.number]) if trial.number in curves else trial for trial in found]
 
+    def touch(self) -> None:
+        """The least write that must reach the disk: a receipt that is made and taken back."""
+        request_id = uuid.uuid4().hex
+        self.keep_receipt(request_id, Receipt("", None))
+        self._execute(delete(receipts).filter_by(request_id=request_id))
+
     def receipt(self, request_id: str) -> Receipt | None:
         row = self._execute(_RECEIPT, {"request_id": request_id}).first()
         return None if row is None else Receipt(*row)
@@ -260,44 +309,11 @@ class Transaction:
         if next(_receipts_written) % 1000 == 0:
             self._execute(delete(receipts).where(receipts.c.time < self.time - _RECEIPT_SECONDS))
 
-    def _save_rows(self, study: StoredStudy, changes: Sequence[Change], after: int) -> list[Trial]:
-        definition, now = study.definition, rows.time_of(self.time)
-        deadline = self._deadline(definition)
-        saved, inserts, updates, log = [], [], [], []
-        still_running = []
-        for revision, (old, unjudged, kind, reason) in enumerate(changes, after + 1):
-            ended = None if unjudged.state in (State.QUEUED, State.RUNNING) else unjudged.ended or now
-            saved.append(new := definition.judged(unjudged, created=unjudged.created or now, ended=ended))
-            row = rows.trial_row(new) | {"revision": revision, "deadline": None if ended else deadline}
-            if old is None:
-                inserts.append({"study": study.key, "number": new.number, **row})
-            else:
-                updates.append({"_study": study.key, "_number": new.number, **row})
-                if new.state is State.RUNNING and deadline is None:
-                    still_running.append(new)
-            change = rows.difference(old, new, reason)
-            log.append(self._event(study, revision, kind or new.state.value, new.number, change))
-        if inserts:
-            insert_rows(self._connection, _INSERT_TRIAL, inserts)
-        if updates:
-            self._execute(_UPDATE_TRIAL, updates)
-        insert_rows(self._connection, _INSERT_EVENT, log)
-        for trial in still_running:
-            self.renew(study, trial)  # it may have a lease of its own
-        return saved
-
     def _deadline(self, definition: Definition) -> float | None:
         return definition.lease and self.time + definition.lease
 
-    def _event(self, study: StoredStudy, revision: int, kind: str, trial: int | None, change: object) -> dict[str, Any]:
-        event = {"time": self.time, "who": self._who, "kind": kind, "trial": trial, "change": change}
-        return {"study": study.key, "revision": revision, **event}
 
-
-def _residual_count(study: StoredStudy, changes: Sequence[Change]) -> int | None:
-    count = study.residual_count
-    for given in filter(None, (len(change.new.residuals) for change in changes)):
-        if count not in (None, given):
-            raise InvalidArgument(f"residuals: got {given}, where this study's earlier results have {count}")
-        count = given
-    return count
+def _hidden() -> dict[str, str]:
+    """The columns of a study that nobody can find."""
+    study_id = ID_PREFIX + uuid.uuid4().hex
+    return {"id": study_id, "owner": NOBODY, "name": study_id}

@@ -1,7 +1,7 @@
 """A whole study as one message. It may come from anywhere, so reading checks all of it."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from itertools import chain
 from typing import Any
 
@@ -19,69 +19,82 @@ from bayesopt.wire.candidates import with_candidates
 from bayesopt.wire.space import optional, read_params, write_params
 
 VERSION = 1
+_LESSON_ROWS = 200  # more than any version has kept of one older study
+_LAST_REVISION = 2**53  # JSON's numbers are exact up to here
 
 
 @dataclass(frozen=True)
-class Archive:
+class Heading:
+    """All of an archive but its trials, their reports and the events."""
+
     name: str
     definition: Definition
-    tags: tuple[str, ...] = ()
-    note: str = ""
-    trials: list[Trial] = field(default_factory=list)
-    events: list[Event] = field(default_factory=list)
-    curves: Curves = field(default_factory=dict)
-    lessons: list[Any] = field(default_factory=list)  # for each older study, (params, metrics) pairs
-    candidates: bytes = b""  # as they are stored
+    tags: tuple[str, ...]
+    note: str
+    lessons: list[Any]  # for each older study, (params, metrics) pairs
+    candidates: bytes  # as they are stored
 
 
-def archive_message(archive: Archive) -> pb.Archive:
-    message = pb.Archive(
-        version=VERSION,
-        name=archive.name,
-        definition=wire.definition_message(archive.definition),
-        tags=archive.tags,
-        note=archive.note,
-        trials=map(wire.trial_message, archive.trials),
-        events=map(wire.event_message, archive.events),
-        reports=wire.report_messages(archive.curves),
+def write_heading(message: pb.Archive, heading: Heading) -> None:
+    definition = wire.definition_message(heading.definition)
+    message.MergeFrom(
+        pb.Archive(version=VERSION, name=heading.name, definition=definition, tags=heading.tags, note=heading.note)
     )
-    if archive.candidates:
-        message.candidates.ParseFromString(archive.candidates)
-    for pairs in archive.lessons:
+    if heading.candidates:
+        message.candidates.ParseFromString(heading.candidates)
+    for pairs in heading.lessons:
         lesson = message.lessons.add()
         for params, metrics in pairs:
             write_params(lesson.trials.add(metrics=metrics).params, params)
-    return message
 
 
-def read_archive(message: pb.Archive) -> Archive:
+def write_contents(message: pb.Archive, trials: Iterable[Trial], events: Iterable[Event], curves: Curves) -> None:
+    message.trials.extend(map(wire.trial_message, trials))
+    message.events.extend(map(wire.event_message, events))
+    message.reports.extend(wire.report_messages(curves))
+
+
+def require_version(message: pb.Archive) -> None:
     if message.version != VERSION:
         raise InvalidArgument(f"the archive has format {message.version}, and this bayesopt reads {VERSION}")
+
+
+def read_heading(message: pb.Archive) -> Heading:
     limits.require(len(message.lessons), limits.OLDER_STUDIES, "lessons")
     limits.require(len(message.tags), limits.TAGS, "tags")
-    definition, trials, events = wire.read_definition(message.definition), [], list[Event]()
+    definition = wire.read_definition(message.definition)
     definition, candidates = with_candidates(definition, optional(message, "candidates"), may_lie_outside=True)
-    for number, trial in enumerate(message.trials, 1):
-        with about("trial", number):
-            trials.append(_trial(trial, number, definition))
-    for event in message.events:
-        with about("event", event.revision):
-            as_integer(event.revision, events[-1].revision + 1 if events else 1, 2**53)
-            events.append(_event(event))
-    with about("reports"):
-        curves = _curves(message.reports, len(trials))
     with about("lessons"):
-        lessons = [[_pair(each, definition) for each in lesson.trials[:200]] for lesson in message.lessons]
+        lessons = [[_pair(each, definition) for each in lesson.trials[:_LESSON_ROWS]] for lesson in message.lessons]
     with about("tags and note"):
-        tags, note = tuple(map(as_label, message.tags)), as_text(message.note, limits.NOTE_LENGTH)
-    return Archive(message.name, definition, tags, note, trials, events, curves, lessons, candidates)
+        tags = tuple(map(as_label, message.tags))
+        note = as_text(message.note, limits.NOTE_LENGTH)
+    return Heading(message.name, definition, tags, note, lessons, candidates)
 
 
-def _curves(reports: Iterable[pb.Report], trials: int) -> Curves:
+def read_trials(messages: Iterable[pb.Trial], first: int, definition: Definition) -> Iterator[Trial]:
+    for number, message in enumerate(messages, first):
+        with about("trial", number):
+            trial = _trial(message, number, definition)
+        yield trial
+
+
+def read_events(messages: Iterable[pb.Event]) -> Iterator[Event]:
+    previous = 0
+    for message in messages:
+        with about("event", message.revision):
+            previous = as_integer(message.revision, previous + 1, _LAST_REVISION)
+            event = _event(message)
+        yield event
+
+
+def read_curves(reports: Iterable[pb.Report], first: int, last: int) -> Curves:
+    """Of the trials with these numbers."""
     by_trial: dict[int, dict[float, float]] = {}
-    for report in reports:
-        by_step = by_trial.setdefault(as_integer(report.trial, 1, trials), {})
-        by_step[as_finite(report.step)] = as_finite(report.value)
+    with about("reports"):
+        for report in reports:
+            by_step = by_trial.setdefault(as_integer(report.trial, first, last), {})
+            by_step[as_finite(report.step)] = as_finite(report.value)
     return {number: sorted(by_step.items()) for number, by_step in by_trial.items()}
 
 

@@ -87,3 +87,4 @@ def _settle_nulls(entries: dict[str, Any], is_of_messages: bool) -> list[str]:
 
 BINARY = Format("application/x-protobuf", lambda message: message.SerializeToString(), _read_binary)
 JSON = Format("application/json", _write_json, _read_json)
+FORMATS = {form.media_type: form for form in (BINARY, JSON)}

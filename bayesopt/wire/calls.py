@@ -1,6 +1,5 @@
 """The service's calls, read from its descriptor so that no transport lists them by hand."""
 
-import re
 from dataclasses import dataclass
 
 from google.protobuf.message import Message
@@ -21,13 +20,9 @@ class Call:
     def path(self) -> str:
         return f"/{SERVICE.full_name}/{self.name}"
 
-    @property
-    def handler(self) -> str:
-        """The name of the service's function: AddTrials is add_trials."""
-        return re.sub(r"(?<=.)([A-Z])", r"_\1", self.name).lower()
-
 
 _CALLS = [
     Call(each.name, GetMessageClass(each.input_type), GetMessageClass(each.output_type)) for each in SERVICE.methods
 ]
 CALLS = {call.request: call for call in _CALLS}
+CALLS_BY_NAME = {call.name: call for call in _CALLS}

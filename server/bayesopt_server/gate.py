@@ -3,81 +3,127 @@
 import logging
 import threading
 import time
+import uuid
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 
-import prometheus_client as prometheus
-
+from bayesopt import limits
 from bayesopt.errors import Error, Unavailable
-from bayesopt.service import Service
+from bayesopt.service import Service, access
 from bayesopt.service.access import Caller
+from bayesopt.service.handlers import HANDLERS
+from bayesopt.service.work import TOO_MUCH_WORK, Pool, Ticket
 from bayesopt.wire.bodies import Format
 from bayesopt.wire.calls import Call
 from bayesopt.wire.status import STATUSES
+from bayesopt_server import jobs
+from bayesopt_server.allowance import Allowance
+from bayesopt_server.metrics import Metrics
+from bayesopt_server.readiness import Readiness
+from bayesopt_server.workers import Workers
 
-THREADS = 600  # of each transport; made only when needed
+CALLS_IN_PROGRESS = 1_000
+THREADS = CALLS_IN_PROGRESS + 50  # of each transport, made only when needed; the rest refuse calls and check health
 CALLS_PER_SECOND = 2_000  # of each user
-# Calls that may wait long have seats, fewer in all than the threads, so tells and health checks always find one.
-_SEATS = {"Ask": 320, "ListEvents": 160, "Predict Recommend GetImportances GetAdvice CheckModel GetSlices GetMap": 64}
+_SMALL_BODY = 256 * 2**10  # bytes; a larger one is not even parsed in this process
 _SLOW_SECONDS = 5
+_STRANGERS_LOGGED = 10  # each second, so that they cannot fill the log
+_NOTABLE = ("UNAVAILABLE", "PERMISSION_DENIED")
 log = logging.getLogger(__name__)
 
 
 class Gate:
-    def __init__(self, service: Service) -> None:
-        self._service, self._lock = service, threading.Lock()
-        self._second, self._calls = 0, dict[str, int]()
-        self._seats: dict[str, threading.Semaphore] = {}
-        for names, count in _SEATS.items():
-            self._seats |= dict.fromkeys(names.split(), threading.Semaphore(count))
-        self.registry = prometheus.CollectorRegistry()
-        prometheus.ProcessCollector(registry=self.registry)
-        labels = ["call", "status"]
-        self._seconds = prometheus.Histogram("bayesopt_call_seconds", "Time to answer", labels, registry=self.registry)
+    def __init__(self, service: Service, workers: Workers, readiness: Readiness, metrics: Metrics) -> None:
+        self.metrics = metrics
+        self._service = service
+        self._workers = workers
+        self._readiness = readiness
+        self._rates = _Rates()
+        self._calls = Allowance(CALLS_IN_PROGRESS, "too many of your calls are waiting; try again")
+        self._bodies = Allowance(2 * limits.MESSAGE_BYTES, "the server is busy with other large requests; try again")
 
-    def admit(self, authorization: str) -> Caller:
-        """Before the body is parsed, so that a stranger costs little."""
+    def admit(self, authorization: str, peer: str) -> Caller:
+        """Before the body is read, so that a stranger costs little."""
         scheme, _, secret = authorization.partition(" ")
         try:
             caller = self._service.identify(secret.strip() if scheme.lower() == "bearer" else "")
         except Error as error:
-            self._seconds.labels("", STATUSES[type(error)].name).observe(0)
+            status = STATUSES[type(error)].name
+            self.metrics.call_seconds.labels("", status).observe(0)
+            if self._rates.count("") <= _STRANGERS_LOGGED:
+                log.warning("call", extra={"status": status, "peer": peer, "cause": str(error)})
             raise
-        with self._lock:
-            if (second := int(time.monotonic())) != self._second:
-                self._second, self._calls = second, {}
-            calls = self._calls[caller.user] = self._calls.get(caller.user, 0) + 1
-        if calls > CALLS_PER_SECOND:
-            raise Unavailable(f"over the limit of {CALLS_PER_SECOND} calls a second; slow down")
+        if self._rates.count(caller.user) > CALLS_PER_SECOND:
+            raise Unavailable(f"over the limit of {CALLS_PER_SECOND} calls a second; slow down", reason="busy")
         return caller
 
+    @contextmanager
+    def calling(self, call: Call, caller: Caller, size: int) -> Iterator[None]:
+        """Around the whole call, from before its body of `size` bytes is read. It raises only our own errors."""
+        handler = HANDLERS[call.request]
+        with self._accounted(call, caller), self.metrics.calls_in_progress.labels(call.name).track_inprogress():
+            access.require_kind(caller, call.request, handler.need)
+            limits.require_bytes(size, limits.MESSAGE_BYTES, "the request")
+            with self._calls.share((caller.user, handler.pool)), self._room_for_body(caller, size):
+                yield
+
     def answer(self, call: Call, caller: Caller, body: bytes, form: Format) -> bytes:
-        """Raises only our own errors."""
-        start, status = time.perf_counter(), "OK"
-        try:
-            with self._seat(call):
-                return form.write(self._service.call(form.read(call.request, body), caller))
-        except Error as error:
-            status = STATUSES[type(error)].name
-            raise
-        except Exception:
-            status = "INTERNAL"
-            log.exception("a call failed", extra={"call": call.name, "user": caller.user})
-            raise Error("internal error; the server's log has the cause") from None
-        finally:
-            self._seconds.labels(call.name, status).observe(seconds := time.perf_counter() - start)
-            is_slow = seconds > _SLOW_SECONDS and call.name != "ListEvents"
-            is_notable = is_slow or status in ("UNAVAILABLE", "PERMISSION_DENIED")
-            facts = {"call": call.name, "user": caller.user, "status": status, "seconds": round(seconds, 4)}
-            log.log(logging.WARNING if is_notable else logging.INFO, "call", extra=facts)
+        ticket: Ticket | None = Ticket(caller.user, Pool.BULK, is_long=True)
+        if len(body) <= _SMALL_BODY:
+            request = form.read(call.request, body)
+            ticket = self._service.ticket(request, caller)
+        if ticket is None:
+            return form.write(self._service.call(request, caller))
+        reply: bytes = self._workers.run(
+            ticket, jobs.answer, call.name, caller, body, form.media_type, uuid.uuid4().hex
+        )
+        return reply
+
+    def _room_for_body(self, caller: Caller, size: int) -> AbstractContextManager[None]:
+        return nullcontext() if size <= _SMALL_BODY else self._bodies.share(caller.user, size)
 
     @contextmanager
-    def _seat(self, call: Call) -> Iterator[None]:
-        seats = self._seats.get(call.name)
-        if seats and not seats.acquire(blocking=False):
-            raise Unavailable(f"too many {call.name} calls are waiting; try again")
+    def _accounted(self, call: Call, caller: Caller) -> Iterator[None]:
+        start = time.perf_counter()
+        refusal: Error | None = None
         try:
             yield
+        except Error as error:
+            refusal = error
+            raise
+        except Exception:
+            log.exception("a call failed", extra={"call": call.name, "user": caller.user})
+            refusal = Error("internal error; the server's log has the cause")
+            raise refusal from None
         finally:
-            if seats:
-                seats.release()
+            self._record(call, caller, time.perf_counter() - start, refusal)
+
+    def _record(self, call: Call, caller: Caller, seconds: float, refusal: Error | None) -> None:
+        status = "OK" if refusal is None else STATUSES[type(refusal)].name
+        self.metrics.call_seconds.labels(call.name, status).observe(seconds)
+        facts = {"call": call.name, "user": caller.user, "status": status, "seconds": round(seconds, 4)}
+        is_slow = seconds > _SLOW_SECONDS and call.name != "ListEvents"
+        is_notable = refusal is not None and (status in _NOTABLE or refusal.reason == TOO_MUCH_WORK)
+        if is_notable:  # other refusals may echo the request, which is never logged
+            facts["cause"] = str(refusal)
+        if isinstance(refusal, Unavailable) and refusal.reason == "database":
+            self._readiness.note_failure(refusal)
+        log.log(logging.WARNING if is_slow or is_notable else logging.INFO, "call", extra=facts)
+
+
+class _Rates:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._second = 0
+        self._counts: Counter[str] = Counter()
+
+    def count(self, user: str) -> int:
+        """The user's calls in this second, with this one."""
+        second = int(time.monotonic())
+        with self._lock:
+            if second != self._second:
+                self._second = second
+                self._counts.clear()
+            self._counts[user] += 1
+            return self._counts[user]

@@ -52,8 +52,8 @@ class GrpcServer:
 def _handler(gate: Gate, call: Call) -> Callable[[bytes, grpc.ServicerContext], bytes]:
     def handle(body: bytes, context: grpc.ServicerContext) -> bytes:
         try:
-            caller = gate.admit(str(dict(context.invocation_metadata()).get("authorization", "")))
-            with presence.known_by(context.is_active):
+            caller = gate.admit(str(dict(context.invocation_metadata()).get("authorization", "")), context.peer())
+            with gate.calling(call, caller, len(body)), presence.known_by(context.is_active):
                 return gate.answer(call, caller, body, BINARY)
         except Error as error:
             message = str(error).encode()[:STATUS_BYTES].decode(errors="ignore")

@@ -17,18 +17,17 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from bayesopt import limits
-from bayesopt.errors import Error, NotFound, PermissionDenied, Unauthenticated, shown
+from bayesopt.errors import Error, NotFound, PermissionDenied, Unauthenticated, Unavailable, shown
 from bayesopt.service import presence
 from bayesopt.service.access import Caller
-from bayesopt.wire.bodies import BINARY, JSON
-from bayesopt.wire.calls import CALLS
+from bayesopt.wire.bodies import FORMATS, JSON
+from bayesopt.wire.calls import CALLS_BY_NAME
 from bayesopt.wire.status import STATUSES
 from bayesopt_server import event_loop
 from bayesopt_server.gate import THREADS, Gate
 from bayesopt_server.listening import DRAIN_SECONDS, Listening
 
 DEFAULT_PORT = 8080
-_CALLS = {call.name: call for call in CALLS.values()}
 # The hash is that of an empty style element, which Plotly fills through the object model.
 _STYLES = "style-src 'self' 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 _FORBIDDEN = ("object-src", "base-uri", "form-action", "frame-ancestors")
@@ -62,9 +61,9 @@ class HttpServer:
         self.port: int = self._socket.getsockname()[1]
 
     @contextmanager
-    def serving(self, gate: Gate, is_ready: Callable[[], bool]) -> Iterator[None]:
+    def serving(self, gate: Gate, fault: Callable[[], str]) -> Iterator[None]:
         config = uvicorn.Config(
-            _application(gate, is_ready),
+            _application(gate, fault),
             log_config=None,
             access_log=False,
             lifespan="off",
@@ -85,31 +84,37 @@ class HttpServer:
             thread.join()
 
 
-def _application(gate: Gate, is_ready: Callable[[], bool]) -> Starlette:
+def _application(gate: Gate, fault: Callable[[], str]) -> Starlette:
     for ending, media_type in _MEDIA_TYPES.items():
         mimetypes.add_type(media_type, ending)
     threads = anyio.CapacityLimiter(THREADS)
 
     async def admitted(request: Request) -> Caller:
-        return await anyio.to_thread.run_sync(gate.admit, request.headers.get("authorization", ""), limiter=threads)
+        authorization = request.headers.get("authorization", "")
+        peer = request.client.host if request.client else ""
+        return await anyio.to_thread.run_sync(gate.admit, authorization, peer, limiter=threads)
 
     async def api(request: Request) -> Response:
-        caller, call = await admitted(request), _CALLS.get(request.path_params["call"])
-        if call is None:
-            raise NotFound(f"there is no call {shown(request.path_params['call'])}; there are {', '.join(_CALLS)}")
-        form = BINARY if request.headers.get("content-type") == BINARY.media_type else JSON
-        body = await _body(request)
-        with presence.known_by(lambda: not anyio.from_thread.run(request.is_disconnected)):
-            reply = await anyio.to_thread.run_sync(gate.answer, call, caller, body, form, limiter=threads)
+        caller = await admitted(request)
+        name = request.path_params["call"]
+        if name not in CALLS_BY_NAME:
+            raise NotFound(f"there is no call {shown(name)}; there are {', '.join(CALLS_BY_NAME)}")
+        call = CALLS_BY_NAME[name]
+        form = FORMATS.get(request.headers.get("content-type", ""), JSON)
+        with gate.calling(call, caller, int(request.headers.get("content-length", 0))):
+            body = await _body(request)
+            with presence.known_by(lambda: not anyio.from_thread.run(request.is_disconnected)):
+                reply = await anyio.to_thread.run_sync(gate.answer, call, caller, body, form, limiter=threads)
         return Response(reply, media_type=form.media_type)
 
     async def metrics(request: Request) -> Response:
         if (await admitted(request)).only_study:
             raise PermissionDenied("metrics need a token that is not limited to one study")
-        return Response(prometheus.generate_latest(gate.registry), media_type=prometheus.CONTENT_TYPE_LATEST)
+        return Response(prometheus.generate_latest(gate.metrics.registry), media_type=prometheus.CONTENT_TYPE_LATEST)
 
     def readiness(_: Request) -> Response:
-        return PlainTextResponse("ready\n") if is_ready() else PlainTextResponse("not ready\n", 503)
+        cause = fault().rpartition(": ")[2]  # anyone may ask, and the rest could name the database's host
+        return PlainTextResponse(f"not ready: {cause}\n", 503) if cause else PlainTextResponse("ready\n")
 
     routes = [
         Route("/v1/{call}", api, methods=["POST"]),
@@ -119,16 +124,20 @@ def _application(gate: Gate, is_ready: Callable[[], bool]) -> Starlette:
         Mount("/plotly", StaticFiles(packages=[("plotly", "package_data")])),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("dashboard"), html=True)),
     ]
-    return Starlette(routes=routes, exception_handlers={Error: _refusal, ClientDisconnect: _ignored})
+    return Starlette(routes=routes, exception_handlers={Error: _refusal})
 
 
 async def _body(request: Request) -> bytes:
-    limits.require_bytes(int(request.headers.get("content-length", 0)), limits.MESSAGE_BYTES, "the request")
-    body = bytearray()
-    async for chunk in request.stream():
-        body += chunk
-        limits.require_bytes(len(body), limits.MESSAGE_BYTES, "the request")
-    return bytes(body)
+    """A body that comes in chunks has stated no size."""
+    chunks, size = [], 0
+    try:
+        async for chunk in request.stream():
+            chunks.append(chunk)
+            size += len(chunk)
+            limits.require_bytes(size, limits.MESSAGE_BYTES, "the request")
+    except ClientDisconnect:
+        raise Unavailable("the caller went away before the request was whole", reason="caller_left") from None
+    return b"".join(chunks)
 
 
 def _refusal(_: Request, error: Exception) -> Response:
@@ -137,7 +146,3 @@ def _refusal(_: Request, error: Exception) -> Response:
     headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, Unauthenticated) else {}
     problem = {"code": status.name, "message": str(error), "field": error.field, "reason": error.reason}
     return JSONResponse(problem, status.http, headers)
-
-
-def _ignored(*_: object) -> Response:
-    return Response(status_code=400)

@@ -8,7 +8,7 @@ from pathlib import Path
 from bayesopt.client.own_server import is_loopback, joined
 from bayesopt.errors import InvalidArgument, Unavailable
 
-DRAIN_SECONDS = 5
+DRAIN_SECONDS = 1  # for which each transport lets its calls finish, once the workers' jobs have been ended
 
 
 @dataclass(frozen=True)

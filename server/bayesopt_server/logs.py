@@ -4,7 +4,7 @@ import json
 import logging
 from datetime import UTC, datetime
 
-_FACTS = ("call", "user", "status", "seconds")
+_FACTS = ("call", "user", "status", "seconds", "peer", "cause")
 
 
 class _AsJson(logging.Formatter):

@@ -27,12 +27,14 @@ def main() -> None:
 def _serve(options: argparse.Namespace) -> None:
     from bayesopt_server.listening import Listening, Tls
     from bayesopt_server.serving import serve
+    from bayesopt_server.workers import Bounds
 
     if bool(options.tls_cert) != bool(options.tls_key):
         raise InvalidArgument("give both --tls-cert and --tls-key")
     tls = Tls(options.tls_cert, options.tls_key) if options.tls_cert else None
     listening = Listening.checked(options.host, tls, options.allow_plaintext)
-    serve(options.db, listening, options.port, options.http_port, options.public_url, options.demo)
+    bounds = Bounds(options.job_seconds, options.job_megabytes)
+    serve(options.db, listening, options.port, options.http_port, options.public_url, bounds, options.demo)
 
 
 def _copy(source: str, destination: str) -> None:
@@ -59,6 +61,14 @@ def _parser() -> argparse.ArgumentParser:
     add("--tls-key", type=Path, metavar="FILE", help="its private key")
     add("--allow-plaintext", action="store_true", help="listen beyond this machine without TLS, behind a proxy")
     add("--public-url", default="", metavar="URL", help="where users reach the HTTP port, for links")
+    add(
+        "--job-seconds",
+        type=_positive,
+        default=300,
+        metavar="N",
+        help="the most time for one job (default %(default)s)",
+    )
+    add("--job-megabytes", type=_positive, default=2000, metavar="N", help="and its memory (default %(default)s)")
     add("--log-calls", action="store_true", help="log every call, not only the refused and the slow")
     add("--demo", action="store_true", help="optimize an example from a separate client, then go on serving")
     commands = parser.add_subparsers(dest="command", metavar="[COMMAND]")
@@ -67,6 +77,12 @@ def _parser() -> argparse.ArgumentParser:
     copy.add_argument("source", help="a path or URL")
     copy.add_argument("destination", help="a path or URL")
     return parser
+
+
+def _positive(text: str) -> int:
+    if not (text.isascii() and text.isdigit() and int(text) > 0):
+        raise argparse.ArgumentTypeError(f"expected a whole number above 0, got {text!r}")
+    return int(text)
 
 
 def _port(text: str) -> int:

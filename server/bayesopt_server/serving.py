@@ -9,7 +9,7 @@ from contextlib import ExitStack, closing, suppress
 from typing import Any
 
 from bayesopt.client.client import sign_in_request
-from bayesopt.errors import InvalidArgument, Unavailable
+from bayesopt.errors import InvalidArgument
 from bayesopt.service import Service
 from bayesopt.storage import Store
 from bayesopt_server.admin_token import admin_token, announcing
@@ -17,14 +17,20 @@ from bayesopt_server.gate import Gate
 from bayesopt_server.grpc_server import GrpcServer
 from bayesopt_server.http_server import HttpServer
 from bayesopt_server.listening import Listening
-from bayesopt_server.workers import Workers
+from bayesopt_server.metrics import Metrics
+from bayesopt_server.readiness import Readiness
+from bayesopt_server.workers import Bounds, Workers
 
+_SWITCH_SECONDS = 0.001  # for which one thread may keep the interpreter from the others; Python's own is 0.005
+_EXIT_SECONDS = 4  # after a signal. Whatever has been acknowledged is safe, so a call that is stuck is not waited for.
 _STOP_SIGNALS = [signal.SIGTERM, signal.SIGINT]
 if sys.platform == "win32":
     _STOP_SIGNALS.append(signal.SIGBREAK)  # Ctrl-Break, which is how another program asks there
 
 
-def serve(database: str, listening: Listening, port: int, http_port: int | None, public_url: str, demo: bool) -> None:
+def serve(
+    database: str, listening: Listening, port: int, http_port: int | None, public_url: str, bounds: Bounds, demo: bool
+) -> None:
     stopping = threading.Event()
     for number in _STOP_SIGNALS:
         signal.signal(number, lambda *_: stopping.set())
@@ -38,23 +44,26 @@ def serve(database: str, listening: Listening, port: int, http_port: int | None,
     store.open(create=True)
     token, token_file = admin_token(store)
 
-    def is_ready() -> bool:
-        with suppress(Unavailable), store.read() as transaction:
-            transaction.directory.token("")
-            return not stopping.is_set()
-        return False
+    dashboard = dashboard.rstrip("/")
+    metrics = Metrics()
+    readiness = Readiness(store)
+    sys.setswitchinterval(_SWITCH_SECONDS)
+
+    def fault() -> str:
+        return "the server is stopping" if stopping.is_set() else readiness.fault()
 
     with ExitStack() as stack:
         stack.callback(store.close)  # after the workers, since only the last to close the file removes its log
-        workers = stack.enter_context(closing(Workers(store.address)))
-        service = Service(store, workers, token, dashboard.rstrip("/"))
-        gate = Gate(service)
+        workers = stack.enter_context(closing(Workers(store, dashboard, bounds, metrics)))
+        service = Service(store, workers, token, dashboard)
+        gate = Gate(service, workers, readiness, metrics)
         with ExitStack() as notes:  # they appear before the ports answer, and go before the ports are let go
             for each in (grpc_server.port, http_server.port) if token_file else ():
                 with suppress(OSError):  # such as with no home folder; the token's file still works
                     notes.enter_context(announcing(listening.local_host, each, token))
             stack.enter_context(grpc_server.serving(gate))
-            stack.enter_context(http_server.serving(gate, is_ready))
+            stack.enter_context(http_server.serving(gate, fault))
+            stack.callback(workers.close)
             stack.callback(service.drain)
             print(f"Serving {store.label} on {address} (gRPC) and {dashboard} (HTTP)")
             source = f"is in {token_file}; your clients here find it" if token_file else "is BAYESOPT_ADMIN_TOKEN"
@@ -65,8 +74,11 @@ def serve(database: str, listening: Listening, port: int, http_port: int | None,
                 client = stack.enter_context(subprocess.Popen(command, env=os.environ | {"BAYESOPT_TOKEN": token}))
                 stack.callback(client.terminate)
             # In short waits, since a signal that reaches another thread is handled only once this one wakes.
-            while not stopping.wait(1):
+            while not stopping.wait(0.2):
                 pass
+            deadline = threading.Timer(_EXIT_SECONDS, os._exit, [0])
+            deadline.daemon = True
+            deadline.start()
 
 
 def _invitation(service: Service, token: str, address: str) -> str:

@@ -41,7 +41,7 @@ def test_a_restart_changes_no_suggestion_and_no_type(server):
 @pytest.mark.parametrize("end", [Server.stop, Server.kill])
 def test_no_worker_outlives_the_server(server, end):
     run(create(server.connect()), bowl, 2)
-    children = psutil.Process(server.process.pid).children()
+    children = psutil.Process(server.process.pid).children(recursive=True)
     end(server)
     deadline = time.monotonic() + 20
     while (alive := [child for child in children if is_alive(child)]) and time.monotonic() < deadline:
@@ -60,9 +60,8 @@ def is_alive(process):
 def test_a_killed_fit_worker_is_replaced(server):
     study = create(server.connect())
     run(study, bowl, 6)
-    for child in psutil.Process(server.process.pid).children():
-        if "spawn_main" in " ".join(child.cmdline()):
-            child.kill()
+    for child in psutil.Process(server.process.pid).children(recursive=True):
+        child.kill()
     assert [trial.origin for trial in run(study, bowl, 2)] == ["model", "model"]
 
 

@@ -1,0 +1,140 @@
+"""Sheets, in and out."""
+
+from collections import Counter
+from contextlib import nullcontext, suppress
+from typing import Any
+
+from bayesopt import limits
+from bayesopt.errors import Conflict, InvalidArgument, about, shown
+from bayesopt.service import access, leases, studies
+from bayesopt.service.access import Need
+from bayesopt.service.context import Context, InStudy
+from bayesopt.service.feasibility import require_satisfiable
+from bayesopt.service.redefining import require_same_definition
+from bayesopt.space.values import as_text
+from bayesopt.storage import Draft, StoredStudy
+from bayesopt.study import Definition, Role, State
+from bayesopt.tables import edits, entries, inference, reconciling, table, writing
+from bayesopt.tables.cells import plain
+from bayesopt.tables.outdated import Past
+from bayesopt.tables.sheet import Options, Sheet
+from bayesopt.v1 import service_pb2 as pb
+
+
+class _RollBack(Exception):
+    """Ends a dry run."""
+
+
+def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportTableResponse:
+    options = _options(request)
+    known = _editable(context, request.name, may_be_new=bool(options.minimize or options.maximize))
+    if known and (outcome := context.outcome_of(request)):
+        return _response(context, known, outcome)
+    definition, read, notices = _read(request, options, known)
+
+    def publish() -> dict[str, Any]:
+        study = draft.publish(transaction)
+        if known is None:
+            if access.find(transaction, context.caller, request.name):
+                raise Conflict(f"study {shown(request.name)} was made by another call meanwhile; try again")
+            studies.name_study(context, transaction, study, request.name)
+        return {"id": study.id, "created": known is None, **outcome}
+
+    context.store.open(create=known is None)
+    target = nullcontext(known) if known else studies.hidden_study(context, definition, [])
+    with suppress(_RollBack), target as study, context.drafting(study.id) as draft:
+        require_same_definition(draft.study, study)
+        outcome = _stage(context, draft, read, options)
+        outcome["notices"] = notices + outcome["notices"]
+        context.outcome_of(request)
+        with context.store.write(context.caller.who, alone=known is None) as transaction:
+            outcome = context.once(transaction, request, publish)
+            study = transaction.study(outcome["id"])
+            if request.dry_run:
+                raise _RollBack
+        context.scheduler.refit_soon(study)
+    return _response(context, study, outcome)
+
+
+def _stage(context: Context, draft: Draft, read: entries.Entries, options: Options) -> dict[str, Any]:
+    """Returns the counts of rows, and the notices."""
+    study, trials = draft.study, list(draft.trials())
+    with context.store.read() as transaction:
+        past = Past(lambda: transaction.every_event(study))
+        corrections = transaction.corrections(study)
+        changes, notices = reconciling.changes(study.definition, read, trials, corrections, past, options.correct)
+        late = [old for old, new, _, _ in changes if old and old.state is State.EXPIRED and new.state != old.state]
+        retries = leases.needless_retries(transaction, study, late, changes)
+    draft.stage(changes + retries)
+    counts = Counter("added" if old is None else "corrected" if kind else "told" for old, _, kind, _ in changes)
+    counts["unchanged"] = len(read.rows) - len(changes)
+    judged = [study.definition.judged(change.new) for change in changes]
+    return {**counts, "notices": notices + edits.notices(changes, judged, trials)}
+
+
+def _response(context: Context, study: StoredStudy, outcome: dict[str, Any]) -> pb.ImportTableResponse:
+    is_owner = context.caller.is_admin or study.owner == context.caller.user
+    counts = {name: value for name, value in outcome.items() if name != "id"}
+    return pb.ImportTableResponse(study=context.message(study, Role.OWNER if is_owner else Role.EDITOR), **counts)
+
+
+def export_table(context: InStudy, request: pb.ExportTableRequest) -> pb.ExportTableResponse:
+    limits.require(len(request.trials), limits.ADDED_ROWS, "trials")
+    with context.reading() as (transaction, study):
+        trials = transaction.numbered(study, request.trials) or list(transaction.every_trial(study))
+        trials = transaction.with_curves(study, trials)
+    return pb.ExportTableResponse(content=writing.write(study.definition, trials, request.format or "csv"))
+
+
+def _editable(context: Context, name: str, may_be_new: bool) -> StoredStudy | None:
+    if not context.store.exists() and may_be_new:
+        return None
+    with context.store.read() as transaction:
+        find = studies.find_to_create if may_be_new else access.find
+        if find(transaction, context.caller, name):
+            return access.reach(transaction, context.caller, name, Need.EDIT)[0]
+    if not may_be_new:
+        raise InvalidArgument(f"there is no study {shown(name)}; to make it, name a column to --minimize or --maximize")
+    studies.new_name(context.caller, name)
+    return None
+
+
+def _options(request: pb.ImportTableRequest) -> Options:
+    with about("correct"):
+        reason = as_text(request.correct, limits.NOTE_LENGTH).strip()
+    return Options(
+        minimize=tuple(request.minimize),
+        maximize=tuple(request.maximize),
+        track=tuple(request.track),
+        vary=tuple(request.vary),
+        ignore=tuple(request.ignore),
+        sheet=request.sheet,
+        decimal=request.decimal,
+        percent=request.percent,
+        correct=reason,
+    )
+
+
+def _read(
+    request: pb.ImportTableRequest, options: Options, known: StoredStudy | None
+) -> tuple[Definition, entries.Entries, list[str]]:
+    """The definition, the rows and the notices. The cells, which take more memory than all that follows, end here."""
+    if known is None:
+        names = options.minimize + options.maximize + options.track + options.vary + options.ignore
+        sheet = Sheet(table.read(request.content, names, options.sheet, request.encoding), options, is_new=True)
+        definition = inference.definition(sheet)
+        require_satisfiable(definition)
+    else:
+        definition = known.definition
+        _require_same_roles(known, options)
+        sheet = Sheet(table.read(request.content, entries.names(definition), options.sheet, request.encoding), options)
+    return definition, entries.read(sheet, definition, known.trial_count if known else 0), sheet.notices
+
+
+def _require_same_roles(study: StoredStudy, options: Options) -> None:
+    definition = study.definition
+    roles = {"minimize": definition.minimize, "maximize": definition.maximize, "vary": tuple(definition.space)}
+    for role, present in roles.items():
+        others = set(map(plain, getattr(options, role))) - set(map(plain, present))
+        if others:
+            raise InvalidArgument(f"study {shown(study.name)} exists, and does not {role} {shown(min(others))}")

@@ -1,0 +1,131 @@
+"""One worker process: the server's handle on it, and the loop that runs inside."""
+
+import multiprocessing
+import os
+import signal
+import sys
+import threading
+import time
+import traceback
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing, suppress
+from multiprocessing.connection import Connection
+from typing import Any, NamedTuple
+
+import psutil
+
+from bayesopt.errors import Error
+from bayesopt.service import Service
+from bayesopt.storage import Store
+from bayesopt_server import logs
+
+# A fork server starts a worker in milliseconds, with the libraries loaded and their memory shared.
+_PROCESSES: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
+if sys.platform == "linux":
+    _PROCESSES.set_forkserver_preload([__name__, "bayesopt_server.jobs"])
+_FROZEN = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
+
+
+class Settings(NamedTuple):
+    database: str
+    dashboard: str
+
+
+class Worker:
+    """Runs `job(service, *arguments)`, one at a time."""
+
+    def __init__(self, settings: Settings) -> None:
+        _kill_frozen_helpers()
+        self._pipe, theirs = _PROCESSES.Pipe()
+        self._process = _PROCESSES.Process(target=_serve, args=(theirs, settings), daemon=True)
+        with closing(theirs):
+            self._process.start()
+        self._niceness = 0
+        self._courier = ThreadPoolExecutor(1, "courier")  # so that whoever waits is never stuck in the pipe
+        self.started = self._courier.submit(self._pipe.recv)
+
+    def submit(self, job: Callable[..., Any], *arguments: Any) -> Future[Any]:
+        """The future raises the job's error or, if the worker has died, EOFError or an OSError."""
+        return self._courier.submit(self._exchange, job, arguments)
+
+    @property
+    def is_alive(self) -> bool:
+        return bool(self._process.is_alive())
+
+    @property
+    def is_frozen(self) -> bool:
+        with suppress(psutil.Error):
+            return psutil.Process(self._process.pid).status() in _FROZEN
+        return False
+
+    @property
+    def memory(self) -> int:
+        with suppress(psutil.Error):
+            return int(psutil.Process(self._process.pid).memory_info().rss)
+        return 0
+
+    def lower_priority(self, niceness: int) -> None:
+        """It cannot be raised again."""
+        with suppress(psutil.Error):
+            process = psutil.Process(self._process.pid)
+            if sys.platform == "win32":
+                process.nice(psutil.BELOW_NORMAL_PRIORITY_CLASS)
+            else:
+                process.nice(process.nice() + niceness - self._niceness)
+        self._niceness = niceness
+
+    def retire(self) -> None:
+        """When it is idle. It closes the database and ends."""
+        self._courier.submit(self._pipe.close)
+        self._courier.shutdown(wait=False)
+
+    def kill(self) -> None:
+        """A transaction that it had open is rolled back, and its locks are let go."""
+        self._process.kill()
+
+    def _exchange(self, job: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
+        self._pipe.send((job, arguments))
+        answer, error = self._pipe.recv()
+        if error:
+            raise error
+        return answer
+
+
+def _kill_frozen_helpers() -> None:
+    """A fork server that is frozen would never answer. One that is dead is started again."""
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if child.status() in _FROZEN:
+                child.kill()
+                while child.status() != psutil.STATUS_ZOMBIE:
+                    time.sleep(0.001)
+
+
+def _serve(pipe: Connection, settings: Settings) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
+    threading.Thread(target=_exit_with_server, daemon=True).start()
+    logs.configure(log_calls=False)
+    service = Service(Store(settings.database, defer_checkpoints=True), dashboard=settings.dashboard)
+    with closing(service), suppress(EOFError, OSError):
+        pipe.send("started")
+        while True:
+            pipe.send(_outcome(service, *pipe.recv()))
+
+
+def _outcome(service: Service, job: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, Exception | None]:
+    try:
+        return job(service, *arguments), None
+    except Error as error:
+        return None, error
+    except MemoryError:
+        return None, MemoryError()
+    except Exception:
+        return None, RuntimeError(f"in a worker:\n{traceback.format_exc()}")
+
+
+def _exit_with_server() -> None:
+    """Even after kill -9, and in the middle of a job."""
+    if server := multiprocessing.parent_process():
+        server.join()
+        os._exit(0)
