@@ -6,9 +6,11 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sqlalchemy import exc, make_url
+from sqlalchemy import exc
 
 from bayesopt.errors import InvalidArgument, Unavailable
+from bayesopt.storage import urls
+from bayesopt.storage.network import is_on_network_drive
 from bayesopt.storage.postgres import Postgres
 from bayesopt.storage.rows import StoredStudy
 from bayesopt.storage.sqlite import Sqlite
@@ -27,7 +29,7 @@ class Store:
         self.address = self.database.address
         self.label = self.database.label  # has no password
         self.path = self.database.path if isinstance(self.database, Sqlite) else None
-        if self.path and _is_on_network_drive(self.path) and not allow_network_drive:
+        if self.path and not allow_network_drive and is_on_network_drive(self.path):
             remedy = "keep it on a local disk, and let other machines connect to a bayesopt-server"
             raise InvalidArgument(f"{self.path} is on a network drive, where SQLite can lose results; {remedy}")
         self._opened = False
@@ -99,17 +101,9 @@ def cause(error: Exception) -> str:
     return str(getattr(error, "orig", error)).partition("\n")[0]
 
 
-def _is_on_network_drive(path: Path) -> bool:
-    """On Windows, where resolving a path turns a mapped drive's letter into the name of its share."""
-    return bool(path.drive) and not path.drive.endswith(":")
-
-
 def _database(address: str, defer_checkpoints: bool) -> Sqlite | Postgres:
-    if "://" in address:
-        try:
-            url = make_url(address)
-        except (exc.ArgumentError, ValueError):
-            raise InvalidArgument("the database URL is malformed; expected postgresql://user@host/name") from None
+    url = urls.parse(address)
+    if url is not None:
         backend = url.get_backend_name()
         if backend in ("postgresql", "postgres"):
             return Postgres(url)
