@@ -9,6 +9,7 @@ import socket
 import subprocess
 import sys
 import tempfile
+import time
 import uuid
 
 import bayesopt as bo
@@ -59,6 +60,11 @@ class Server:
         self.stop()
 
 
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as probe:
+        return probe.getsockname()[1]
+
+
 class Postgres:
     """A cluster of its own, on loopback."""
 
@@ -69,8 +75,7 @@ class Postgres:
     def __init__(self):
         self.folder, self.password = tempfile.mkdtemp(), uuid.uuid4().hex
         self.user = 65534 if os.geteuid() == 0 else None  # it refuses to run as root
-        with socket.create_server(("127.0.0.1", 0)) as probe:
-            self.port = probe.getsockname()[1]
+        self.port = free_port()
         with open(f"{self.folder}/password", "w") as file:
             file.write(self.password)
         if self.user:
@@ -93,10 +98,13 @@ class Postgres:
 
     def _run(self, program, *arguments):
         env = {"PGPASSWORD": self.password, "LC_ALL": "C"}
+        command = self._unprivileged(f"{self.PROGRAMS}/{program}", *arguments)
+        subprocess.run(command, cwd=self.folder, env=env, check=True, stdout=subprocess.DEVNULL)
+
+    def _unprivileged(self, *command):
         # Not subprocess's own user=, which needs a true fork: that can crash beside gRPC's threads.
         switch = [shutil.which("setpriv"), "--reuid=65534", "--regid=65534", "--clear-groups"] if self.user else []
-        command = [*switch, f"{self.PROGRAMS}/{program}", *arguments]
-        subprocess.run(command, cwd=self.folder, env=env, check=True, stdout=subprocess.DEVNULL)
+        return [*switch, *command]
 
     def __enter__(self):
         return self
@@ -104,3 +112,39 @@ class Postgres:
     def __exit__(self, *_):
         self.crash()
         shutil.rmtree(self.folder)
+
+
+class PgBouncer(Postgres):
+    """The same behind a pooler with its default settings. A crash takes both down."""
+
+    PROGRAM = shutil.which("pgbouncer") or shutil.which("pgbouncer", path="/usr/sbin")
+
+    def __init__(self, mode="transaction"):
+        self.mode, self.pooler_port = mode, free_port()
+        super().__init__()
+
+    def start(self):
+        super().start()
+        with open(f"{self.folder}/users", "w") as file:
+            file.write(f'"tester" "{self.password}"\n')
+        with open(f"{self.folder}/pgbouncer.ini", "w") as file:
+            file.write(f"[databases]\n* = host=127.0.0.1 port={self.port}\n")
+            file.write(f"[pgbouncer]\npool_mode = {self.mode}\nauth_file = users\n")
+            file.write(f"listen_addr = 127.0.0.1\nlisten_port = {self.pooler_port}\nunix_socket_dir =\n")
+        command = self._unprivileged(self.PROGRAM, "--quiet", "pgbouncer.ini")
+        self.pooler = subprocess.Popen(command, cwd=self.folder)
+        while not self._is_listening():
+            assert self.pooler.poll() is None, "PgBouncer did not start"
+            time.sleep(0.02)
+
+    def crash(self):
+        self.pooler.kill()
+        self.pooler.wait()
+        super().crash()
+
+    def new_database(self, encoding="UTF8"):
+        return super().new_database(encoding).replace(f":{self.port}/", f":{self.pooler_port}/")
+
+    def _is_listening(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.pooler_port)) == 0
