@@ -14,6 +14,8 @@ from bayesopt.study.access import ADMIN, as_user_name
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.study import ROLE_NUMBERS, ROLES, token_message
 
+_SIGN_IN = "web-"  # starts the id of a sign-in
+
 
 def share(context: InStudy, request: pb.ShareRequest) -> pb.ShareResponse:
     role = ROLES.get(request.role)
@@ -72,6 +74,8 @@ def create_token(context: Context, request: pb.CreateTokenRequest) -> pb.CreateT
     role = ROLES.get(request.role) if request.role else Role.WORKER if request.only_study else None
     if (role, bool(request.only_study)) not in ((Role.WORKER, True), (Role.VIEWER, True), (None, False)):
         raise InvalidArgument("role: a token for one study is a worker or a viewer, and any other has no role")
+    if request.sign_in and (role or user != caller.user):
+        raise InvalidArgument("sign_in: a sign-in is the caller's own, so leave user and only_study out")
     if request.HasField("lifetime") and not 0 < request.lifetime <= 1e9:
         raise InvalidArgument(f"lifetime: must be a number of seconds above 0 and at most 1e9, got {request.lifetime}")
     with about("label"):
@@ -85,12 +89,17 @@ def create_token(context: Context, request: pb.CreateTokenRequest) -> pb.CreateT
             need = Need.EDIT if role is Role.WORKER else Need.OWN
             study, _ = access.reach(transaction, Caller(user, user), request.only_study, need)
         wished = transaction.time + request.lifetime if request.HasField("lifetime") else None
-        ends = [end for end in (wished, caller.until) if end]  # a token cannot make one that outlives it
-        token_id = context.once(transaction, request, lambda: secrets.token_hex(6))
+        until, makers = caller.until, caller.lineage  # a token cannot make one that outlives it
+        if role and _is_sign_in(caller):
+            until = _end_of_maker(transaction, caller)
+            makers = (*caller.lineage, _kept_at_sign_out(caller))
+        ends = [end for end in (wished, until) if end]
+        prefix = _SIGN_IN if request.sign_in else ""
+        token_id = context.once(transaction, request, lambda: prefix + secrets.token_hex(6))
         where = f"{study.owner}/{study.name}" if study else ""
         token = Token(token_id, user, label, where, role, time_of(min(ends)) if ends else None)
         transaction.directory.revoke(token_id)  # on a retry: that secret never arrived
-        transaction.directory.add_token(token, access.digest(secret), study, caller.lineage, transaction.time)
+        transaction.directory.add_token(token, access.digest(secret), study, makers, transaction.time)
     link = context.dashboard and f"{context.dashboard}/#{'link' if role else 'token'}={secret}"
     return pb.CreateTokenResponse(token=token_message(token), secret=secret, link=link)
 
@@ -101,6 +110,9 @@ def list_tokens(context: Context, request: pb.ListTokensRequest) -> pb.ListToken
 
 
 def revoke_token(context: Context, request: pb.RevokeTokenRequest) -> pb.RevokeTokenResponse:
+    if request.sign_out:
+        return _sign_out(context, request)
+
     def apply() -> None:
         if request.id not in [token.id for token in _tokens(transaction, context.caller)]:
             raise NotFound("you have no token with this id")  # not echoed, in case it is a secret
@@ -110,6 +122,36 @@ def revoke_token(context: Context, request: pb.RevokeTokenRequest) -> pb.RevokeT
     with context.store.write(context.caller.who, alone=True) as transaction:
         context.once(transaction, request, apply)
     return pb.RevokeTokenResponse()
+
+
+def _sign_out(context: Context, request: pb.RevokeTokenRequest) -> pb.RevokeTokenResponse:
+    caller = context.caller
+    if request.id:
+        raise InvalidArgument("sign_out: ends the caller's own sign-in, so leave id out")
+    if _is_sign_in(caller):  # any other token was pasted into the browser, and has other uses
+        with context.store.write(caller.who, alone=True) as transaction:
+            transaction.directory.revoke(caller.lineage[-1], spared=_kept_at_sign_out(caller))
+    return pb.RevokeTokenResponse()
+
+
+def _is_sign_in(caller: Caller) -> bool:
+    return bool(caller.lineage) and caller.lineage[-1].startswith(_SIGN_IN)
+
+
+def _kept_at_sign_out(sign_in: Caller) -> str:
+    """A mark in the lineage of the tokens that it made for one study. Revoking the sign-in still ends them."""
+    return f"kept-{sign_in.lineage[-1]}"
+
+
+def _end_of_maker(transaction: Transaction, sign_in: Caller) -> float:
+    """When the token that made this sign-in expires, or 0 for never."""
+    makers = sign_in.lineage[:-1]
+    if not makers:  # the administrator's, which is not stored
+        return 0
+    for token in transaction.directory.tokens(sign_in.user):
+        if token.id == makers[-1]:
+            return token.expires.timestamp() if token.expires else 0
+    return sign_in.until  # it was rotated away, which must gain a thief no time
 
 
 def _users(transaction: Transaction) -> list[str]:

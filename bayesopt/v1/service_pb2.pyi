@@ -725,20 +725,22 @@ class ListUsersResponse(_message.Message):
     def __init__(self, names: _Optional[_Iterable[str]] = ..., caller: _Optional[str] = ...) -> None: ...
 
 class CreateTokenRequest(_message.Message):
-    __slots__ = ("request_id", "user", "only_study", "role", "lifetime", "label")
+    __slots__ = ("request_id", "user", "only_study", "role", "lifetime", "label", "sign_in")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     USER_FIELD_NUMBER: _ClassVar[int]
     ONLY_STUDY_FIELD_NUMBER: _ClassVar[int]
     ROLE_FIELD_NUMBER: _ClassVar[int]
     LIFETIME_FIELD_NUMBER: _ClassVar[int]
     LABEL_FIELD_NUMBER: _ClassVar[int]
+    SIGN_IN_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     user: str
     only_study: str
     role: _access_pb2.Role
     lifetime: float
     label: str
-    def __init__(self, request_id: _Optional[str] = ..., user: _Optional[str] = ..., only_study: _Optional[str] = ..., role: _Optional[_Union[_access_pb2.Role, str]] = ..., lifetime: _Optional[float] = ..., label: _Optional[str] = ...) -> None: ...
+    sign_in: bool
+    def __init__(self, request_id: _Optional[str] = ..., user: _Optional[str] = ..., only_study: _Optional[str] = ..., role: _Optional[_Union[_access_pb2.Role, str]] = ..., lifetime: _Optional[float] = ..., label: _Optional[str] = ..., sign_in: bool = ...) -> None: ...
 
 class CreateTokenResponse(_message.Message):
     __slots__ = ("token", "secret", "link")
@@ -761,12 +763,14 @@ class ListTokensResponse(_message.Message):
     def __init__(self, tokens: _Optional[_Iterable[_Union[_access_pb2.Token, _Mapping]]] = ...) -> None: ...
 
 class RevokeTokenRequest(_message.Message):
-    __slots__ = ("request_id", "id")
+    __slots__ = ("request_id", "id", "sign_out")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_NUMBER: _ClassVar[int]
+    SIGN_OUT_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     id: str
-    def __init__(self, request_id: _Optional[str] = ..., id: _Optional[str] = ...) -> None: ...
+    sign_out: bool
+    def __init__(self, request_id: _Optional[str] = ..., id: _Optional[str] = ..., sign_out: bool = ...) -> None: ...
 
 class RevokeTokenResponse(_message.Message):
     __slots__ = ()

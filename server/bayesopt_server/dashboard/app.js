@@ -14,10 +14,15 @@ async function route() {
   if (id && id === open.id && open.showTab) return open.showTab(tab);
   const visit = begin(id);
   if (!token()) return askForToken("");
-  const leave = () => {
-    signOut();
+  const leave = async () => {
     begin();
-    route();
+    const ending = call("RevokeToken", { sign_out: true });
+    signOut();
+    const failure = await ending.then(
+      () => null,
+      (error) => error.code !== "UNAUTHENTICATED",
+    );
+    askForToken(failure ? "This browser is signed out, but the server was not told, so the link still works." : "");
   };
   fill(
     document.getElementById("account"),
