@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from itertools import islice
 from typing import Any, Self
 
-from bayesopt.client import arguments, files
+from bayesopt.client import arguments, credentials, files
 from bayesopt.client.connection import Connection, Options
 from bayesopt.client.files import FilePath, Imported
 from bayesopt.client.loop import Objective
@@ -24,7 +24,7 @@ log = logging.getLogger(__name__)
 
 
 def sign_in_request() -> pb.CreateTokenRequest:
-    return pb.CreateTokenRequest(label="dashboard", lifetime=7 * 24 * 3600)
+    return pb.CreateTokenRequest(sign_in=True, label="dashboard", lifetime=7 * 24 * 3600)
 
 
 def connect(
@@ -56,11 +56,13 @@ def connect(
     options = Options(token and token.strip(), patience, os.path.abspath(ca) if ca else None)
     if isinstance(address, os.PathLike) and ":" not in str(address):
         address = os.path.join(os.curdir, os.path.expanduser(address))  # a file, however much it looks like a host
-    return Client(Connection(os.fspath(address), options))
+    connection = Connection(os.fspath(address), options)
+    credentials.note(connection.login)
+    return Client(connection)
 
 
 class Client:
-    """Studies at one address. Threads may share it, and it may be pickled for other processes."""
+    """Studies at one address. Threads may share it, and it may be pickled, but without its token or password."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection

@@ -3,14 +3,17 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Protocol
 
 from google.protobuf.message import Message
 
 from bayesopt import limits
+from bayesopt.client import credentials
+from bayesopt.client.credentials import Login
 from bayesopt.errors import InvalidArgument, shown
+from bayesopt.study import Role, Summary
 
 _ENDPOINT = r"\s*((grpc|http)s?://[^,]*|(\[[0-9a-fA-F:.]+\]|[\w.-]+):\d+)\s*"
 _SERVERS = re.compile(f"{_ENDPOINT}(,{_ENDPOINT})*")
@@ -28,6 +31,7 @@ class Options:
     token: str | None = field(repr=False)
     patience: float
     ca: str | None
+    worker_token: str | None = field(default=None, repr=False)  # from a pickle, for when `token` is refused
 
 
 class Connection:
@@ -61,9 +65,33 @@ class Connection:
         if transport := self._transports.pop(os.getpid(), None):
             transport.close()
 
+    @property
+    def login(self) -> Login:
+        return Login(self.address, self._options.token)
+
+    @property
+    def has_token_of_environment(self) -> bool:
+        """Whether all its calls use BAYESOPT_TOKEN, or with none set, the token of your own server."""
+        return self._options.worker_token is None and self.login == credentials.from_environment(self.address)
+
     def __reduce__(self) -> tuple[Any, ...]:
+        return self.parcel().__reduce__()
+
+    def parcel(self, worker_token: str | None = None) -> "Parcel":
         self._require_shareable()
-        return Connection, (self.address, self._options, self._has_answered)
+        options = replace(self._options, token=None, worker_token=worker_token)
+        return Parcel(credentials.public(self.address), credentials.deposit(self.login), options, self._has_answered)
+
+    def worker_token(self, study: Summary) -> str | None:
+        """What another process needs to run this study's trials."""
+        if not self.is_server:
+            return None
+        token, inherited = self._options.token, self._options.worker_token
+        if token is None:  # there is none to stand in for: others find your own server's as this process does
+            return inherited
+        if study.role is Role.WORKER:  # which cannot make another
+            return inherited or token
+        return credentials.worker_token(self.login, study.id, self.call) or inherited
 
     def _require_shareable(self) -> None:
         if self.address in (":memory:", "sqlite://", "sqlite:///:memory:"):
@@ -87,8 +115,29 @@ class Connection:
         return InProcess(self.address)
 
 
+@dataclass(frozen=True)
+class Parcel:
+    """What is pickled in place of a connection, and unpickles as one."""
+
+    address: str
+    key: str  # to the login, in the process that pickled it
+    options: Options
+    has_answered: bool
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _reconnect, (self.address, self.key, self.options, self.has_answered)
+
+
+def _reconnect(address: str, key: str, options: Options, has_answered: bool) -> Connection:
+    login = credentials.find(address, key)
+    return Connection(login.address, replace(options, token=login.token), has_answered)
+
+
 def _database_path(address: str) -> str:
     """Refuses what may as well be a server with its port forgotten, whose results would land in a local file."""
+    from bayesopt.storage import urls  # loads SQLAlchemy, which a remote worker does without
+
+    urls.parse(address)  # refuses a mistyped URL, whose password would be shown as part of a path
     has_folder = any(separator in address.rstrip("/") for separator in ("/", os.sep))
     if not (has_folder or address.lower().endswith(_DATABASE_ENDINGS) or os.path.isfile(address)):
         with_port = f"{address}:50051"

@@ -4,10 +4,11 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
+from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from bayesopt.client import worker_calls
+from bayesopt.client import credentials, worker_calls
 from bayesopt.client.stand_in import StandIn
 from bayesopt.errors import Error
 
@@ -22,10 +23,13 @@ _POLL_SECONDS = 0.5  # between looks at other workers' trials
 class Held:
     """The trials that a loop has been handed and has not settled."""
 
-    def __init__(self, study: "Study", stand_in: StandIn) -> None:
+    def __init__(self, study: "Study") -> None:
         self._study = study
-        self._stand_in = stand_in
         self._pause = _pause(study)
+        self._stand_in = StandIn(_ForStandIn(study))
+        self._stand_in_since = time.time()
+        self._done = threading.Event()
+        self._replacing = threading.Lock()  # so that no stand-in is left behind by `close`
         self.numbers: frozenset[int] = frozenset()
 
     def add(self, numbers: Iterable[int]) -> None:
@@ -36,29 +40,58 @@ class Held:
         self.numbers -= {number}
         self._brief_stand_in()
 
-    def renew_until(self, done: threading.Event) -> None:
-        while not done.wait(self._pause):
+    def renew_until_closed(self) -> None:
+        while not self._done.wait(self._pause):
             with suppress(Error, ValueError):  # the worker's next call will report it, unless it has closed the channel
                 self._pause = _pause(self._study)
                 for number in self.numbers:
                     self._study.heartbeat(number)
+                if time.time() - self._stand_in_since > credentials.RENEWAL_SECONDS:
+                    self._replace_stand_in()
             self._brief_stand_in()
+
+    def close(self) -> None:
+        with self._replacing:
+            self._done.set()
+            self._stand_in.close()
+
+    def _replace_stand_in(self) -> None:
+        """Before its token expires."""
+        successor = StandIn(_ForStandIn(self._study))
+        with self._replacing:
+            self._stand_in.close()
+            self._stand_in = successor
+            self._stand_in_since = time.time()
+            if self._done.is_set():
+                successor.close()
 
     def _brief_stand_in(self) -> None:
         self._stand_in.brief(lambda: (self.numbers, self._pause))
 
 
+class _ForStandIn:
+    """Unpickles as the study. The pickle goes only through a pipe, to a child that has this process's environment."""
+
+    def __init__(self, study: "Study") -> None:
+        self._study = study
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        connection = self._study._connection
+        if not connection.is_server:
+            parcel = replace(connection.parcel(), address=connection.address)  # a database has no lesser login
+        elif connection.has_token_of_environment:
+            parcel = connection.parcel()  # or every loop would leave a token behind
+        else:
+            parcel = connection.parcel(connection.worker_token(self._study.opened))
+        return type(self._study), (parcel, self._study.opened)
+
+
 @contextmanager
 def keeping_alive(study: "Study") -> Iterator[Held]:
     """Renews the lease of every trial held, until the block ends."""
-    done = threading.Event()
-    with closing(StandIn(study)) as stand_in:
-        held = Held(study, stand_in)
-        threading.Thread(target=held.renew_until, args=[done], name="heartbeat", daemon=True).start()
-        try:
-            yield held
-        finally:
-            done.set()
+    with closing(Held(study)) as held:
+        threading.Thread(target=held.renew_until_closed, name="heartbeat", daemon=True).start()
+        yield held
 
 
 def waited_for_others(study: "Study") -> bool:

@@ -217,7 +217,8 @@ class _Loop:
         self._held.remove(run.trial.number)
 
     def _suspect(self, trial: Trial, failure: Failure) -> None:
-        log.warning("trial %d failed: %s", trial.number, trial.reason)
+        reason = trial.reason if trial.reason.isprintable() else repr(trial.reason)  # it may hold escape codes
+        log.warning("trial %d failed: %s", trial.number, reason)
         self._suspects.add(trial, failure)
         running = [run.trial.number for run in self._running.values()]
         if self._suspects.show_a_broken_function(running):

@@ -40,7 +40,7 @@ class GrpcChannel:
         except grpc.RpcError as error:
             trailer: dict[str, Any] = dict(error.trailing_metadata() or ())  # type: ignore[arg-type]
             field, reason = trailer.get(FIELD_KEY, b"").decode(errors="replace"), trailer.get(REASON_KEY, "")
-            raise _ERRORS.get(error.code().name, Error)(error.details(), field=field, reason=reason) from None
+            raise _ERRORS.get(error.code().name, Error)(error.details() or "", field=field, reason=reason) from None
 
     @_gate.no_fork()
     def close(self) -> None:

@@ -8,10 +8,13 @@ import ipaddress
 import json
 import os
 import socket
+import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import psutil
+
+_START_TICKS = 19  # the place of `starttime` in /proc/PID/stat, counted from after the program's name
 
 
 def is_loopback(host: str) -> bool:
@@ -33,7 +36,7 @@ def state_folder() -> Path:
 class OwnServer:
     host: str
     pid: int
-    started: float
+    started: str  # its `start_mark`
     token: str = field(repr=False)
 
     @classmethod
@@ -46,10 +49,18 @@ class OwnServer:
 
     def is_running(self) -> bool:
         try:
-            process = psutil.Process(self.pid)
-            return abs(process.create_time() - self.started) < 2 and process.status() != psutil.STATUS_ZOMBIE
-        except psutil.Error:
+            return start_mark(self.pid) == self.started and psutil.Process(self.pid).status() != psutil.STATUS_ZOMBIE
+        except (psutil.Error, OSError):
             return False
+
+
+def start_mark(pid: int) -> str:
+    """Tells a process from a later one with the same id. Unlike its start time, it stays when the clock is set."""
+    if sys.platform != "linux":
+        return str(hash(psutil.Process(pid)))  # of the id and of the start that the kernel recorded
+    boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
+    fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
+    return f"{boot}/{int(fields[_START_TICKS])}"
 
 
 def note_path(port: int) -> Path:

@@ -5,6 +5,7 @@ import time
 import uuid
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Protocol
 from urllib.parse import SplitResult, urlsplit
 
@@ -12,11 +13,13 @@ from google.protobuf.message import Message
 
 from bayesopt.client.connection import Options
 from bayesopt.client.own_server import OwnServer, is_loopback, joined
-from bayesopt.errors import InvalidArgument, Unavailable, shown
+from bayesopt.errors import InvalidArgument, NotFound, PermissionDenied, Unauthenticated, Unavailable, shown
 
 _FIRST_CONTACT_SECONDS = 10  # an address that has never answered is more likely mistyped than restarting
 _SHUN_SECONDS = 5  # for which a replica that failed is tried last
 _DEFAULT_PORTS = {"grpc": 50051, "grpcs": 443, "http": 80, "https": 443}
+_REFUSALS = (Unauthenticated, PermissionDenied, NotFound)  # a study that a token may not see is not found
+_ONLY_A_WORKER = "A pickled study has only a worker's rights, for a week at most. For more, set BAYESOPT_TOKEN here."
 
 
 class Channel(Protocol):
@@ -79,21 +82,46 @@ class _Endpoint:
         self._open = _opener(url, options.ca, use_proxy=not is_loopback(host))
         self._channels: dict[str, Channel] = {}
         self._own: OwnServer | None = None
+        self._refused_token: str | None = None
         self.failed_at = -float("inf")
 
     def send(self, request: Message) -> Message:
+        channel, token = self._route()
+        if self._options.worker_token is None:
+            return channel.send(request, token)
+        if token in (None, self._refused_token):
+            return self._send_as_worker(channel, request)
+        try:
+            return channel.send(request, token)
+        except Unauthenticated:
+            self._refused_token = token  # as when it is for another server; sending it again would only fill the log
+            return self._send_as_worker(channel, request)
+        except _REFUSALS:
+            with suppress(*_REFUSALS):
+                return self._send_as_worker(channel, request)
+            raise
+
+    def _send_as_worker(self, channel: Channel, request: Message) -> Message:
+        try:
+            return channel.send(request, self._options.worker_token)
+        except (Unauthenticated, PermissionDenied) as error:
+            error.add_note(_ONLY_A_WORKER)
+            raise
+
+    def _route(self) -> tuple[Channel, str | None]:
+        """The channel, and this process's own token for it."""
         if self._options.token or not is_loopback(self._host):
-            return self._channel(self._host).send(request, self._options.token)
+            return self._channel(self._host), self._options.token
         if self._own is None or not self._own.is_running():
             found = OwnServer.at(self._host, self._port)
             if found is None and self._own is not None:  # whoever has the port now must not get its token
                 raise Unavailable("your server on this port has stopped")
             self._own = found
         if self._own is None:
-            return self._channel(self._host).send(request, None)
+            return self._channel(self._host), None
         # Its very address, since "localhost" also stands for others, where a stranger may listen.
         host = self._host if self._url.scheme.endswith("s") else self._own.host
-        return self._channel(host).send(request, self._own.token)
+        return self._channel(host), self._own.token
 
     def close(self) -> None:
         for channel in self._channels.values():
@@ -110,7 +138,7 @@ def _opener(url: SplitResult, ca: str | None, use_proxy: bool) -> Callable[[str]
     if url.scheme.startswith("http"):
         from bayesopt.client.over_http import HttpChannel
 
-        return lambda target: HttpChannel(f"{url.scheme}://{target}{url.path.rstrip('/')}", ca)
+        return lambda target: HttpChannel(f"{url.scheme}://{target}{url.path.rstrip('/')}", ca, use_proxy)
 
     from bayesopt.client.over_grpc import GrpcChannel
 

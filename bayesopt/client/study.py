@@ -52,6 +52,16 @@ class Study:
     def __repr__(self) -> str:
         return f"<Study {self.name!r}>"
 
+    def __getstate__(self) -> dict[str, Any]:
+        """A pickle holds a worker's token for this study, and never the user's own."""
+        token = self._connection.worker_token(self.opened)
+        return vars(self) | {"_connection": self._connection.parcel(token)}
+
+    def __copy__(self) -> Self:
+        twin = object.__new__(type(self))
+        vars(twin).update(vars(self))
+        return twin
+
     @property
     def definition(self) -> Definition:
         """The present space, objectives and rules."""

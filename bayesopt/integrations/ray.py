@@ -15,6 +15,7 @@ from ray.tune.search import Searcher as RaySearcher
 import bayesopt as bo
 from bayesopt import limits
 from bayesopt.client import recording, unsent
+from bayesopt.client.outages import cancel_failure
 from bayesopt.client.outcomes import Outcome, is_measurement, values_of
 from bayesopt.integrations.ray_outages import Watch
 from bayesopt.space import Value
@@ -148,7 +149,22 @@ class Searcher(RaySearcher):
         metrics, attrs = recording.split(self._definition, outcome.values)
         if outcome.state is State.COMPLETED and metrics[self.metric] is not None:
             params = {name: result[f"config/{name}"] for name in self._definition.space if f"config/{name}" in result}
-            self._study.add(params, metrics, attrs=dict(islice(attrs.items(), limits.ATTRS)))
+            try:
+                self._study.add(params, metrics, attrs=dict(islice(attrs.items(), limits.ATTRS)))
+            except bo.PermissionDenied:
+                self._add_as_worker(params, outcome)
+
+    def _add_as_worker(self, params: dict[str, Value], outcome: Outcome) -> None:
+        """A restored searcher may have only a worker's token, which can ask for given settings but not add them."""
+        try:
+            for failed in self._study.trials("failed"):
+                if failed.params == params:  # it would count as tried
+                    cancel_failure(self._study, failed.number, "Ray ran it again")
+            trial = self._study.ask(fixed=params)
+        except bo.Error as error:  # raising would end the experiment
+            log.warning("could not store %s for %s; add it with study.add: %s", outcome.values, params, error)
+        else:
+            self._record(trial.number, outcome)
 
 
 def _iteration(values: dict[str, Value]) -> int:

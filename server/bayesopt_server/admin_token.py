@@ -9,9 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import asdict
 from pathlib import Path
 
-import psutil
-
-from bayesopt.client.own_server import OwnServer, note_path, state_folder
+from bayesopt.client.own_server import OwnServer, note_path, start_mark, state_folder
 from bayesopt.errors import InvalidArgument
 from bayesopt.storage import Store
 from bayesopt.storage.private import create_private
@@ -40,7 +38,7 @@ def admin_token(store: Store) -> tuple[str, Path | None]:
 @contextmanager
 def announcing(host: str, port: int, token: str) -> Iterator[None]:
     """Leaves the note that `OwnServer.at` reads."""
-    server = OwnServer(host, os.getpid(), psutil.Process().create_time(), token)
+    server = OwnServer(host, os.getpid(), start_mark(os.getpid()), token)
     _write_private(note_path(port), json.dumps(asdict(server)))
     try:
         yield
