@@ -22,7 +22,7 @@ def best(study: bo.Study, metric: str | None) -> Answer:
 def pareto(study: bo.Study, as_csv: bool) -> Answer | None:
     """List the feasible trials that no other beats on every objective."""
     if (front := study.pareto()) and as_csv:
-        click.echo(study.to_bytes("csv", front), nl=False)
+        output.show_file(study.to_bytes("csv", front))
         return None
     return output.trials(front, study.opened.definition, "No feasible result yet.")
 

@@ -22,11 +22,21 @@ class Answer:
 
 
 def show(answer: Answer, as_json: bool) -> None:
-    click.echo(json.dumps(answer.data, default=_plain) if as_json else answer.text)
+    text = json.dumps(answer.data, default=_plain) if as_json else answer.text
+    click.echo(_safe_lines(text) if sys.stdout.isatty() else text)
+
+
+def show_file(content: bytes) -> None:
+    """A pipe or a file gets every byte as it is, and a terminal only text."""
+    if sys.stdout.isatty():
+        text = content.decode("utf-8-sig", errors="backslashreplace")
+        click.echo(_safe_lines(text.replace("\r\n", "\n")), nl=False)
+    else:
+        click.echo(content, nl=False)
 
 
 def warn(message: str) -> None:
-    click.echo("bayesopt: " + "\n".join(map(safe, message.split("\n"))), err=True)
+    click.echo(f"bayesopt: {_safe_lines(message)}", err=True)
 
 
 def moment(time: datetime) -> str:
@@ -38,6 +48,10 @@ def safe(text: object) -> str:
     if (text := str(text)).isprintable():
         return text
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
+
+
+def _safe_lines(text: str) -> str:
+    return "\n".join(map(safe, text.split("\n")))
 
 
 def table(rows: Sequence[Sequence[object]], empty: str = "") -> str:

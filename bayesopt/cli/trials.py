@@ -62,13 +62,13 @@ def ask(
         if file:
             study.export_table(file, trials)
         elif as_csv:
-            click.echo(study.to_bytes("csv", trials), nl=False)
+            output.show_file(study.to_bytes("csv", trials))
     except BaseException:
         if not key:  # with one, asking again gives the same trial
             _take_back(study, trials)
         raise
     if file and as_csv:
-        click.echo(study.to_bytes("csv", trials), nl=False)
+        output.show_file(study.to_bytes("csv", trials))
     return None if as_csv else _shown(study, trials[0] if count is None else trials)
 
 
