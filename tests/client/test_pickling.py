@@ -137,3 +137,13 @@ def test_a_ray_searcher_is_restored_with_only_a_workers_rights(study, token):
     assert elsewhere(pickled, again) == ""
     assert [trial.state for trial in study.trials()] == ["cancelled", "completed", "running"]
     assert (study.trial(2).params, study.trial(2).metrics) == (config, {"y": 2})
+
+
+@pytest.mark.parametrize("kind", ["token", "password"])
+def test_a_stand_in_gets_in_though_the_secret_is_not_in_the_environment(shared_server, postgres, name, kind):
+    login = (shared_server.address, shared_server.token) if kind == "token" else (postgres.new_database(),)
+    study = bo.connect(*login).create_study(name, LINE, minimize="y")
+    script = f"import os, bayesopt as bo; bo.connect(*{login!r}).study({name!r}).optimize(lambda _: os._exit(1), 1)"
+    subprocess.run([sys.executable, "-c", script], check=False)
+    eventually(lambda: study.trial(1).state != "running")
+    assert study.trial(1).state == "cancelled"
