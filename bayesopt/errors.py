@@ -1,6 +1,12 @@
 """The errors that users see, the same in process and over the network."""
 
+import re
 import reprlib
+from collections.abc import Callable
+from typing import Self
+
+# Users' own text is always in quotes, so those are matched first, and passed over. An apostrophe opens no quote.
+_QUOTED_OR_OPTION = re.compile(r"""\B'(?:\\.|[^\\'])*'|"(?:\\.|[^\\"])*"|\b([a-z]+)=(?:"([^"]*)")?""")
 
 
 class Error(Exception):
@@ -10,10 +16,27 @@ class Error(Exception):
     Either may be empty.
     """
 
+    # Set by `at`, for a caller that has its own word for the place. They do not cross the network.
+    place: tuple[object, ...] = ()
+    after_place = ""
+
     def __init__(self, message: str = "", *, field: str = "", reason: str = "") -> None:
         super().__init__(message)
         self.field = field
         self.reason = reason
+
+    def at(self, kind: str, *name: object, joint: str = ": ") -> Self:
+        """The same error, with its place in front: `at("seed")`, or `at("metric", name)`."""
+        place = " ".join([kind, *map(shown, name)])
+        placed = type(self)(f"{place}{joint}{self}", field=self.field or kind, reason=self.reason)
+        placed.place = (kind, *name)
+        placed.after_place = f"{joint}{self}"
+        return placed
+
+    @classmethod
+    def needing(cls, option: str, message: str) -> Self:
+        """An error that an option of the call would mend. The message spells options as `worded` expects."""
+        return cls(message, field=option, reason="needs_option")
 
 
 class InvalidArgument(Error, ValueError):
@@ -58,6 +81,14 @@ def shown(value: object) -> str:
     return _short.repr(value)
 
 
+def worded(text: str, spell: Callable[[str, str], str]) -> str:
+    """A notice, or the message of an error that needs an option, in another interface's terms.
+
+    These name an option as Python does: `vary=`, or `ignore="trial"`. `spell` gets its name, and its value or "".
+    """
+    return _QUOTED_OR_OPTION.sub(lambda match: spell(match[1], match[2] or "") if match[1] else match[0], text)
+
+
 class about:  # noqa: N801
     """Name the place of any InvalidArgument raised inside: `about("seed")`, or `about("metric", name)`.
 
@@ -72,5 +103,4 @@ class about:  # noqa: N801
 
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         if isinstance(error, InvalidArgument):
-            place = " ".join([self._kind, *map(shown, self._name)])
-            raise InvalidArgument(f"{place}: {error}", field=error.field or self._kind, reason=error.reason) from None
+            raise error.at(self._kind, *self._name) from None

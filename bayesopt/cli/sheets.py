@@ -1,6 +1,7 @@
 """Subcommands that move data in and out."""
 
 from contextlib import suppress
+from dataclasses import replace
 from typing import Any
 
 import click
@@ -11,6 +12,7 @@ from bayesopt.cli.base import client, command, wants_json
 from bayesopt.cli.output import Answer, safe
 from bayesopt.cli.studies import described
 from bayesopt.client import files, replacing
+from bayesopt.errors import worded
 
 
 @command("import coating plate.xlsx\n  bayesopt import blends old.csv --maximize strength", "import", on_study=False)
@@ -37,11 +39,21 @@ def import_(study: str, file: str, optuna: str | None, dry_run: bool, **options:
     with output.working("Importing"):
         if optuna or file.lower().endswith(".json"):
             return _import_whole(study, file, optuna, dry_run)
-        done = client().import_table(study, file, dry_run, **options)
+        try:
+            done = client().import_table(study, file, dry_run, **options)
+        except bo.Error as error:
+            if error.reason == "needs_option":
+                error.args = (worded(str(error), _as_flag),)
+            raise
+    done = replace(done, notices=tuple(worded(notice, _as_flag) for notice in done.notices))
     counts = f"{done.added} added, {done.told} told, {done.corrected} corrected, {done.unchanged} unchanged"
     inferred = ["Inferred from the columns:", described(done.study.definition)] * done.created
     verdict = f"{'Dry run, nothing stored' if dry_run else 'Rows'}: {counts}."
     return Answer(done, "\n".join([*inferred, *map(safe, done.notices), verdict]))
+
+
+def _as_flag(option: str, value: str) -> str:
+    return f"--{option} {value}".rstrip()
 
 
 def _import_whole(name: str, file: str, optuna: str | None, dry_run: bool) -> Answer:

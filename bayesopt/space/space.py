@@ -79,9 +79,10 @@ class Space(Mapping[str, Parameter]):
             parameter = self._parameters[name]
             if parameter.when and not self.is_active(name, point):
                 if params.get(name) is not None:
-                    raise InvalidArgument(f"parameter {shown(name)} applies only when {shown(parameter.when)}")
+                    error = InvalidArgument(f"applies only when {shown(parameter.when)}", reason="inactive")
+                    raise error.at("parameter", name, joint=" ")
             elif name not in given:
-                raise InvalidArgument(f"parameter {shown(name)} is missing")
+                raise InvalidArgument("is missing", reason="missing").at("parameter", name, joint=" ")
             else:
                 try:
                     point[name] = parameter.accept(given[name])

@@ -41,7 +41,8 @@ def read(sheet: Sheet, used: Collection[int]) -> dict[str, list[Value]]:
             with about("column", column + 1):
                 found[as_name(name)] = _values(sheet, column, texts)
     if len(found) > limits.ATTRS:
-        raise InvalidArgument(f"{len(found)} other columns are over the limit of {limits.ATTRS} attrs; --ignore some")
+        message = f"{len(found)} other columns are over the limit of {limits.ATTRS} attrs; leave some out with ignore="
+        raise InvalidArgument.needing("ignore", message)
     return found
 
 
@@ -70,8 +71,8 @@ def _values(sheet: Sheet, column: int, texts: list[str]) -> list[Value]:
             try:
                 known[cell] = as_value(_value(sheet, cell.strip()))
             except InvalidArgument as error:
-                remedy = f"shorten it, or give --ignore {shown(sheet.table.header[column])}"
-                raise InvalidArgument(f"row {sheet.table.lines[row]}: {error}; {remedy}") from None
+                remedy = f"shorten it, or leave {shown(sheet.table.header[column])} out with ignore="
+                raise InvalidArgument.needing("ignore", f"row {sheet.table.lines[row]}: {error}; {remedy}") from None
     return [known[cell] for cell in texts]
 
 

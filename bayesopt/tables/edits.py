@@ -48,9 +48,10 @@ def require_own_sheet(definition: Definition, changes: list[Change]) -> None:
     is_other = (moved >= 0.5) & (moved > np.mean(run == planned, axis=1))
     others = np.count_nonzero(is_other)
     if others > max(len(told) / 2, 1):
-        raise Conflict(
+        raise Conflict.needing(
+            "correct",
             f"{others} of {len(told)} rows have quite other settings than their trials; is this another study's sheet? "
-            "If those settings were really run, give --correct REASON"
+            'If those settings were really run, give correct="REASON"',
         )
 
 

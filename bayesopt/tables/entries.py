@@ -92,7 +92,7 @@ def read(sheet: Sheet, definition: Definition, trial_count: int) -> Entries:
     if not sheet.is_new:  # inference has settled it already
         sheet.settle(numeric.values())
     if not trial_count and trial in columns and columns.keys() >= set(settings) and not _counts(sheet, columns[trial]):
-        sheet.notices.append("Trials were numbered from 1, in order. To import this file again, give --ignore trial.")
+        sheet.notices.append('Trials were numbered from 1, in order. To import this file again, give ignore="trial".')
         del columns[trial]
 
     count = len(sheet.table.rows)
@@ -163,7 +163,8 @@ def _trials(sheet: Sheet, column: int) -> list[int | None]:
     try:
         values = sheet.values(column)
     except InvalidArgument as error:
-        raise InvalidArgument(f"{error}; if these are not the study's own numbers, give --ignore trial") from None
+        remedy = 'if these are not the numbers that the study gave, give ignore="trial"'
+        raise InvalidArgument.needing("ignore", f"{error}; {remedy}") from None
     for row, value in enumerate(values):
         if value is not None and not (0 <= value < 2**53 and value == int(value)):
             raise InvalidArgument(f"{sheet.place(row, column)}: expected a trial's number, got {value}")
@@ -181,7 +182,7 @@ def choices_in(sheet: Sheet, column: int, parameter: Choice) -> list[Any]:
                 known[text] = choices.value(text, number)
             except InvalidArgument as error:
                 if not is_blank(text):
-                    raise InvalidArgument(f"{sheet.place(row, column)}: {error}") from None
+                    raise sheet.placed(error, row, column) from None
                 known[text] = ...
     return [known[text] for text in texts]
 

@@ -63,13 +63,13 @@ def definition(sheet: Sheet) -> Definition:
     if has_results_first:
         sheet.notices.append(
             f"The results come first, so the columns {shown(list(space))} are taken for the settings. "
-            "If any was measured, name it with --track."
+            "If any was measured, name it with track=."
         )
     tracked = tracked[: max(limits.METRICS - len(results), 0)]
     if tracked:
         sheet.notices.append(
             f"The columns {shown(tracked)} follow a result or have blanks, so they are tracked as measurements. "
-            "If any was set, name all the settings with --vary."
+            "If any was set, name all the settings with vary=."
         )
     for mixture in found:
         space |= {part: _linear(values[part]) for part in mixture.parts}
@@ -159,7 +159,7 @@ def _require_settings(sheet: Sheet, space: dict[str, Parameter], wanted: list[st
             raise InvalidArgument(f"{sheet.place(row, column)} is blank, and a setting needs a value in every row")
     if not space:
         titles = shown([title for title in sheet.table.header if title.strip()])
-        raise InvalidArgument(f"found no settings. Which of {titles} were set? Name each with --vary")
+        raise InvalidArgument.needing("vary", f"found no settings. Which of {titles} were set? Name each with vary=")
 
 
 def _require_no_measurement(values: dict[str, list[Any]], parts: set[str], results: list[list[Any]]) -> None:
@@ -173,10 +173,11 @@ def _require_no_measurement(values: dict[str, list[Any]], parts: set[str], resul
             break
         suspects.append(name)
     if suspects:
-        raise InvalidArgument(
+        raise InvalidArgument.needing(
+            "vary",
             f"were the columns {shown(suspects)} set, or measured? "
             "They stand among the settings, but look like results. "
-            "Name each measurement with --track, or all the settings with --vary"
+            "Name each measurement with track=, or all the settings with vary=",
         )
 
 

@@ -63,8 +63,10 @@ def read(text: str, decimal: str | None) -> Number:
     digits = re.sub("[ ']", "", match["digits"])
     mark = _decimal_of(digits) or (decimal if "," in digits or "." in digits else ".")
     if mark is None:
-        remedy = "give --decimal . or --decimal ,"
-        raise InvalidArgument(f"{shown(text)} could have a decimal mark or a thousands one; {remedy}")
+        remedy = 'give decimal="." or decimal=","'
+        raise InvalidArgument.needing(
+            "decimal", f"{shown(text)} could have a decimal mark or a thousands one; {remedy}"
+        )
     whole, _, fraction = digits.partition(mark)
     if not (whole.isdigit() or not whole or _GROUPED[_OTHER[mark]].fullmatch(whole)) or not (fraction or "0").isdigit():
         raise InvalidArgument(f"expected a number, got {shown(text)}")

@@ -59,9 +59,12 @@ def _for_each(entries: Iterable[Entry], step: Callable[[Entry], None]) -> None:
         try:
             step(entry)
         except (InvalidArgument, Conflict) as error:
-            kind, _, rest = str(error).partition(" ")
-            message = f", column {rest}" if kind in ("parameter", "metric") else f": {error}"
-            raise type(error)(f"row {entry.line}{message}") from None
+            match error.place:
+                case ("parameter" | "metric", name):
+                    message = f"row {entry.line}, column {shown(name)}{error.after_place}"
+                case _:
+                    message = f"row {entry.line}: {error}"
+            raise type(error)(message, field=error.field, reason=error.reason) from None
 
 
 class _Reconciler:
@@ -77,8 +80,8 @@ class _Reconciler:
     def update(self, entry: Entry) -> None:
         number = entry.trial or 0
         if not 1 <= number <= len(self._trials):
-            remedy = "leave the number out to add the row, or give --ignore trial"
-            raise InvalidArgument(f"the study has no trial {number}; {remedy}")
+            remedy = 'leave the number out to add the row, or give ignore="trial"'
+            raise InvalidArgument.needing("ignore", f"the study has no trial {number}; {remedy}")
         first = self._lines.setdefault(number, entry.line)
         if first != entry.line:
             raise InvalidArgument(f"trial {number} is also in row {first}; a replicate has no number")

@@ -86,6 +86,9 @@ class Sheet:
     def place(self, row: int, column: int) -> str:
         return f"row {self.table.lines[row]}, column {shown(self.table.header[column].strip())}"
 
+    def placed(self, error: InvalidArgument, row: int, column: int) -> InvalidArgument:
+        return InvalidArgument(f"{self.place(row, column)}: {error}", field=error.field, reason=error.reason)
+
     def number(self, text: str) -> Number:
         return numbers.read(text, "." if isinstance(text, Stored) else self._decimal)
 
@@ -109,7 +112,7 @@ class Sheet:
                 found.append(self.number(text))
             except InvalidArgument as error:
                 if not is_blank(text) and not says_failed(text):
-                    raise InvalidArgument(f"{self.place(row, column)}: {error}") from None
+                    raise self.placed(error, row, column) from None
                 found.append(None)
         if self._is_in_fractions(column, found):
             self._fractions.add(column)
@@ -132,8 +135,10 @@ class Sheet:
         largest = max((abs(each.value) for each in found if each and not each.is_percent), default=0)
         has_unit = "%" in self.table.header[column]
         if not (has_unit or largest > _LARGEST_FRACTION or self.is_new):  # a new study has no scale to disagree with
-            remedy = "give --percent number or --percent fraction"
-            raise InvalidArgument(f"{self.place(first, column)}: 45% could mean 45 or 0.45; {remedy}")
+            remedy = 'give percent="number" or percent="fraction"'
+            raise InvalidArgument.needing(
+                "percent", f"{self.place(first, column)}: 45% could mean 45 or 0.45; {remedy}"
+            )
         is_stored = isinstance(self.table.rows[first][column], Stored)
         is_fraction = largest <= _LARGEST_FRACTION if largest else is_stored and not has_unit
         self.notices.append(f"From {self.place(first, column)} on, 45% is read as {0.45 if is_fraction else 45}.")

@@ -76,8 +76,10 @@ def _from_text(content: bytes, names: Collection[str], encoding: str, most_rows:
     try:
         text = content.decode(encoding or json.detect_encoding(content))  # UTF-8, unless it is marked as UTF-16
     except (ValueError, LookupError):
-        remedy = "save it as CSV UTF-8, or give --encoding, such as cp1252 for Excel on Windows"
-        raise InvalidArgument(f"the file is not {shown(encoding or 'UTF-8')} text; {remedy}") from None
+        remedy = "save it as CSV UTF-8, or give encoding=, such as cp1252 for Excel on Windows"
+        raise InvalidArgument.needing(
+            "encoding", f"the file is not {shown(encoding or 'UTF-8')} text; {remedy}"
+        ) from None
 
     headers = {each: _header(_records(text[:_TITLE_CHARACTERS], each), names) for each in _SEPARATORS}
     separator = max(_SEPARATORS, key=lambda each: headers[each].matches)
@@ -125,10 +127,11 @@ def _worksheet(workbook: "Workbook", headers: dict[str, _Header], wanted: str) -
     most = max(headers[title].matches for title in titles)
     best = [title for title in titles if headers[title].matches == most]
     if most and len(best) > 1:
-        raise InvalidArgument(f"worksheets {shown(best)} all have the columns; choose with --sheet")
+        raise InvalidArgument.needing("sheet", f"worksheets {shown(best)} all have the columns; choose with sheet=")
     hidden = [title for title in workbook.hidden if headers[title].matches]
     if hidden and not most and not wanted:
-        raise InvalidArgument(f"only the hidden worksheets {shown(hidden)} have the columns; choose with --sheet")
+        message = f"only the hidden worksheets {shown(hidden)} have the columns; choose with sheet="
+        raise InvalidArgument.needing("sheet", message)
     return best[0]
 
 

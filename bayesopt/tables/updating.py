@@ -88,18 +88,20 @@ def _edited_attrs(entry: Entry, trial: Trial, reason: str) -> dict[str, Value]:
         elif reason:
             edited[name] = entry.attrs.get(name)
         else:
-            raise Conflict(f"metric {shown(metric)}: was {shown(stored)} {_remedy(trial)}")
+            raise _uncorrected(trial, shown(stored)).at("metric", metric)
     return edited
 
 
 def _require_only_additions(old: Trial, state: State, values: Mapping[str, object]) -> None:
     for name, value in (old.params | old.metrics).items():
         if values.get(name) != value:
-            raise Conflict(f"metric {shown(name)}: was {shown(value)} {_remedy(old)}")
+            raise _uncorrected(old, shown(value)).at("metric", name)
     if state is not old.state:
-        raise Conflict(f"was {old.state} {_remedy(old)}")
+        raise _uncorrected(old, old.state)
 
 
-def _remedy(trial: Trial) -> str:
-    remedy = f"in trial {trial.number}; to change it, give --correct REASON"
-    return remedy + ", or to add these rows as new ones, --ignore trial" * (trial.origin is Origin.ADDED)
+def _uncorrected(trial: Trial, stored: str) -> Conflict:
+    remedy = 'to change it, give correct="REASON"'
+    if trial.origin is Origin.ADDED:
+        remedy += ', or to add these rows as new ones, ignore="trial"'
+    return Conflict.needing("correct", f"was {stored} in trial {trial.number}; {remedy}")

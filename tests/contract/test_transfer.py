@@ -52,7 +52,7 @@ def test_a_plate_goes_out_and_comes_back_filled_in(create, tmp_path):
     assert counts(study.import_table(path)) == (0, 0, 0, 7)
 
     edit(path, lambda rows: (rows[1].update(loss="7"), rows.append(rows[-1])))
-    with pytest.raises(bo.Conflict, match=r"row 3, column 'loss': was 2\.0 in trial 2; .*--correct"):
+    with pytest.raises(bo.Conflict, match=r"row 3, column 'loss': was 2\.0 in trial 2; .*correct="):
         study.import_table(path)
     assert counts(study.import_table(path, correct="misread")) == (1, 0, 1, 6)
     assert (study.trial(2).metrics, study.trial(2).reason) == ({"loss": 7}, "misread")

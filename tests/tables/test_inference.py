@@ -40,7 +40,7 @@ def test_a_measurement_next_to_results_that_come_first_is_asked_about(infer, nam
 @pytest.mark.parametrize("title", ["Conversion (%)", "val_loss", "pH (measured)"])
 def test_a_column_named_like_a_measurement_is_asked_about(infer, title):
     rows = [["temp", title, "y"], [20, 5, 1], [30, 7, 2]]
-    with pytest.raises(bo.InvalidArgument, match=r"set, or measured\?.*--track.*--vary"):
+    with pytest.raises(bo.InvalidArgument, match=r"set, or measured\?.*track=.*vary="):
         infer(rows)
     assert list(infer(rows, track=title).definition.space) == ["temp"]
     assert list(infer(rows, vary=["temp", title]).definition.space) == ["temp", title]

@@ -58,24 +58,24 @@ def test_a_sheet_as_people_save_it_reads_as_the_clean_one(load, content):
     [
         (
             "Temp °C;solvent;yield\n1,500;Water;2\n",
-            "row 2, column 'Temp °C'.*--decimal",
+            "row 2, column 'Temp °C'.*decimal=",
             {"decimal": ","},
             (1.5, "Water", 2),
         ),
-        ("Temp °C;solvent;yield\n1.500;Water;2\n", "--decimal", {"decimal": ","}, (1500, "Water", 2)),
+        ("Temp °C;solvent;yield\n1.500;Water;2\n", "decimal=", {"decimal": ","}, (1500, "Water", 2)),
         (
             "Temp °C,solvent,yield\n1,Water,45%\n",
-            "row 2, column 'yield'.*--percent",
+            "row 2, column 'yield'.*percent=",
             {"percent": "fraction"},
             (1, "Water", 0.45),
         ),
         (
             workbook(a=[[*SPACE, "yield"], EXPECTED[0]], b=[[*SPACE, "yield"], EXPECTED[1]]),
-            "--sheet",
+            "sheet=",
             {"sheet": "B"},
             EXPECTED[1],
         ),
-        ("Temp °C,solvent,yield\n1,Water,2\n".encode("cp1252"), "--encoding", {"encoding": "cp1252"}, (1, "Water", 2)),
+        ("Temp °C,solvent,yield\n1,Water,2\n".encode("cp1252"), "encoding=", {"encoding": "cp1252"}, (1, "Water", 2)),
     ],
     ids=["comma", "point", "percent", "worksheets", "encoding"],
 )
@@ -104,7 +104,7 @@ def test_a_limit_is_read_on_its_columns_scale_and_reported(load):
         ("trial,yield\n3,1\n", "row 2: the study has no trial 3"),
         ("", "found no header"),
         (CLEAN + '9,Water,"1\n8,Water,2\n', "row 5 has a quote that is never closed"),
-        ("Temp °C,solvent,yield\n9,Water,0\n9,Water,85%\n", "--percent"),
+        ("Temp °C,solvent,yield\n9,Water,0\n9,Water,85%\n", "percent="),
         (workbook(a=[[*SPACE, "yield"], [1, "Water", "=3*4"]]), r"row 2, column 'yield'.*'=3\*4'"),
         (b"PK\x03\x04broken", "cannot be read as .xlsx"),
     ],
