@@ -9,6 +9,7 @@ from bayesopt.tables.cells import Stored
 
 COLUMNS = 2_000  # room for the most parameters, metrics and attrs, twice over
 CELLS = 10_000_000  # about a gigabyte, once they are text
+_CHARACTERS = 4 * limits.FILE_BYTES  # a workbook stores a text once, however many cells show it
 
 
 class Merged(NamedTuple):
@@ -36,6 +37,8 @@ class Grid:
         A number also fills the columns that it spans. Text there is a banner, and a heading stops at the header.
         """
         require_size(0, sum(len(each.rows) * len(each.columns) for each in self.merged))
+        size = sum(map(len, self.rows))
+        characters = 0
         below = []
         for merged in self.merged:
             top = merged.rows[0]
@@ -43,6 +46,11 @@ class Grid:
             text = self.cell(top, left)
             if text and top > header and (len(merged.rows) > 1 or isinstance(text, Stored)):
                 below.append(merged)
+            if text:
+                size += sum(max(left + 1 - len(self.rows[row]), 0) for row in merged.rows)
+                characters += len(text) * len(merged.rows) * len(merged.columns)
+                require_size(0, size)
+                require_characters(characters)
             for row in merged.rows:
                 for column in merged.columns:
                     is_covered = (column == left or isinstance(text, Stored)) and not top <= header < row
@@ -56,6 +64,12 @@ class Grid:
             cells[column] = text
 
 
+def require_characters(count: int) -> None:
+    limits.require(count, _CHARACTERS, "characters in a worksheet")
+
+
 def require_size(rows: int, cells: int, most_rows: int = limits.ADDED_ROWS) -> None:
     if rows > most_rows or cells > CELLS:
-        raise InvalidArgument(f"the file is over the limit of {most_rows} rows or {CELLS} cells; split it")
+        raise InvalidArgument(
+            f"the file is over the limit of {most_rows} rows or {CELLS} cells; split it", reason="over_limit"
+        )

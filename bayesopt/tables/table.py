@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 100  # the header is looked for among so many
 _TITLE_CHARACTERS = 200_000  # and, for each separator, in so much text
+_TEXT_COLUMNS = 2**14  # as in Excel; a table of descriptors may have thousands
+_MOST_SEPARATORS = 1_000_000  # in a row before it is split, so also those within quotes
 _END = "\ue000end"
 
 Rows = Iterable[list[str]]
@@ -88,8 +90,18 @@ def _from_text(content: bytes, names: Collection[str], encoding: str, most_rows:
 
 def _records(text: str, separator: str, is_whole: bool = False) -> Iterator[list[str]]:
     """A quote that is left open would swallow every later row, and with them the mark added at the end."""
-    reader = csv.reader(io.StringIO(f"{text}\n{_END}", newline=""), delimiter=separator, skipinitialspace=True)
     line = 0
+    separators = 0  # in the record so far, which may span lines
+
+    def lines() -> Iterator[str]:
+        nonlocal separators
+        for each in io.StringIO(f"{text}\n{_END}", newline=""):
+            separators += each.count(separator)
+            if separators > _MOST_SEPARATORS:
+                raise _too_wide(line + 1)
+            yield each
+
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
     with suppress(csv.Error):  # such as a cell of over 128 kB
         for row in reader:
             if row == [_END]:
@@ -97,9 +109,16 @@ def _records(text: str, separator: str, is_whole: bool = False) -> Iterator[list
             if row and row[-1].endswith(_END):
                 break
             line += 1
+            separators = 0
+            if is_whole and len(row) > _TEXT_COLUMNS:
+                raise _too_wide(line)
             yield [unguarded(cell) for cell in row] if "'" in "".join(row) else row
     if is_whole:
         raise InvalidArgument(f"row {line + 1} has a quote that is never closed")
+
+
+def _too_wide(line: int) -> InvalidArgument:
+    return InvalidArgument(f"row {line} is over the limit of {_TEXT_COLUMNS} columns", reason="over_limit")
 
 
 def _from_workbook(content: bytes, names: Collection[str], wanted: str) -> Table:

@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -14,28 +15,57 @@ from openpyxl.xml.constants import ARC_STYLE, SHARED_STRINGS
 from openpyxl.xml.functions import fromstring
 
 from bayesopt import limits
-from bayesopt.errors import InvalidArgument
+from bayesopt.errors import InvalidArgument, shown
 from bayesopt.tables.formats import Format
 from bayesopt.tables.grid import Grid
 from bayesopt.tables.worksheet import Strings, Style, Worksheet
 
 _UNPACKED_BYTES = 8 * limits.FILE_BYTES
+_MOST_PACKING = 100  # spreadsheets pack about ten to one
+_SMALL_BYTES = 2 * 2**20  # so little may be packed however well
+_WHOLE_PART_BYTES = 16 * 2**20  # room for the 65,490 styles that Excel allows
+_MOST_PARTS = 10_000
+_LONGEST_FORMAT = 255  # as in Excel
 _ASKS_FOR_CALCULATION = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
 _EAST_ASIAN_DATES = dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd")  # built in, but not in openpyxl
 _STRUCK_OUT = "is struck out; clear the cell, or remove the line through it"
+
+
+class _Archive(zipfile.ZipFile):
+    """A zip file that unpacks to a size in proportion to its own."""
+
+    def __init__(self, content: bytes) -> None:
+        super().__init__(io.BytesIO(content))
+        parts = self.infolist()
+        limits.require(len(parts), _MOST_PARTS, "parts in a workbook")
+        if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
+            raise ValueError("no workbook is packed like this")
+        allowed = min(max(_MOST_PACKING * len(content), _SMALL_BYTES), _UNPACKED_BYTES)
+        limits.require_bytes(sum(part.file_size for part in parts), allowed, "unpacked, the workbook")
+
+    def read(self, name: str | zipfile.ZipInfo, pwd: bytes | None = None) -> bytes:
+        """For the styles and the lists of parts, which openpyxl takes in whole. The cells are streamed."""
+        with self.open(name) as part:
+            content = part.read(_WHOLE_PART_BYTES + 1)
+        if len(content) > _WHOLE_PART_BYTES:
+            message = (
+                f"{shown(name)} is over the limit of {_WHOLE_PART_BYTES >> 20} MB; copy the cells to a new workbook"
+            )
+            raise InvalidArgument(message, reason="over_limit")
+        return content
 
 
 class Workbook:
     def __init__(self, content: bytes) -> None:
         with _reading():
             reader: Any = ExcelReader(io.BytesIO(content), read_only=True, keep_links=False)
-            self._archive = reader.archive
-            size = sum(part.file_size for part in self._archive.infolist())
-            limits.require_bytes(size, _UNPACKED_BYTES, "unpacked, the workbook")
+            self._archive = reader.archive = _Archive(content)
             reader.read_manifest()
             reader.read_workbook()
             sheets = [(sheet, part) for sheet, part in reader.parser.find_sheets() if part.Type.endswith("/worksheet")]
             self._parts = {sheet.name: part.target for sheet, part in sheets}
+            if len(set(self._parts.values())) < len(sheets):
+                raise ValueError("two worksheets have the same name or the same part")
             self.titles: list[str] = list(self._parts)
             self.hidden: list[str] = [sheet.name for sheet, _ in sheets if sheet.state != "visible"]
             strings = reader.package.find(SHARED_STRINGS)
@@ -54,9 +84,10 @@ class Workbook:
         styles = {"0": Style(Format("General", epoch).text, "")}
         if ARC_STYLE not in self._archive.namelist():
             return styles
-        sheet: Any = Stylesheet.from_tree(fromstring(self._archive.read(ARC_STYLE)))
+        tree: Any = fromstring(self._archive.read(ARC_STYLE))
+        sheet: Any = Stylesheet.from_tree(tree)
         codes = _EAST_ASIAN_DATES | BUILTIN_FORMATS | sheet.custom_formats
-        formats = {number: Format(code, epoch) for number, code in codes.items()}
+        formats = {number: Format(code[:_LONGEST_FORMAT], epoch) for number, code in codes.items()}
         struck = {number for number, font in enumerate(sheet.fonts) if font.strike}
         for number, style in enumerate(sheet.cellXfs.xf):
             shown_as = formats.get(style.numFmtId, formats[0])

@@ -12,8 +12,9 @@ from openpyxl.utils import column_index_from_string, range_boundaries
 from openpyxl.utils.escape import unescape
 from openpyxl.xml.constants import SHEET_MAIN_NS
 
+from bayesopt import limits
 from bayesopt.errors import InvalidArgument
-from bayesopt.tables.grid import COLUMNS, Grid, Merged, require_size
+from bayesopt.tables.grid import COLUMNS, Grid, Merged, require_characters, require_size
 
 _CELL = f"{SHEET_MAIN_NS} c"
 _VALUE = f"{SHEET_MAIN_NS} v"
@@ -28,6 +29,8 @@ _TRUE = ("1", "true")
 _LAST_ROW = 2**20  # of any worksheet
 _LAST_COLUMN = 2**14
 _CHUNK_BYTES = 2**16
+_LONGEST = 2**19  # Excel allows a cell 32,767 characters; a tag may list thousands of ranges
+_DEEPEST = 100  # a real worksheet nests about ten deep
 _TELLING_ZEROS = 3  # fewer formulas may well all come to 0
 _UNCALCULATED = (
     "is a formula that was never calculated. Open the file in Excel or LibreOffice, recalculate it "
@@ -47,6 +50,7 @@ class _Reader:
         self._characters: list[str] = []
         self._content = ""
         self._is_phonetic = False
+        self._depth = 0
 
     def parse(self, source: IO[bytes], is_done: Callable[[], bool] = lambda: False) -> None:
         parser = expat.ParserCreate(namespace_separator=" ")
@@ -55,18 +59,25 @@ class _Reader:
         parser.StartElementHandler = self._start
         parser.EndElementHandler = self._end
         parser.CharacterDataHandler = self._characters.append
+        size = 0
         while not is_done():
             chunk = source.read(_CHUNK_BYTES)
             parser.Parse(chunk, not chunk)
             if not chunk:
                 return
+            size += len(chunk)
+            limits.require(size - parser.CurrentByteIndex, _LONGEST, "bytes in one tag")
+            limits.require(len(self._content) + sum(map(len, self._characters)), _LONGEST, "characters in a cell")
+            limits.require(self._depth, _DEEPEST, "levels of XML")
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
+        self._depth += 1
         self._characters.clear()
         if tag == _PHONETIC:
             self._is_phonetic = True
 
     def _end(self, tag: str) -> None:
+        self._depth -= 1
         if tag == _TEXT and not self._is_phonetic:
             self._content += "".join(self._characters)
         elif tag == _PHONETIC:
@@ -103,10 +114,12 @@ class Worksheet(_Reader):
         self._attributes: dict[str, str] = {}
         self._formula: str | None = None
         self._cell_count = 0
+        self._character_count = 0
         self._zeros: list[tuple[int, int]] = []  # the formulas that came to 0
         self._has_other_formulas = False
 
     def read(self, source: IO[bytes], most_rows: int = _LAST_ROW) -> Grid:
+        self._most_rows = most_rows
         self.parse(source, is_done=lambda: len(self._grid.rows) > most_rows)
         # LibreOffice saves the placeholders of such a program again, as if it had calculated them.
         if len(self._zeros) >= _TELLING_ZEROS and not self._has_other_formulas:
@@ -114,28 +127,24 @@ class Worksheet(_Reader):
         return self._grid
 
     def _start(self, tag: str, attributes: dict[str, str]) -> None:
-        if tag == _VALUE:
-            self._characters.clear()
-        elif tag == _CELL:
+        super()._start(tag, attributes)
+        if tag == _CELL:
             self._attributes = attributes
         elif tag == _ROW:
             self._start_row(attributes)
         elif tag == _COLUMN and _is_hidden(attributes, "width"):
-            self._grid.hidden_columns.update(range(COLUMNS)[int(attributes["min"]) - 1 : int(attributes["max"])])
+            self._hide(range(COLUMNS)[int(attributes["min"]) - 1 : int(attributes["max"])])
         elif tag == _MERGED:
             self._merge(attributes["ref"])
-        else:
-            super()._start(tag, attributes)
 
     def _end(self, tag: str) -> None:
+        super()._end(tag)
         if tag == _VALUE:
             self._content = "".join(self._characters)
         elif tag == _CELL:
             self._end_cell()
         elif tag == _FORMULA:
             self._formula = "".join(self._characters)
-        else:
-            super()._end(tag)
 
     def _start_row(self, attributes: dict[str, str]) -> None:
         rows = self._grid.rows
@@ -144,7 +153,8 @@ class Worksheet(_Reader):
             raise ValueError("a row is out of order")
         self._cell_count += self._column + 1
         require_size(0, self._cell_count)
-        while len(rows) < number:
+        rows.append([])
+        while len(rows) < number and len(rows) <= self._most_rows:  # or a glance would lay out a million empty rows
             rows.append([])
         self._row = rows[-1]
         self._column = -1
@@ -154,7 +164,9 @@ class Worksheet(_Reader):
     def _end_cell(self) -> None:
         attributes = self._attributes
         column = _column_of(attributes["r"].rstrip("0123456789")) if "r" in attributes else self._column + 1
-        if not self._column < column < _LAST_COLUMN:
+        if column >= _LAST_COLUMN:
+            raise self._too_wide()
+        if column <= self._column:
             raise ValueError("a cell is out of order")
         self._column = column
         kind = attributes.get("t", "n")
@@ -183,12 +195,24 @@ class Worksheet(_Reader):
     def _put(self, text: str, doubt: str) -> None:
         row = self._row
         if self._column >= COLUMNS:
-            raise InvalidArgument(f"row {len(self._grid.rows)} is over the limit of {COLUMNS} columns")
+            raise self._too_wide()
+        self._character_count += len(text)
+        require_characters(self._character_count)
         if len(row) < self._column:
             row += [""] * (self._column - len(row))
         row.append(text)
         if doubt:
             self._grid.doubts[len(self._grid.rows) - 1, self._column] = doubt
+
+    def _too_wide(self) -> InvalidArgument:
+        return InvalidArgument(
+            f"row {len(self._grid.rows)} is over the limit of {COLUMNS} columns", reason="over_limit"
+        )
+
+    def _hide(self, columns: range) -> None:
+        self._cell_count += len(columns)  # or the same ones could be hidden without end
+        require_size(0, self._cell_count)
+        self._grid.hidden_columns.update(columns)
 
     def _merge(self, reference: str) -> None:
         left, top, right, bottom = range_boundaries(reference)
@@ -196,6 +220,7 @@ class Worksheet(_Reader):
         columns = range(COLUMNS)[(left or 1) - 1 : right]
         if rows and columns:
             self._grid.merged.append(Merged(rows, columns))
+            limits.require(len(self._grid.merged), _LAST_ROW, "merged cells")
 
 
 @cache

@@ -22,7 +22,7 @@ def test_python_reads_a_keyword_and_gets_the_field_and_the_reason(local, sheet):
     study = local({"x": bo.Float(0, 9)}, maximize="y")
     study.ask()
     sheet.write_text("trial,x,y\n7,1,2\n")
-    with pytest.raises(bo.InvalidArgument, match='row 2: the study has no trial 7; .* ignore="trial"$') as caught:
+    with pytest.raises(bo.InvalidArgument, match=r'row 2: the study has no trial 7; .* ignore="trial"$') as caught:
         study.import_table(sheet)
     assert (caught.value.field, caught.value.reason) == ("ignore", "needs_option")
     assert study.import_table(sheet, ignore="trial").added == 1

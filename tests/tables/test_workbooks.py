@@ -148,7 +148,7 @@ def test_an_endless_row_is_refused(study, path):
     with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as new:
         for name, content in parts.items():
             new.writestr(name, content.replace(b"</row>", b"<c/>" * 100_000 + b"</row>", 1))
-    with pytest.raises(bo.InvalidArgument, match=r"cannot be read as \.xlsx"):
+    with pytest.raises(bo.InvalidArgument, match="row 1 is over the limit"):
         study.import_table(path)
 
 
