@@ -24,6 +24,8 @@ CHOICE_LENGTH = 1_000
 NOTE_LENGTH = 10_000
 MESSAGE_BYTES = 128 * 2**20
 MAGNITUDE = 1e300  # leaves room to subtract two numbers
+TERMS = 10_000  # names, numbers and choices in all of a study's constraints, once their logic is spelt out
+CONDITION_VALUES = 100_000  # in the `when` of all parameters
 
 
 def require(count: int, limit: int, what: str) -> None:

@@ -146,7 +146,7 @@ class Search:
             return {
                 "type": kind,
                 "fun": lambda flat: region.rulebook.slack(placed(flat))[0, rows] / spacing[0],
-                "jac": lambda flat: region.rulebook.slopes(placed(flat))[0, rows][:, free],
+                "jac": lambda flat: region.rulebook.slopes(placed(flat), rows)[0][:, free],
             }
 
         start, low, high = (

@@ -19,6 +19,7 @@ def stored_candidates(content: bytes) -> Candidates | None:
 
 
 def require_satisfiable(definition: Definition, candidates: bytes = b"") -> None:
+    definition.require_within_limits()
     listed = stored_candidates(candidates)
     if listed is not None:
         with about("candidates"):

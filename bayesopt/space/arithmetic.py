@@ -9,6 +9,7 @@ import numpy as np
 
 _LARGEST_POWER = 64  # that is worked out exactly; and
 _LARGEST_BITS = 4096  # the size of its base
+_LARGEST_RESULT = 4 * _LARGEST_BITS  # far beyond any float; reducing longer fractions takes seconds
 _WHOLE = 1e-12  # a quotient this near a whole number is one, so that 0.3 % 0.1 is 0
 
 
@@ -27,9 +28,12 @@ def _remainder(number: Any, divisor: Any) -> Any:
     return np.where(np.abs(quotient - np.rint(quotient)) <= _WHOLE * np.abs(quotient), 0, np.mod(number, divisor))
 
 
+def _bits(number: Fraction) -> int:
+    return number.numerator.bit_length() + number.denominator.bit_length()
+
+
 def _exact_power(base: Fraction, exponent: Fraction) -> Fraction:
-    bits = base.numerator.bit_length() + base.denominator.bit_length()
-    if exponent.denominator > 1 or abs(exponent) > _LARGEST_POWER or bits > _LARGEST_BITS:
+    if exponent.denominator > 1 or abs(exponent) > _LARGEST_POWER or _bits(base) > _LARGEST_BITS:
         raise ArithmeticError
     return base**exponent.numerator
 
@@ -52,6 +56,11 @@ NAMED = {
 
 def names(steps: Steps) -> list[str]:
     return [step for step in steps if isinstance(step, str)]
+
+
+def terms(steps: Steps) -> int:
+    """Its names and numbers. A function of one value, such as a minus sign, costs as much as one."""
+    return sum(not isinstance(step, Function) or step.arity == 1 for step in steps)
 
 
 def evaluated(steps: Steps, values: Mapping[str, Any]) -> tuple[Any, Any, Any]:
@@ -92,5 +101,7 @@ def exact(steps: Steps, values: Mapping[str, Any]) -> Fraction | None:
             try:
                 stack[-step.arity :] = [step.exactly(*stack[-step.arity :])]
             except ArithmeticError:
+                return None
+            if _bits(stack[-1]) > _LARGEST_RESULT:
                 return None
     return stack[0]

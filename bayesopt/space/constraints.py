@@ -4,7 +4,8 @@ import ast
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any, NamedTuple
 
 from bayesopt import limits
@@ -12,10 +13,10 @@ from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import arithmetic, syntax
 from bayesopt.space.arithmetic import Step, Steps
 from bayesopt.space.parameters import Choice, Ordinal
-from bayesopt.space.rules import AtLeast, Comparison, Membership, Relation, Rule, leaves
+from bayesopt.space.rules import AtLeast, Comparison, Leaf, Membership, Relation, Rule
 from bayesopt.space.space import Space
 from bayesopt.space.syntax import Quoted, Word
-from bayesopt.space.values import Value, as_text, identity, require_known
+from bayesopt.space.values import Value, as_text, require_known
 
 _OPERATORS: dict[type, arithmetic.Function] = {
     ast.Add: arithmetic.ADD,
@@ -48,7 +49,6 @@ def parse(text: object, space: Space | None = None) -> list[Rule]:
         root, words = syntax.tree(source, frozenset(space or ()))
         try:
             rule = _Parser(source, words, space).rule(root, _Sense())
-            limits.require(sum(1 for _ in leaves(rule)), limits.COMPARISONS, "comparisons")
         except RecursionError:
             raise InvalidArgument("is nested too deeply") from None
         return [_totalled(part, space) for part in _conjuncts(rule)]
@@ -73,11 +73,13 @@ class _Sense(NamedTuple):
         return self._replace(is_negated=not self.is_negated)
 
 
-@dataclass(frozen=True)
+@dataclass
 class _Parser:
     text: str
     words: dict[int, Word]
     space: Space | None
+    _leaves: int = 0
+    _sides: dict[ast.expr, Steps] = field(default_factory=dict)  # spelling out the logic repeats them
 
     def rule(self, node: ast.expr, sense: _Sense) -> Rule:
         match node:
@@ -96,8 +98,14 @@ class _Parser:
                 return self._joined(parts, needs_all=not sense.is_negated)
         choice = self._choice(node)
         if choice and all(isinstance(value, bool) for value in choice[1].known):
-            return Membership(self.text, choice[0], (not sense.is_negated,), sense.if_inactive)
+            return self._leaf(Membership(self.text, choice[0], (not sense.is_negated,), sense.if_inactive))
         raise InvalidArgument(f"expected a comparison, such as a <= 1, at character {max(node.col_offset, 1)}")
+
+    def _leaf(self, leaf: Leaf) -> Leaf:
+        """They are counted as they come, since each count() inside another can double them."""
+        self._leaves += 1
+        limits.require(self._leaves, limits.COMPARISONS, "comparisons")
+        return leaf
 
     def _joined(self, parts: Sequence[Rule], needs_all: bool) -> Rule:
         return parts[0] if len(parts) == 1 else AtLeast(self.text, len(parts) if needs_all else 1, tuple(parts))
@@ -121,9 +129,9 @@ class _Parser:
         if sign in (">=", ">"):
             left, sign, right = right, _MIRRORED[sign], left
         comparison = Comparison(self.text, self._steps(left), self._steps(right), Relation(sign), if_inactive)
-        if not comparison.names:
+        if not any(isinstance(step, str) for step in chain(comparison.smaller, comparison.larger)):
             raise InvalidArgument("compares only numbers")
-        return comparison
+        return self._leaf(comparison)
 
     def _membership(self, node: ast.expr, sign: str, others: Sequence[ast.expr], if_inactive: bool) -> Rule:
         name, parameter = self._choice(node) or ("", Ordinal(()))
@@ -133,11 +141,8 @@ class _Parser:
                 if not parameter.is_ordered:
                     raise InvalidArgument(f"is not a number and has no order, so use ==, != or in, and not {sign}")
                 place = parameter.position(named[0])
-                kept = [each for each in parameter.known if _ORDERS[sign](parameter.position(each), place)]
-            else:
-                keys = set(map(identity, named))
-                kept = [each for each in parameter.known if (identity(each) in keys) == (sign in ("==", "in"))]
-        return Membership(self.text, name, tuple(kept), if_inactive)
+                named = [each for position, each in enumerate(parameter.known) if _ORDERS[sign](position, place)]
+        return self._leaf(Membership(self.text, name, tuple(named), if_inactive, excludes=sign in ("!=", "not in")))
 
     def _alike(self, left: ast.expr, sign: str, right: ast.expr, if_inactive: bool) -> Rule:
         """Two parameters have the same choice, or have not."""
@@ -148,11 +153,10 @@ class _Parser:
                 f"{shown(first)} and {shown(second)} can only be compared for a choice that both have"
             )
 
-        def has(name: str, parameter: Choice, value: Value) -> Rule:
-            kept = [each for each in parameter.known if (identity(each) == identity(value)) == (sign == "==")]
-            return Membership(self.text, name, tuple(kept), if_inactive)
+        def has(name: str, value: Value) -> Rule:
+            return self._leaf(Membership(self.text, name, (value,), if_inactive, excludes=sign == "!="))
 
-        pairs = [self._joined([has(first, one, each), has(second, other, each)], sign == "==") for each in shared]
+        pairs = [self._joined([has(first, each), has(second, each)], sign == "==") for each in shared]
         return self._joined(pairs, needs_all=sign == "!=")
 
     def _counted(self, call: Any, sign: str, other: ast.expr) -> Rule:
@@ -206,11 +210,14 @@ class _Parser:
         return parameter.accept(word if word is not None else float(arithmetic.evaluated(steps, {})[0]))
 
     def _steps(self, root: ast.expr) -> Steps:
+        if root in self._sides:
+            return self._sides[root]
         steps = tuple(self._reversed_steps(root))[::-1]
         for name in arithmetic.names(steps) if self.space else ():
             require_known([name], self.space or (), "parameter")
             if self.space and isinstance(parameter := self.space[name], Choice) and not parameter.is_numeric:
                 raise InvalidArgument(f"{shown(name)} is not a number, so compare it with one of its choices")
+        self._sides[root] = steps
         return steps
 
     def _reversed_steps(self, root: ast.expr) -> Iterator[Step]:

@@ -38,6 +38,10 @@ class Comparison:
     def names(self) -> list[str]:
         return list(dict.fromkeys(arithmetic.names(self.smaller + self.larger)))
 
+    @cached_property
+    def terms(self) -> int:
+        return arithmetic.terms(self.smaller) + arithmetic.terms(self.larger)
+
     @property
     def is_equality(self) -> bool:
         return self.relation is Relation.EQUAL
@@ -105,19 +109,30 @@ class Comparison:
 
 @dataclass(frozen=True, eq=False)
 class Membership:
-    """A parameter has one of these choices."""
+    """A parameter has one of these choices or, if it `excludes` them, none."""
 
     text: str
     name: str
     choices: tuple[Value, ...]
     if_inactive: bool = True
+    excludes: bool = False
+
+    @property
+    def terms(self) -> int:
+        return max(len(self.choices), 1)
 
     @property
     def names(self) -> list[str]:
         return [self.name]
 
     def holds(self, values: Mapping[str, Any]) -> bool:
-        return identity(values[self.name]) in map(identity, self.choices) if self.name in values else self.if_inactive
+        if self.name not in values:
+            return self.if_inactive
+        return (identity(values[self.name]) in self._identities) != self.excludes
+
+    @cached_property
+    def _identities(self) -> frozenset[tuple[bool, Value]]:
+        return frozenset(map(identity, self.choices))
 
 
 @dataclass(frozen=True, eq=False)
@@ -131,6 +146,11 @@ class AtLeast:
     @cached_property
     def names(self) -> list[str]:
         return list(dict.fromkeys(name for part in self.parts for name in part.names))
+
+    @property
+    def terms(self) -> int:
+        """Its names, numbers and choices. The time to check a point is in proportion."""
+        return sum(part.terms for part in self.parts)
 
     def holds(self, values: Mapping[str, Any]) -> Any:
         return verdict(self, lambda leaf: leaf.holds(values))

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from bayesopt import limits
@@ -57,7 +58,9 @@ class Definition:
                     raise InvalidArgument("a parameter has the same name")
                 if self.objectives.count(metric) > 1:
                     raise InvalidArgument("is named twice")
-        self._require_supported_fidelity()
+        if self.space.fidelity and self.explore is not None:
+            error = InvalidArgument("a study that explores cannot have a fidelity")
+            raise error.at("parameter", self.space.fidelity.name)
         self._require_consistent_bounds()
         self._settle("budget", lambda budget: as_integer(budget, low=1))
         self._settle("seed", lambda seed: as_integer(seed, low=0))
@@ -70,20 +73,37 @@ class Definition:
                 if not self.keeps_bounds({metric: value}):
                     raise InvalidArgument(f"the target of {shown(metric)}, {value:g}, lies outside them")
 
-    def _require_supported_fidelity(self) -> None:
-        ruled = {name for rule in self.rules for name in rule.names}
-        if self.space.fidelity is None:
-            return
-        with about("parameter", self.space.fidelity.name):
-            if self.explore is not None:
-                raise InvalidArgument("a study that explores cannot have a fidelity")
-            if self.space.fidelity.name in ruled:
-                raise InvalidArgument("a fidelity cannot take part in a constraint")
-
     def _settle(self, rule: str, check: Callable[[object], object]) -> None:
         if getattr(self, rule) is not None:
             with about(rule):
                 object.__setattr__(self, rule, check(getattr(self, rule)))
+
+    def require_within_limits(self) -> None:
+        """For a new or changed definition: the limits on its parts together. A stored one may be over them.
+
+        This is also where the constraints are first read, one at a time, so that too many are refused early.
+        """
+        conditions = sum(len(values) for each in self.space.values() for values in each.when.values())
+        with about("when"):
+            limits.require(conditions, limits.CONDITION_VALUES, "values in all")
+        terms = 0
+        for rule in chain(self._read_rules(), self._read_outcome_constraints()):
+            terms += rule.terms
+            if terms > limits.TERMS:
+                message = f"the constraints together are over the limit of {limits.TERMS} names, numbers and choices"
+                raise InvalidArgument(message, field="constraints", reason="over_limit")
+
+    def _read_rules(self) -> Iterator["Rule"]:
+        fidelity = self.space.fidelity
+        for text in self.constraints:
+            for rule in _parsed(text, self.space):
+                if fidelity and fidelity.name in rule.names:
+                    raise InvalidArgument("a fidelity cannot take part in a constraint").at("parameter", fidelity.name)
+                yield rule
+
+    def _read_outcome_constraints(self) -> Iterator["Comparison"]:
+        for text in self.outcome_constraints:
+            yield from _parsed(text)
 
     def require_plain_objectives(self) -> None:
         """For a new study. A formula would be taken for a name, and the metric inside it optimized as it is told."""
@@ -131,13 +151,13 @@ class Definition:
 
     @cached_property
     def rules(self) -> list["Rule"]:
-        return [rule for text in self.constraints for rule in _parsed(text, self.space)]
+        return list(self._read_rules())
 
     @cached_property
     def outcome_limits(self) -> dict[str, tuple[float, float]]:
         """(low, high) by metric."""
         found: dict[str, tuple[float, float]] = {}
-        for comparison in (each for text in self.outcome_constraints for each in _parsed(text)):
+        for comparison in self._read_outcome_constraints():
             metric, low, high = comparison.as_limit()
             earlier = found.get(metric, (low, high))
             found[metric] = low, high = max(low, earlier[0]), min(high, earlier[1])

@@ -83,6 +83,7 @@ class ChoiceAxis:
 
     def __init__(self, parameter: Choice) -> None:
         self._parameter, self.cells = parameter, len(parameter.known)
+        self.known = self.encode(parameter.known)
         self._present = np.sort(self.encode(parameter.values))
         self._borders = (self._present[1:] + self._present[:-1]) / 2
         self.spacing = _spacing(parameter)
@@ -95,7 +96,11 @@ class ChoiceAxis:
         return self._parameter.known[int(self.snap(np.array(unit)) * self.cells)]
 
     def numbers(self, unit: Array) -> Array:
-        return np.asarray(np.interp(unit * self.cells - 0.5, range(self.cells), np.array(self._parameter.known, float)))
+        return np.asarray(np.interp(unit * self.cells - 0.5, np.arange(self.cells), self._numbers))
+
+    @cached_property
+    def _numbers(self) -> Array:
+        return np.array(self._parameter.known, dtype=float)
 
     def snap(self, unit: Array, shift: Rows | int = 0) -> Array:
         return self._present.take(self._borders.searchsorted(unit) + shift, mode="clip")

@@ -4,6 +4,7 @@ An inactive parameter rests at the middle of its axis, so it is never a cause fo
 """
 
 from collections.abc import Sequence
+from functools import cached_property
 
 import numpy as np
 from scipy.spatial.distance import cdist
@@ -16,6 +17,8 @@ from bayesopt.surrogate.axes import ChoiceAxis, FidelityAxis, axis
 SAME_POINT = 1e-6  # of a continuous axis: closer than this, two settings are the same experiment
 _FEW_LEVELS = 8
 RESTING = 0.5
+_MOST_INDICATORS = 4_000  # with 2,000 trials, they fill 64 MB
+_SHORTEST_CODE = 16  # so that two choices all but never share one
 _RADIUS = 0.35  # of the circle that a periodic parameter runs on
 
 
@@ -58,7 +61,10 @@ class Encoding:
         for column, parent, wanted in self._conditions:
             self.activity[column] *= self.activity[parent] * len(wanted) / self.levels[parent]
         self.numeric_features = len(self.lines) + 2 * len(self._circles)
-        indicators = self.categories.repeat(self._choices)
+        self._widths = self._choices  # each category's features
+        if self._choices.sum() > _MOST_INDICATORS:
+            self._widths = np.minimum(self._choices, max(_MOST_INDICATORS // len(self._choices), _SHORTEST_CODE))
+        indicators = self.categories.repeat(self._widths)
         self.owners = np.concatenate([self.lines, self._circles, self._circles, indicators])  # of each feature
         self._descriptions = {
             place: likeness.coordinates(parameter)
@@ -137,10 +143,21 @@ class Encoding:
     def features(self, units: Array) -> Array:
         """Lines, circles, then an indicator for each choice. Two choices lie as far apart as a line's ends."""
         choices = self.choices(units)
-        indicators = np.zeros((len(units), self._choices.sum()))
-        columns = (np.maximum(choices, 0) + self._choices.cumsum() - self._choices).astype(int)
-        indicators[np.arange(len(units))[:, None], columns] = np.sqrt(0.5) * (choices >= 0)
+        indicators = np.zeros((len(units), self._widths.sum()))
+        starts = self._widths.cumsum() - self._widths
+        is_coded = self._widths < self._choices
+        columns = (np.maximum(choices, 0) + starts).astype(int)[:, ~is_coded]
+        indicators[np.arange(len(units))[:, None], columns] = np.sqrt(0.5) * (choices[:, ~is_coded] >= 0)
+        for start, own in zip(starts[is_coded], choices.T[is_coded].astype(int), strict=True):
+            indicators[:, start : start + self._codes.shape[1]] = self._codes[own] * (own[:, None] >= 0)
         return np.hstack([self.along_lines(units), self.around_circles(units), indicators])
+
+    @cached_property
+    def _codes(self) -> Array:
+        """(choices, width): random signs that stand in for too many indicators. They lie as far apart, on average."""
+        width = self._widths.max()
+        signs = np.random.default_rng(0).choice([-1.0, 1.0], (self._choices.max(), width))
+        return np.asarray(signs * np.sqrt(0.5 / width))
 
     def farthest_gaps(self, a: Array, b: Array) -> Array:
         """(a, b): the largest difference along any axis. Two choices are always a whole axis apart."""

@@ -13,10 +13,14 @@ from bayesopt.gp.arrays import Array, Mask
 from bayesopt.space import Choice, Params, Range, Value, arithmetic
 from bayesopt.space.arithmetic import Function, Steps
 from bayesopt.space.rules import Leaf, Membership, Relation, Rule
+from bayesopt.surrogate.effort import Effort
 from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.rulebook import all_hold
 
 _BOXES_AT_ONCE = 4096
+_SIDES_AT_ONCE = 2**16  # so fewer boxes, if they have many dimensions
+_WAITING_BYTES = 100 * 2**20
+_INTERVAL_COST = 2  # a term has two ends
 _CONTINUOUS_CELLS = 2**20
 _SLACK = 1e-9  # of a comparison's terms; it keeps rounding from dropping a box
 _RISING = [arithmetic.KEEP, *(arithmetic.NAMED[name] for name in ("sqrt", "exp", "log", "log2", "log10", "min", "max"))]
@@ -36,21 +40,27 @@ class Listing:
         sizes = [1 if name in pins else parameter.size for name, parameter in encoding.space.items()]
         self.is_finite = all(sizes)
         self._whole = np.array([[0] * len(sizes), [min(size or _CONTINUOUS_CELLS, 2**53) - 1 for size in sizes]])
-        self._is_ruled = np.array([any(name in rule.names for rule in rules) for name in encoding.space])
+        ruled = {name for rule in rules for name in rule.names}
+        self._is_ruled = np.array([name in ruled for name in encoding.space])
+        self._members: dict[Membership, Array] = {}  # how many levels it allows, before each
 
     def points(self, rounds: int) -> Iterator[Array]:
         """In slices, as levels. Some may yet break a rule. After so many rounds it gives up."""
         waiting = [self._whole[None]]
+        at_once = min(_BOXES_AT_ONCE, _SIDES_AT_ONCE // self._encoding.dimensions)
+        terms = sum(rule.terms for rule in self._rules)
+        effort = Effort()
         for _ in range(rounds):
-            if not waiting:
-                return
+            if not waiting or effort.is_spent or sum(each.nbytes for each in waiting) > _WAITING_BYTES:
+                break
             boxes = waiting.pop()
+            effort.spend(_INTERVAL_COST * terms, len(boxes))
             boxes = boxes[self._may_hold(boxes)]
             is_point = (boxes[:, 0] == boxes[:, 1]).all(axis=1)
             if is_point.any():
                 yield boxes[is_point, 0]
             halves = self._halved(boxes[~is_point])
-            waiting += [halves[start : start + _BOXES_AT_ONCE] for start in range(0, len(halves), _BOXES_AT_ONCE)]
+            waiting += [halves[start : start + at_once].copy() for start in range(0, len(halves), at_once)]
         if waiting:
             raise GaveUp
 
@@ -82,8 +92,10 @@ class Listing:
     def _may_be_member(self, leaf: Membership, boxes: Array) -> Mask:
         parameter, (first, last) = self._encoding.space[leaf.name], boxes[:, :, self._encoding.columns[leaf.name]].T
         assert isinstance(parameter, Choice)
-        values = [self._pins[leaf.name]] if leaf.name in self._pins else _levels(parameter)
-        members = np.cumsum([0, *(leaf.holds({leaf.name: value}) for value in values)])
+        if leaf not in self._members:
+            values = [self._pins[leaf.name]] if leaf.name in self._pins else _levels(parameter)
+            self._members[leaf] = np.cumsum([0, *(leaf.holds({leaf.name: value}) for value in values)])
+        members = self._members[leaf]
         return np.asarray(members[last + 1] > members[first])
 
     def _range(self, name: str, boxes: Array) -> Interval:

@@ -21,6 +21,9 @@ from bayesopt.surrogate.projection import Projection
 from bayesopt.surrogate.rulebook import Rulebook
 
 _LISTED_AT_ONCE = 4096
+_FIRST_SAMPLE = 8  # it finds a point in most regions
+_FEW_TERMS = 100  # with more, a long search for each constraint that may be at fault takes too long
+_MANY_TERMS = 1_000  # and with more, even a short one does
 _ROUNDS = 400  # of listing, which go through about half a million points
 
 
@@ -97,6 +100,10 @@ class Region:
             return self._nearest_listed(points, random)
         if not self.rules or not len(points):
             return points
+        if len(points) > self.rulebook.most_points:
+            rows = np.linspace(0, len(points) - 1, self.rulebook.most_points).astype(int)
+            points[rows] = self.project(units[rows], random, overshoot, held)
+            return points
         mended, binding = self.rulebook.choose(points, random)
         points = self.clipped(mended)
         if not binding.any():
@@ -129,13 +136,20 @@ class Region:
 
     def require_points(self) -> None:
         """Refuses rules that no point meets, naming the first that cannot join those before it."""
-        if self._has_points():
+        has_points = self._has_points()
+        if has_points:
             return
-        count = bisect_left(range(len(self.rules)), True, key=lambda count: not self._first(count)._has_points())
+        count = self._suspects()
+        if count < len(self.rules):
+            has_earlier_points = self._first(count)._has_points()
+            if has_earlier_points:  # they were only hard to find
+                count = len(self.rules)
+            else:
+                has_points = has_earlier_points
         if count == 0:
             raise InvalidArgument(f"fixed: {shown(list(self.required))} cannot all be active with these values")
         others = " together with the constraints before it" * (count > 1) + " and the fixed values" * bool(self.pins)
-        is_proven = self._first(count)._has_points() is False
+        is_proven = has_points is False
         verdict = "no point within the bounds meets it" if is_proven else "a long search found no point that meets it"
         raise InvalidArgument(f"constraint {shown(self.rules[count - 1].text)}: {verdict}{others}")
 
@@ -156,10 +170,22 @@ class Region:
     def _first(self, count: int) -> Self:
         return replace(self, rules=self.rules[:count])
 
+    def _suspects(self) -> int:
+        """How many of the first rules seem to leave no point. The larger they are, the less it searches."""
+        counts = range(len(self.rules))
+        if self.rulebook.terms <= _FEW_TERMS:
+            return bisect_left(counts, True, key=lambda count: not self._first(count)._has_points())
+        if self.rulebook.terms <= _MANY_TERMS:
+            return bisect_left(counts, True, key=lambda count: not self._first(count)._has_easy_points())
+        return len(self.rules)
+
+    def _has_easy_points(self) -> bool:
+        return len(self.sample(_FIRST_SAMPLE, np.random.default_rng(0))) > 0
+
     def _has_points(self) -> bool | None:
         """None if the search gave up."""
         random = np.random.default_rng(0)
-        samples = (self.sample(count, random) for count in (8, 256, 1024))
+        samples = (self.sample(count, random) for count in (_FIRST_SAMPLE, 256, 1024))
         try:
             return any(self.params(unit) is not None for found in chain(samples, self.every_point()) for unit in found)
         except GaveUp:

@@ -1,14 +1,20 @@
 """A study's rules as functions on the unit cube."""
 
 from collections.abc import Callable, Sequence
+from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from bayesopt.gp.arrays import Array, Mask
 from bayesopt.space.rules import AtLeast, Comparison, Leaf, Membership, Relation, Rule, leaves, verdict
+from bayesopt.surrogate.axes import ChoiceAxis
 from bayesopt.surrogate.encoding import Encoding
 
 _DIFFERENCE = 1e-6
+_LARGEST_ARRAY = 2_000_000  # numbers; a projection holds a few such at a time
+_MOST_DIFFERENCES = 5_000_000  # terms worked out for one round of slopes, which is about a tenth of a second
+_FEWEST_POINTS = 2
 _CHANGE_OF_CHOICE = 0.3  # how far a broken membership counts as being from holding, beside a comparison's terms
 
 
@@ -19,9 +25,8 @@ class Rulebook:
         self.encoding, self._rules = encoding, rules
         all_leaves = [leaf for rule in rules for leaf in leaves(rule)]
         self._comparisons = [leaf for leaf in all_leaves if isinstance(leaf, Comparison)]
-        self._choices = {
-            leaf: encoding.axes[leaf.name].encode(leaf.choices) for leaf in all_leaves if isinstance(leaf, Membership)
-        }
+        self._choices = {leaf: _allowed(encoding, leaf) for leaf in all_leaves if isinstance(leaf, Membership)}
+        self.terms = sum(rule.terms for rule in rules)
         self.columns = {name: encoding.columns[name] for each in self._comparisons for name in each.names}
         self.is_equality = np.array([each.is_equality for each in self._comparisons], dtype=bool)
         self._is_inequation = np.array([each.relation is Relation.UNEQUAL for each in self._comparisons], dtype=bool)
@@ -29,6 +34,18 @@ class Rulebook:
         numbers = {name: encoding.axes[name].numbers(probes) for name in self.columns}
         # The usual size of each comparison's terms.
         self._scales = [np.median(np.nan_to_num(each.excess(numbers)[1], posinf=0)) or 1 for each in self._comparisons]
+
+    @cached_property
+    def most_points(self) -> int:
+        """How many can be projected at once, in bounded time and memory. For most studies it is thousands."""
+        grids = sum(bool(self.encoding.axes[name].cells) for name in self.columns)
+        comparisons = len(self._comparisons)
+        dimensions = self.encoding.dimensions
+        slopes = comparisons * dimensions
+        moves = 2 * grids * (comparisons + dimensions)
+        differences = sum(each.terms * len(each.names) for each in self._comparisons)
+        affordable = min(_LARGEST_ARRAY // max(slopes, moves, 1), _MOST_DIFFERENCES // max(differences, 1))
+        return max(affordable, _FEWEST_POINTS)
 
     def hold(self, snapped: Array) -> Mask:
         holding = self._holding(snapped)
@@ -61,19 +78,29 @@ class Rulebook:
     def slack(self, units: Array) -> Array:
         """(points, comparisons): how far each is from being broken, relative to its terms. NaN counts as broken."""
         numbers = self._numbers(units)
-        with np.errstate(all="ignore"):
-            excesses = np.array([each.excess(numbers)[0] for each in self._comparisons]).reshape(-1, len(units))
-            relative = -excesses.T / self._scales
-        return np.asarray(np.clip(np.nan_to_num(relative, nan=-1e3), -1e12, 1e12))
+        excesses = np.array([each.excess(numbers)[0] for each in self._comparisons]).reshape(-1, len(units))
+        return _as_slack(excesses.T, self._scales)
 
-    def slopes(self, units: Array) -> Array:
-        """(points, comparisons, dimensions): the gradient of `slack`."""
-        columns = list(self.columns.values())
-        offsets = _DIFFERENCE * np.eye(self.encoding.dimensions)[columns]
-        moved = units[:, None, None] + np.array([offsets, -offsets])
-        ahead, behind = self.slack(moved.reshape(-1, units.shape[1])).reshape(*moved.shape[:3], -1).swapaxes(0, 1)
-        slopes = np.zeros((len(units), len(self._comparisons), units.shape[1]))
-        slopes[:, :, columns] = (ahead - behind).swapaxes(1, 2) / (2 * _DIFFERENCE)
+    def slopes(self, units: Array, wanted: Mask) -> Array:
+        """(points, wanted comparisons, dimensions): the gradient of `slack`, by central differences."""
+        here = self._numbers(units)
+        nudged = {
+            name: self.encoding.axes[name].numbers(units[:, column] + [[_DIFFERENCE], [-_DIFFERENCE]])
+            for name, column in self.columns.items()
+        }
+        slopes = np.zeros((len(units), np.count_nonzero(wanted), units.shape[1]))
+        for place, index in enumerate(np.flatnonzero(wanted)):
+            comparison = self._comparisons[index]
+            names = comparison.names
+            # (names, 2, points): each name is nudged in its own turn, unless it is inactive.
+            turns = np.eye(len(names), dtype=bool)[:, :, None, None]
+            numbers = {
+                name: np.where(turn & ~np.isnan(here[name]), nudged[name], here[name])
+                for name, turn in zip(names, turns, strict=True)
+            }
+            excesses = comparison.excess(numbers)[0]
+            ahead, behind = _as_slack(excesses, self._scales[index]).transpose(1, 2, 0)
+            slopes[:, place, [self.columns[name] for name in names]] = (ahead - behind) / (2 * _DIFFERENCE)
         return slopes
 
     def _holding(self, snapped: Array) -> dict[Leaf, Mask]:
@@ -93,6 +120,20 @@ class Rulebook:
             name: np.where(active[:, column], encoding.axes[name].numbers(units[:, column]), np.nan)
             for name, column in self.columns.items()
         }
+
+
+def _allowed(encoding: Encoding, leaf: Membership) -> Array:
+    """The coordinates of the choices that it allows, in rising order."""
+    axis = encoding.axes[leaf.name]
+    assert isinstance(axis, ChoiceAxis)
+    is_named = np.isin(axis.known, axis.encode(leaf.choices))
+    return np.asarray(axis.known[is_named != leaf.excludes])
+
+
+def _as_slack(excesses: Array, scales: ArrayLike) -> Array:
+    with np.errstate(all="ignore"):
+        relative = -excesses / np.asarray(scales)
+    return np.asarray(np.clip(np.nan_to_num(relative, nan=-1e3), -1e12, 1e12))
 
 
 def all_hold(rules: Sequence[Rule], of_leaf: Callable[[Leaf], Mask], count: int) -> Mask:
