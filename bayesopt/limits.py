@@ -25,6 +25,8 @@ NOTE_LENGTH = 10_000
 MESSAGE_BYTES = 128 * 2**20
 TURN_SECONDS = 10  # for which an ask waits for another process's, before it suggests without seeing that one's points
 MAGNITUDE = 1e300  # leaves room to subtract two numbers
+TERMS = 10_000  # names, numbers and choices in all of a study's constraints, once their logic is spelt out
+CONDITION_VALUES = 100_000  # in the `when` of all parameters
 
 
 def require(count: int, limit: int, what: str) -> None:
