@@ -87,4 +87,4 @@ def export(study: bo.Study, as_csv: bool, file: str | None, force: bool) -> None
     if copy:
         click.echo(safe(f"{file} held something that is not in the study, and was kept as {copy.name}."), err=True)
     if not file:
-        click.echo(content, nl=False)
+        output.show_file(content)

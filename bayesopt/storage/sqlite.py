@@ -18,6 +18,8 @@ from bayesopt.errors import InvalidArgument, NotFound
 from bayesopt.storage import private, schema
 from bayesopt.storage.sqlite_connection import SharedConnection
 
+_SEALED = "mode=ro&immutable=1"  # or SQLite would need to make a log beside it
+_SEALED_WITH_LOG = "mode=ro&vfs=" + ("win32-none" if sys.platform == "win32" else "unix-none")  # takes no locks
 _WRITE_SECONDS = 20  # no write holds the lock for nearly so long, unless its process is frozen
 _POLL_SECONDS = 0.001  # at which a lock's file is tried
 _CHECKPOINT_SECONDS = 1  # after which a checkpoint that was put off, or could not finish, is tried
@@ -57,7 +59,7 @@ class Sqlite:
     def prepare_to_copy(self) -> None:
         """Leave the schema as it is. The file may be read-only."""
         if self.path is not None and _is_sealed(self.path):
-            self._access = "mode=ro&immutable=1"  # or SQLite would need to make a log beside it
+            self._access = _SEALED_WITH_LOG if has_log(self.path) else _SEALED
         self._version()
 
     def _version(self) -> str | None:
@@ -165,6 +167,8 @@ class Sqlite:
         # Not as_uri, which makes a host of a Windows share's name; SQLite accepts none.
         target = ":memory:" if self.path is None else f"file:{quote(os.fsencode(self.path))}?{self._access}"
         connection = sqlite3.connect(target, uri=True, timeout=60, isolation_level=None, check_same_thread=False)
+        if self._access == _SEALED_WITH_LOG:
+            connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the log's index in memory
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync leaves data in the drive's cache
         connection.execute("PRAGMA foreign_keys = ON")
@@ -184,7 +188,7 @@ def has_log(path: Path) -> bool:
 def _is_sealed(path: Path) -> bool:
     """Whether it cannot be written, and no program has it open."""
     is_writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
-    return not is_writable and not Path(f"{path}-wal").exists()
+    return not is_writable and not Path(f"{path}-shm").exists()
 
 
 class _FileLock:

@@ -32,7 +32,7 @@ def colourful(shared_server, name):
     return study
 
 
-@pytest.mark.parametrize("command", ["ask --csv", "pareto --csv", "status", "trials", "history"])
+@pytest.mark.parametrize("command", ["export", "ask --csv", "pareto --csv", "status", "trials", "history"])
 def test_escape_codes_are_shown_as_text_on_a_terminal(cli, colourful, command):
     shown = on_a_terminal(*command.split(), colourful.name)
     assert r"red\x1b" in shown or r"red\u001b" in shown or r"red\\x1b" in shown

@@ -45,8 +45,8 @@ VIEWER |= {
 }
 EDITOR = WORKER | VIEWER | {"AddTrials", "Enqueue", "Correct", "Exclude", "Include", "UpdateStudy", "UpdateSpace"}
 EDITOR |= {"Annotate", "ListShares", "LeaveStudy"}
-ANY_TOKEN = {"CreateStudy", "ListStudies", "ImportTable"}
-USER = ANY_TOKEN | {"ImportStudy", "ListUsers", "CreateToken", "ListTokens", "RevokeToken"}
+ANY_TOKEN = {"CreateStudy", "ListStudies"}
+USER = ANY_TOKEN | {"ImportTable", "ImportStudy", "ListUsers", "CreateToken", "ListTokens", "RevokeToken"}
 ALLOWED = {
     "no token": set(),
     "revoked": set(),
@@ -116,7 +116,7 @@ def test_every_call_is_open_to_exactly_these_roles(team, role):
     assert let_in == ALLOWED[role]
 
 
-def test_studies_are_private_until_shared_and_a_colleague_joins_instead_of_forking(team, caplog):
+def test_studies_are_private_until_shared_and_a_colleague_joins_only_on_purpose(team):
     ann, bob, eve = map(team.member, ("ann", "bob", "eve"))
     study = ann.create_study("coating", LINE, minimize="y")
     study.add_many([({"x": 0}, 1), ({"x": 1}, 2)])
@@ -126,7 +126,9 @@ def test_studies_are_private_until_shared_and_a_colleague_joins_instead_of_forki
     assert eve.create_study("spy", LINE, minimize="y", learn_from="related").definition.learn_from == ()
     assert eve.study("spy").related() == []
     study.share(team.name("bob"), "editor")
-    joined = bob.create_study("coating", LINE, minimize="y")
+    with pytest.raises(bo.AlreadyExists, match=f"{study.owner}/coating"):
+        bob.create_study("coating", LINE, minimize="y")
+    joined = bob.create_study(f"{study.owner}/coating", LINE, minimize="y")
     joined.tell(joined.ask(), 3)
     assert (joined.owner, joined.summary().role, len(study.trials())) == (study.owner, "editor", 3)
     assert [event.who for event in study.history()][-3:] == [team.name(who) for who in ("ann", "bob", "bob")]
@@ -136,7 +138,6 @@ def test_studies_are_private_until_shared_and_a_colleague_joins_instead_of_forki
     with pytest.raises(bo.InvalidArgument, match="several studies named 'coating'"):
         bob.study("coating")
     assert bob.study(f"{team.name('eve')}/coating").trials() == []
-    assert "joined the study 'coating'" in caplog.text
     bob.study(f"{team.name('eve')}/coating").leave()
     assert bob.study("coating").owner == study.owner
 

@@ -105,10 +105,20 @@ def test_a_copy_leaves_an_older_source_as_it_is(route, tmp_path, request):
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX permissions")
-def test_an_older_backup_is_restored_from_a_read_only_folder(tmp_path):
+@pytest.mark.parametrize("has_log", [False, True])
+def test_an_older_backup_is_restored_from_a_read_only_folder(tmp_path, has_log):
     shelf = tmp_path / "shelf"
     shelf.mkdir()
     source = file_of_format(schema.VERSIONS[0], shelf)
+    if has_log:  # as a copy of a database in use has, but without the log's index
+        with closing(sqlite3.connect(source)) as connection:
+            connection.execute("PRAGMA journal_mode = WAL")
+            connection.execute("UPDATE studies SET note = '\"only in the log\"'")
+            connection.commit()
+            files = {path: path.read_bytes() for path in (source, shelf / f"{source.name}-wal")}
+        for path, content in files.items():
+            path.write_bytes(content)
+    before = set(shelf.iterdir())
     source.chmod(0o400)
     shelf.chmod(0o500)
     script = "from bayesopt_server.main import main; main()"
@@ -118,6 +128,7 @@ def test_an_older_backup_is_restored_from_a_read_only_folder(tmp_path):
             pytest.skip("needs setpriv")
         command = ["setpriv", "--bounding-set=-dac_override", *command]
     subprocess.run(command, check=True)
-    assert list(shelf.iterdir()) == [source]
+    assert set(shelf.iterdir()) == before
     with bo.connect(tmp_path / "restored.db") as client:
         assert client.study("owner/full").trials()
+        assert (client.study("owner/full").opened.note == "only in the log") == has_log
