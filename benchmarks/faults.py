@@ -1,7 +1,7 @@
 """Workers ask, tell and add while servers are killed at random. The store must end with just what was acknowledged.
 
 Replies are dropped throughout. Between kills, a fit worker is killed, SQLite's disk fills or PostgreSQL crashes.
-A full disk is a file-size limit of 0 on the server's process.
+A full disk is a file-size limit of 0 on the server's processes.
 """
 
 import argparse
@@ -19,7 +19,7 @@ import psutil
 import bayesopt as bo
 from bayesopt.client.over_grpc import GrpcChannel
 from benchmarks.problems import floats, vector
-from tests.servers import Postgres, Server
+from tests.servers import PgBouncer, Postgres, Server
 
 _LAUNCH = "from bayesopt.storage import Transaction as T; {}; from bayesopt_server.main import main; main()"
 BUILDS = {
@@ -53,11 +53,13 @@ def kill_fit_worker(server, _):
 
 
 def fill_disk(server, _):
-    process = psutil.Process(server.process.pid)
-    before = process.rlimit(psutil.RLIMIT_FSIZE)
-    process.rlimit(psutil.RLIMIT_FSIZE, (0, before[1]))
-    time.sleep(0.3)
-    process.rlimit(psutil.RLIMIT_FSIZE, before)
+    first = psutil.Process(server.process.pid)
+    usual = first.rlimit(psutil.RLIMIT_FSIZE)
+    for limit in ((0, usual[1]), usual):
+        for process in (first, *first.children(recursive=True)):
+            with suppress(psutil.Error):
+                process.rlimit(psutil.RLIMIT_FSIZE, limit)
+        time.sleep(0.3)
 
 
 def crash_database(_, postgres):
@@ -113,10 +115,12 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--kills", type=int, default=200)
     parser.add_argument("--postgres", action="store_true", help="two replicas on a PostgreSQL of its own")
+    parser.add_argument("--pgbouncer", action="store_true", help="the same, through a PgBouncer")
     parser.add_argument("--build", choices=BUILDS, default="sound")
     options = parser.parse_args()
     with ExitStack() as stack:
-        postgres = stack.enter_context(Postgres()) if options.postgres else None
+        kind = PgBouncer if options.pgbouncer else Postgres
+        postgres = stack.enter_context(kind()) if options.postgres or options.pgbouncer else None
         tally, harm = ordeal(options.kills, 32, postgres, options.build)
     print(dict(tally), harm, sep="\n")
     raise SystemExit(any(harm.values()))

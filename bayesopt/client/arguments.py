@@ -52,8 +52,10 @@ def put_params(message: MessageMap[str, space_pb2.Value], params: object) -> Non
     """NaN stands for None, as in a data frame, which holds it for an inactive parameter too."""
     for name, value in _as_dict(params, "parameters").items():
         is_blank = isinstance(value, float) and math.isnan(value)
-        with about("parameter", name):
+        try:
             write_value(message[as_text(name, limits.NAME_LENGTH)], None if is_blank else as_value(value))
+        except InvalidArgument as error:  # not `about`, which costs more than the rest
+            raise error.at("parameter", name) from None
 
 
 def params_of(params: object) -> dict[str, space_pb2.Value]:

@@ -111,8 +111,6 @@ class Client:
         for notice in response.notices:
             log.warning("study %r: %s", name, notice)
         _warn_of_other_rules(name, study.opened.definition, wanted)
-        if study.opened.role in (Role.EDITOR, Role.VIEWER) and "/" not in name:
-            log.warning("joined the study %r that %s shared with you; they can see its results", name, study.owner)
         return study
 
     def study(self, name: str) -> Study:

@@ -62,7 +62,10 @@ class StandIn:
                 self._process.stdin.write(pickle.dumps(message))
 
 
-def _stand_in(loop: psutil.Process) -> None:
+def _stand_in(pid: int) -> None:
+    loop = None
+    with suppress(psutil.NoSuchProcess):  # it may have died while this process was starting
+        loop = psutil.Process(pid)
     sys.path[:], pickled = pickle.load(sys.stdin.buffer)
     study: Callable[[], Any] = cache(lambda: pickle.loads(pickled))
     briefs: queue.SimpleQueue[Brief] = queue.SimpleQueue()
@@ -74,7 +77,7 @@ def _stand_in(loop: psutil.Process) -> None:
             numbers, pause = briefs.get(timeout=_POLL_SECONDS)
             due = time.monotonic() + _LATE * pause
         except queue.Empty:
-            if not _is_alive(loop):
+            if loop is None or not _is_alive(loop):
                 break
             if time.monotonic() > due:
                 due = time.monotonic() + pause
@@ -100,5 +103,5 @@ def _is_alive(process: psutil.Process) -> bool:
 
 
 if __name__ == "__main__":
-    _stand_in(psutil.Process(int(sys.argv[1])))
+    _stand_in(int(sys.argv[1]))
     os._exit(0)  # the listener may still hold stdin

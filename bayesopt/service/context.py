@@ -139,6 +139,7 @@ class InStudy(Context):
     @contextmanager
     def writing(self) -> Iterator[tuple[Transaction, StoredStudy]]:
         """Once no draft holds the study."""
+        _ = self.study.definition  # a large one is slow to parse, so have it cached before taking the lock
         while True:
             with self.store.write(self.caller.who) as transaction:
                 study = transaction.study(self.study.id)

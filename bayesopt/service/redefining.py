@@ -106,7 +106,7 @@ def _revisions(trials: Iterable[Trial], definition: Definition, backfill: Params
         try:
             params = definition.space.accept({}, defaults=backfill | trial.params)
         except InvalidArgument as error:
-            hint = "; backfill it with the value that past trials had" if str(error).endswith("is missing") else ""
+            hint = "; backfill it with the value that past trials had" if error.reason == "missing" else ""
             raise InvalidArgument(f"trial {trial.number} does not fit the new space: {error}{hint}") from None
         for metric in trial.metrics.keys() - definition.metrics:
             raise Conflict(f"trial {trial.number} has a value for {shown(metric)}, so it must stay tracked")

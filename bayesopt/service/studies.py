@@ -15,7 +15,7 @@ from bayesopt.service.context import Context, InStudy
 from bayesopt.service.feasibility import require_satisfiable
 from bayesopt.space.values import as_label, as_text, require_known
 from bayesopt.storage import Change, StoredStudy, Transaction
-from bayesopt.storage.rows import tag_lines
+from bayesopt.storage.rows import Declaration, tag_lines
 from bayesopt.storage.tables import NOBODY
 from bayesopt.study import Definition
 from bayesopt.study.summary import as_study_name
@@ -49,10 +49,11 @@ def _make(context: Context, name: str, definition: Definition, candidates: bytes
     context.store.open(create=True)
     with context.store.read() as transaction:
         inherited = relatives.inheritance(transaction, context.caller, definition)
+    declaration = _seeded(inherited.definition)
     with context.store.write(context.caller.who, alone=True) as transaction:
         if access.find(transaction, context.caller, name):
             return []
-        study = transaction.create_study(_seeded(inherited.definition), inherited.lessons)
+        study = transaction.create_study(declaration, inherited.lessons)
         transaction.keep_candidates(name_study(context, transaction, study, name), candidates)
     return inherited.notices
 
@@ -93,8 +94,9 @@ def name_study(context: Context, transaction: Transaction, hidden: StoredStudy, 
 @contextmanager
 def hidden_study(context: Context, definition: Definition, lessons: list[Any]) -> Iterator[StoredStudy]:
     """A new study to fill and then name. If the block ends with an error, it is removed."""
+    declaration = _seeded(definition)
     with context.store.write(context.caller.who) as transaction:
-        study = transaction.create_study(_seeded(definition), lessons)
+        study = transaction.create_study(declaration, lessons)
     try:
         yield study
     except Exception:
@@ -106,8 +108,8 @@ def hidden_study(context: Context, definition: Definition, lessons: list[Any]) -
         context.scheduler.purge_soon()
 
 
-def _seeded(definition: Definition) -> Definition:
-    return replace(definition, seed=secrets.randbits(32)) if definition.seed is None else definition
+def _seeded(definition: Definition) -> Declaration:
+    return Declaration.of(replace(definition, seed=secrets.randbits(32)) if definition.seed is None else definition)
 
 
 def get_study(context: InStudy, request: pb.GetStudyRequest) -> pb.GetStudyResponse:

@@ -86,9 +86,8 @@ class Space(Mapping[str, Parameter]):
             else:
                 try:
                     point[name] = parameter.accept(given[name])
-                except InvalidArgument:
-                    with about("parameter", name):  # only now, since entering it costs more than accepting
-                        raise
+                except InvalidArgument as error:  # not `about`, which costs more than accepting
+                    raise error.at("parameter", name) from None
         return self.active(point) if self.is_conditional else point
 
     def accept_pins(self, params: Mapping[str, object]) -> Params:

@@ -21,7 +21,7 @@ from bayesopt.errors import NotFound, Unavailable
 from bayesopt.storage import rows
 from bayesopt.storage.bulk import insert_rows
 from bayesopt.storage.changes import Prepared, Row
-from bayesopt.storage.rows import Change, StoredStudy
+from bayesopt.storage.rows import Change, Declaration, StoredStudy
 from bayesopt.storage.store import Store
 from bayesopt.storage.tables import events, reports, studies, trials
 from bayesopt.storage.transaction import Transaction
@@ -42,7 +42,7 @@ class Draft:
     def __init__(self, store: Store, who: str, study: StoredStudy, token: str, now: float) -> None:
         self.study = study  # as it will be, once what has been staged is published
         self._claimed = study
-        self._definition: Definition | None = None
+        self._declarations: tuple[Declaration, Declaration] | None = None  # the old and the new
         self._store = store
         self._who = who
         self._token = token
@@ -86,8 +86,9 @@ class Draft:
 
     def redefine(self, definition: Definition) -> None:
         """Before anything is staged."""
-        self._definition = definition
-        self.study = self.study._replace(declared=rows.definition_bytes(definition), revision=self.study.revision + 1)
+        new = Declaration.of(definition)
+        self._declarations = Declaration.of(self.study.definition), new
+        self.study = self.study._replace(declared=new.content, revision=self.study.revision + 1)
 
     def stage(self, changes: Iterable[Change], is_logged: bool = True) -> None:
         for portion in _portions(changes, _weight):
@@ -116,8 +117,8 @@ class Draft:
     def publish(self, transaction: Transaction, **columns: Any) -> StoredStudy:
         """With any of the study's own columns. It takes effect if the caller's transaction commits."""
         self._renew(transaction)
-        if self._definition:
-            transaction.redefine(self._claimed, self._definition)
+        if self._declarations:
+            transaction.redefine(self._claimed, *self._declarations)
         for prepared in self._waiting:
             transaction.write_rows(prepared)
         transaction.move_ends(self.study, claim=None, claimed_until=None, **columns)

@@ -1,10 +1,10 @@
 """Records as rows, and back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 import orjson
 from google.protobuf import json_format
@@ -57,6 +57,21 @@ class StoredStudy(NamedTuple):
         return self.definition.budget_left(self.spent)
 
 
+class Declaration(NamedTuple):
+    """A definition in the forms that are stored. A large one takes a second to write, so it is made before any lock."""
+
+    content: bytes  # for the study's row
+    logged: dict[str, Any]  # for its history
+
+    @classmethod
+    def of(cls, definition: Definition) -> Self:
+        message = definition_message(definition)
+        logged = {"definition": json_format.MessageToDict(message, preserving_proto_field_name=True)}
+        content = message.SerializeToString(deterministic=True)
+        _definition(content)  # now cached for the transaction
+        return cls(content, logged)
+
+
 class Change(NamedTuple):
     old: Trial | None
     new: Trial
@@ -91,16 +106,8 @@ def _from_json(stored: str | bytes | int) -> Any:
 JSON_CODEC: dict[str, Any] = {"json_serializer": _to_json, "json_deserializer": _from_json}
 
 
-def definition_json(definition: Definition) -> dict[str, Any]:
-    return json_format.MessageToDict(definition_message(definition), preserving_proto_field_name=True)
-
-
 def definition_from_json(declared: dict[str, Any]) -> Definition:
     return read_definition(json_format.ParseDict(declared, study_pb2.Definition()))
-
-
-def definition_bytes(definition: Definition) -> bytes:
-    return definition_message(definition).SerializeToString(deterministic=True)
 
 
 @lru_cache(maxsize=256)
@@ -110,7 +117,10 @@ def _definition(declared: bytes) -> Definition:
 
 @lru_cache(maxsize=256)
 def _problem(declared: bytes) -> bytes:
-    return definition_bytes(replace(_definition(declared), budget=None, lease=None))
+    message = study_pb2.Definition.FromString(declared)
+    message.ClearField("budget")
+    message.ClearField("lease")
+    return message.SerializeToString(deterministic=True)
 
 
 def tag_lines(tags: Sequence[str]) -> str:

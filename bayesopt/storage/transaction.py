@@ -14,7 +14,7 @@ from bayesopt.storage import rows
 from bayesopt.storage.bulk import insert_rows
 from bayesopt.storage.changes import Prepared
 from bayesopt.storage.directory import Directory, has_tag
-from bayesopt.storage.rows import Change, Receipt, StoredStudy, Vitals
+from bayesopt.storage.rows import Change, Declaration, Receipt, StoredStudy, Vitals
 from bayesopt.storage.tables import (
     NOBODY,
     candidates,
@@ -43,18 +43,18 @@ _UPDATE_STUDY = update(studies).where(studies.c.key == bindparam("_key"))
 _COUNT = select(studies.c.trial_count).where(studies.c.key == bindparam("study")).scalar_subquery()
 _IS_OF_STUDY = and_(trials.c.study == bindparam("study"), trials.c.number <= _COUNT)
 _OF_STUDY = select(trials).where(_IS_OF_STUDY)
+_WITH_DRAFTS = select(trials).where(trials.c.study == bindparam("study"))  # for queries that are bounded otherwise
 _TRIAL = _OF_STUDY.where(trials.c.number == bindparam("number"))
 _PAGE = _OF_STUDY.where(trials.c.number > bindparam("after")).order_by(trials.c.number).limit(bindparam("limit"))
 # Numbers by state come from a query of their own, or SQLite would pass over their index and read the whole study.
 _NUMBERS = select(trials.c.number).where(_IS_OF_STUDY).correlate(None)
 _NEXT_IN_STATE = _NUMBERS.where(trials.c.state == bindparam("state"), trials.c.number > bindparam("after"))
 _NEXT_IN_STATE = _NEXT_IN_STATE.order_by(trials.c.number).limit(bindparam("limit"))
-_PAGE_IN_STATE = _OF_STUDY.where(trials.c.number.in_(_NEXT_IN_STATE)).order_by(trials.c.number)
+_PAGE_IN_STATE = _WITH_DRAFTS.where(trials.c.number.in_(_NEXT_IN_STATE)).order_by(trials.c.number)
 _IN_REVISIONS = trials.c.revision.between(bindparam("first"), bindparam("last"))
-_CHANGED = select(trials).where(trials.c.study == bindparam("study"), _IN_REVISIONS)
-_CHANGED = _CHANGED.order_by(trials.c.revision).limit(bindparam("limit"))
+_CHANGED = _WITH_DRAFTS.where(_IN_REVISIONS).order_by(trials.c.revision).limit(bindparam("limit"))
 _IS_RUNNING = trials.c.number.in_(_NUMBERS.where(trials.c.state == State.RUNNING.value))
-_RUNNING = _OF_STUDY.where(_IS_RUNNING).order_by(trials.c.number)
+_RUNNING = _WITH_DRAFTS.where(_IS_RUNNING).order_by(trials.c.number)
 _OVERDUE = _RUNNING.where(trials.c.deadline < bindparam("now"))
 _RUNNING_FOR_KEY = _RUNNING.where(trials.c.key == bindparam("key"))
 _UPDATE_TRIAL = update(trials).where(trials.c.study == bindparam("_study"), trials.c.number == bindparam("_number"))
@@ -90,13 +90,13 @@ class Transaction:
             raise NotFound("this study has been deleted, or is no longer shared with you")
         return StoredStudy(*row)
 
-    def create_study(self, definition: Definition, older_results: list[Any]) -> StoredStudy:
+    def create_study(self, declaration: Declaration, older_results: list[Any]) -> StoredStudy:
         """It is hidden until `name_study` gives it an owner."""
         row = {**_hidden(), "tags": "", "note": ""}
         counts = {"revision": 0, "defined_at": 1, "trial_count": 0, "spent": 0, "created": self.time, "updated": 0}
-        contents = {"definition": rows.definition_bytes(definition), "optimizer_state": {}}
+        contents = {"definition": declaration.content, "optimizer_state": {}}
         self._execute(insert(studies), row | counts | contents)
-        study = self.amend(self.study(row["id"]), "created", {}, {"definition": rows.definition_json(definition)})
+        study = self.amend(self.study(row["id"]), "created", {}, declaration.logged)
         if older_results:
             self._execute(insert(lessons), {"study": study.key, "results": older_results})
         return study
@@ -113,13 +113,13 @@ class Transaction:
         self.set_columns(study, revision=revision, updated=self.time, **columns)
         return self.study(study.id)
 
-    def redefine(self, study: StoredStudy, definition: Definition) -> StoredStudy:
+    def redefine(self, study: StoredStudy, old: Declaration, new: Declaration) -> StoredStudy:
+        definition = study._replace(declared=new.content).definition
         if definition.lease != study.definition.lease:
             running = update(trials).where(trials.c.study == study.key, trials.c.state == State.RUNNING.value)
             self._execute(running.values(deadline=self._deadline(definition) or trials.c.lease + self.time))
-        old, new = ({"definition": rows.definition_json(each)} for each in (study.definition, definition))
-        declared = rows.definition_bytes(definition)
-        return self.amend(study, "updated", old, new, definition=declared, defined_at=study.revision + 1)
+        columns = {"definition": new.content, "defined_at": study.revision + 1}
+        return self.amend(study, "updated", old.logged, new.logged, **columns)
 
     def definitions(self, study: StoredStudy) -> Iterator[Definition]:
         """The present one, and then every earlier one."""
@@ -187,7 +187,8 @@ class Transaction:
         """In the order given."""
         found: dict[int, Trial] = {}
         for start in range(0, len(numbers), _ROWS_AT_ONCE):
-            query = _OF_STUDY.where(trials.c.number.in_(numbers[start : start + _ROWS_AT_ONCE]))
+            wanted = [number for number in numbers[start : start + _ROWS_AT_ONCE] if number <= study.trial_count]
+            query = _WITH_DRAFTS.where(trials.c.number.in_(wanted))
             found |= {row.number: rows.trial_of(row) for row in self._execute(query, {"study": study.key})}
         return [found.get(number) or self.trial(study, number) for number in numbers]
 

@@ -41,7 +41,9 @@ class _Archive(zipfile.ZipFile):
         if any(part.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED) for part in parts):
             raise ValueError("no workbook is packed like this")
         allowed = min(max(_MOST_PACKING * len(content), _SMALL_BYTES), _UNPACKED_BYTES)
-        limits.require_bytes(sum(part.file_size for part in parts), allowed, "unpacked, the workbook")
+        if sum(part.file_size for part in parts) > allowed:
+            limit = f"the limit of {allowed >> 20} MB for a file of its size"
+            raise InvalidArgument(f"unpacked, the workbook is over {limit}; save it as CSV", reason="over_limit")
 
     def read(self, name: str | zipfile.ZipInfo, pwd: bytes | None = None) -> bytes:
         """For the styles and the lists of parts, which openpyxl takes in whole. The cells are streamed."""

@@ -1,5 +1,6 @@
 """One worker process: the server's handle on it, and the loop that runs inside."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -24,6 +25,7 @@ from bayesopt_server import logs
 _PROCESSES: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
 if sys.platform == "linux":
     _PROCESSES.set_forkserver_preload([__name__, "bayesopt_server.jobs"])
+_OBJECTS_PER_COLLECTION = 50_000  # at Python's own 700, a large job spends a fifth of its time collecting
 _FROZEN = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
 
 
@@ -106,6 +108,8 @@ def _serve(pipe: Connection, settings: Settings) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
     threading.Thread(target=_exit_with_server, daemon=True).start()
     logs.configure(log_calls=False)
+    gc.freeze()  # or collections would copy the libraries' memory, which all workers share
+    gc.set_threshold(_OBJECTS_PER_COLLECTION)
     service = Service(Store(settings.database, defer_checkpoints=True), dashboard=settings.dashboard)
     with closing(service), suppress(EOFError, OSError):
         pipe.send("started")

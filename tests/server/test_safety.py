@@ -81,7 +81,9 @@ def test_no_token_reaches_the_database_or_the_log(own_server):
     assert not any(
         secret in output + log or secret.encode() in Path(own_server.database).read_bytes() for secret in secrets
     )
-    assert json.loads(log.splitlines()[-1]).items() >= {"call": "CreateStudy", "user": "ann", "status": "OK"}.items()
+    allowed, refused = map(json.loads, log.splitlines()[-2:])
+    assert allowed.items() >= {"call": "CreateStudy", "user": "ann", "status": "OK"}.items()
+    assert refused["status"] == "UNAUTHENTICATED"
 
 
 def test_listening_beyond_loopback_without_tls_is_refused(tmp_path):
