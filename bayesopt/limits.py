@@ -11,6 +11,7 @@ COMPARISONS = 2_000  # in one constraint, once its logic is spelt out
 CANDIDATES = 1_000_000
 CONSTRAINT_LENGTH = 10_000
 OLDER_STUDIES = 50
+COMPARED_STUDIES = 12  # in one chart
 DESCRIPTORS = 1_000_000  # numbers, for one category
 RESIDUALS = 10_000
 BATCH = 1_000

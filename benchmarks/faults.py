@@ -99,6 +99,9 @@ def ordeal(kills, workers, postgres=None, build="sound", pause=0.5, drops=0.05):
                     tally["kills"] += 1
             finally:
                 done.set()
+        for future in futures:
+            if future.exception():
+                print("a client raised:", repr(future.exception()))
         outcomes = [future.result() for future in futures if not future.exception()]
         acknowledged = Counter((name, *pair) for name, pairs in outcomes for pair in pairs)
         trials = [(study.name, trial) for study in studies for trial in study.trials()]

@@ -6,11 +6,11 @@ from scipy.special import ndtr, stdtr
 from bayesopt.analysis.forecast import Forecast
 from bayesopt.gp.arrays import Array, Mask, Rows
 from bayesopt.study import Check, Estimate
+from bayesopt.study.prediction import MEDIAN_AND_95
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.mixture import widened
 from bayesopt.surrogate.model import Moments
 
-_SCORES = np.array([0, -1.96, 1.96])
 _MOST_TYPOS = 5
 _FEWEST_RESULTS = 8
 _UNSEEN = 12  # of a long study's other results, so many that fit worst are judged
@@ -45,7 +45,7 @@ def check(history: History, metric: str) -> list[Check]:
     suspects = np.union1d(suspects, np.setdiff1d(np.flatnonzero(is_impossible), forecast.rows))
     rows = np.append(forecast.rows, suspects)
     moments = [forecast.surrogate.leave_one_out(), _measurement(forecast, history.units[suspects])]
-    predicted = forecast.quantiles(Moments(*np.concatenate(moments, axis=-1)), _SCORES).tolist()
+    predicted = forecast.quantiles(Moments(*np.concatenate(moments, axis=-1)), np.array(MEDIAN_AND_95)).tolist()
     measured = (forecast.sign * losses[rows]).tolist()
     is_suspect = np.isin(rows, suspects) | is_impossible[rows]
     return [

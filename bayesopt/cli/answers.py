@@ -1,12 +1,16 @@
 """Subcommands that ask about a study."""
 
+from itertools import takewhile
+
 import click
 
 import bayesopt as bo
 from bayesopt.cli import output
-from bayesopt.cli.base import command, params
+from bayesopt.cli.base import client, command, params
 from bayesopt.cli.output import Answer, safe, table
+from bayesopt.study import wording
 
+_MILESTONES = [factor * 10**power for power in range(7) for factor in (1, 2, 5)][2:]  # 5, 10, 20, 50, ...
 _METRIC = click.option("--metric", help="Needed if there are several objectives.")
 
 
@@ -74,6 +78,31 @@ def check(study: bo.Study, metric: str | None) -> Answer:
     checks = study.check(metric)
     rows = [[each.trial, each.metric, each.measured, *each.predicted, "typo?" * each.suspect] for each in checks]
     return Answer(checks, table([["trial", "metric", "measured", "predicted", "95% from", "to", ""], *rows]))
+
+
+@command("compare coating coating-2", on_study=False)
+@click.argument("names", nargs=-1, required=True, metavar="STUDY...")
+@click.option("--metric", help="Default: each study's first objective.")
+def compare(names: tuple[str, ...], metric: str | None) -> Answer:
+    """Show studies side by side: the best, its settings, and the progress."""
+    found = client().compare(names, metric)
+    studies = list(found.values())
+    longest = max(each.trial_count for each in studies)
+    settings = [each.best.params if each.best else {} for each in studies]
+    rows: list[list[object]] = [["", *found], ["metric", *(each.metric for each in studies)]]
+    rows.append(["trials", *(each.trial_count for each in studies)])
+    rows.append(["best", *(_measured(each.best.metrics.get(each.metric) if each.best else None) for each in studies)])
+    rows.append(["in trial", *(each.best.number if each.best else "" for each in studies)])
+    for name in dict.fromkeys(name for point in settings for name in point):
+        rows.append([f"  {name}", *(wording.setting(point[name]) if name in point else "" for point in settings)])
+    for count in takewhile(lambda count: count < longest, _MILESTONES):
+        values = (each.best_after(count) if count <= each.trial_count else None for each in studies)
+        rows.append([f"best after {count}", *map(_measured, values)])
+    return Answer(found, table(rows))
+
+
+def _measured(value: float | None) -> str:
+    return "" if value is None else wording.measurement(value)
 
 
 @command("plot coating coating.png")

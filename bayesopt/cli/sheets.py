@@ -70,15 +70,15 @@ def _import_whole(name: str, file: str, optuna: str | None, dry_run: bool) -> An
     return Answer(summary, f"{headline}\n{described(summary.definition)}")
 
 
-@command("export coating --csv > coating.csv\n  bayesopt export coating -o coating.xlsx")
+@command("export coating --csv > coating.csv\n  bayesopt export coating -o report.html")
 @click.option("--csv", "as_csv", is_flag=True, help="Print the trials as a sheet, the default.")
-@click.option("-o", "--output", "file", type=click.Path(dir_okay=False), help="Write to a .csv, .xlsx or .json file.")
+@click.option("-o", "--output", "file", type=click.Path(dir_okay=False), help="A .csv, .xlsx, .json or .html file.")
 @click.option("--force", is_flag=True, help="Replace that file, unless it holds results that are not imported.")
 def export(study: bo.Study, as_csv: bool, file: str | None, force: bool) -> None:
-    """Write the trials as a sheet, or the whole study with its history as JSON."""
+    """Write the trials as a sheet, the whole study as JSON, or a report as HTML."""
     file_format = "json" if wants_json() and not as_csv else "csv"
     if file:
-        file_format = files.format_of(file, "csv", "xlsx", "json")
+        file_format = files.format_of(file, "csv", "xlsx", "json", "html")
         if not force:
             files.require_new(file, "name a new file, or give --force")
     with output.working("Exporting"):

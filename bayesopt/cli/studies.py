@@ -13,6 +13,7 @@ from bayesopt.cli.output import Answer, moment, safe, table
 from bayesopt.client import files
 from bayesopt.client.display import leading
 from bayesopt.study import Definition, Event
+from bayesopt.wire.changes import changes_of
 
 _FAILURES_IN_A_ROW = 5
 
@@ -55,6 +56,14 @@ def related(study: bo.Study) -> Answer:
     """List the studies that share most parameters with this one."""
     names = study.related()
     return Answer(names, "\n".join(map(safe, names)) or "No related studies.")
+
+
+@command("rename coating coating-2026")
+@click.argument("name")
+def rename(study: bo.Study, name: str) -> Answer:
+    """Give a study another name."""
+    study.rename(name)
+    return Answer({"name": name}, f"Renamed to {safe(name)}.")
 
 
 @command("delete coating --yes", on_study=False)
@@ -191,12 +200,5 @@ def _redefined(study: bo.Study) -> Answer:
 
 
 def _event_row(event: Event) -> list[object]:
-    old, new = (side.get("definition", side) for side in (event.old, event.new))
-    changes = []
-    for name in () if event.kind == "created" else new | old:
-        if name != "state" and old.get(name) != new.get(name) and (old.get(name) or new.get(name)):
-            sides = [old[name], new.get(name)] if old.get(name) else [new[name]]
-            values = " -> ".join(output.settings(side) if isinstance(side, dict) else str(side) for side in sides)
-            changes.append({"parameters": name, "metrics": values}.get(name, f"{name}: {values}"))
     when = f"{event.time.astimezone():%Y-%m-%d %H:%M:%S}"
-    return [when, event.who, event.kind, event.trial or "", "; ".join(changes), event.reason]
+    return [when, event.who, event.kind, event.trial or "", "; ".join(changes_of(event)), event.reason]

@@ -179,6 +179,13 @@ def correct(study: bo.Study, number: int, result: tuple[str, ...], reason: str, 
     return _shown(study, study.correct(number, _result(study, result), reason, stderr, params(study, extras["actual"])))
 
 
+@command("reopen coating 7")
+@_NUMBER
+def reopen(study: bo.Study, number: int) -> Answer:
+    """Undo a tell, fail, cancel, skip or stop."""
+    return _shown(study, study.reopen(number))
+
+
 @command("exclude coating 7 --reason contaminated")
 @_NUMBER
 @_REASON

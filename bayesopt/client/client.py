@@ -8,6 +8,7 @@ from itertools import islice
 from typing import Any, Self
 
 from bayesopt.client import archives, arguments, credentials, files
+from bayesopt.client.comparing import Compared, compared
 from bayesopt.client.connection import Connection, Options
 from bayesopt.client.files import FilePath, Imported
 from bayesopt.client.loop import Objective
@@ -124,6 +125,11 @@ class Client:
         texts: dict[str, Any] = {field: arguments.text(field, value) for field, value in filters.items()}
         pages = self._connection.pages(pb.ListStudiesRequest(page_size=1000, **texts))
         return [self._study(message) for page in pages for message in page.studies]
+
+    def compare(self, names: Iterable[str], metric: str | None = None) -> dict[str, Compared]:
+        """By name, each study's best trial and its progress: on its first objective, or on `metric`."""
+        wanted = arguments.text("metric", metric)
+        return {name: compared(self.study(name), wanted) for name in arguments.names("names", names)}
 
     def delete_study(self, name: str) -> None:
         """Remove a study with its trials and its history."""

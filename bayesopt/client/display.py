@@ -3,7 +3,7 @@
 from html import escape
 from typing import TYPE_CHECKING, Any
 
-from bayesopt.study import Definition, Trial
+from bayesopt.study import Definition, Trial, wording
 
 if TYPE_CHECKING:
     import pandas
@@ -56,11 +56,8 @@ def html(study: "Study") -> str:
     summary = study.summary()
     definition, best = summary.definition, leading(study, summary.definition)[:10]
     names = [*definition.metrics, *definition.space]
-    goals = [f"{goal} {name}" for goal in ("minimize", "maximize") for name in getattr(definition, goal)]
-    goals += [f"{name} at {value:g}" for name, value in definition.target.items()]
-    goals = goals or [f"explore {definition.explore}" if definition.explore else "meet the limits"]
     budget = f", {summary.spent} of a budget of {definition.budget}" if definition.budget else ""
-    facts = f"{', '.join(goals)}; {summary.trial_count} trials{budget}"
+    facts = f"{wording.goal(definition)}; {summary.trial_count} trials{budget}"
     rows = [["best trial", *names], *([trial.number, *cells_of(trial, names)] for trial in best)]
     cells = "".join("<tr>" + "".join(f"<td>{escape(brief(cell))}</td>" for cell in row) + "</tr>" for row in rows)
     link = f' <a href="{escape(summary.url)}">dashboard</a>' if summary.url.startswith("http") else ""

@@ -41,10 +41,13 @@ def _require_nothing_new(study: "Study", path: FilePath, content: bytes) -> None
     if old == content:
         return
     try:
-        if files.format_of(path, "csv", "xlsx", "json") == "json":
-            _require_earlier_archive(archives.parse(old), archives.parse(content))
-        else:
-            _require_imported(study, old)
+        match files.format_of(path, "csv", "xlsx", "json", "html"):
+            case "json":
+                _require_earlier_archive(archives.parse(old), archives.parse(content))
+            case "html":
+                _require_report(old)
+            case _:
+                _require_imported(study, old)
     except InvalidArgument as error:
         remedy = "Name a new file, or move that one away"
         raise ForeignFile(
@@ -68,6 +71,11 @@ def _require_earlier_archive(old: study_pb2.Archive, new: study_pb2.Archive) -> 
         twin = present.get(trial.number, study_pb2.Trial())
         if any(getattr(trial, field) != getattr(twin, field) for field in ("params", "metrics", "note", "attrs")):
             raise InvalidArgument(f"its trial {trial.number} is not this study's")
+
+
+def _require_report(content: bytes) -> None:
+    if b'<meta name="generator" content="bayesopt">' not in content:
+        raise InvalidArgument("it is no report of a study")
 
 
 def _require_imported(study: "Study", content: bytes) -> None:

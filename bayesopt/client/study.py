@@ -96,6 +96,11 @@ class Study:
         request = pb.UpdateSpaceRequest(study=self._id, parameters=parameters, backfill=arguments.params_of(backfill))
         self._definition = read_summary(self._connection.call(request).study).definition
 
+    def rename(self, name: str) -> None:
+        """Its shares, its tokens and every open handle go on working. The old name no longer opens it."""
+        self._connection.call(pb.RenameStudyRequest(study=self._id, name=arguments.text("name", name)))
+        self.name = name
+
     def related(self) -> list[str]:
         """The studies with results that you may read and that share most parameters with this one, for `learn_from`."""
         return list(self._connection.call(pb.ListRelatedRequest(study=self._id)).names)
@@ -235,6 +240,11 @@ class Study:
         why = arguments.text("reason", reason)
         return self._about(pb.CorrectRequest, trial, result=measured, params=run, reason=why)
 
+    def reopen(self, trial: Trial | int) -> Trial:
+        """Undo a tell, fail, cancel, skip or stop: the trial runs again, as it was handed out."""
+        self._connection.call(pb.ReopenRequest(study=self._id, trials=[arguments.number(trial)]))
+        return self.trial(trial)
+
     def exclude(self, trial: Trial | int, reason: str) -> Trial:
         """Set a finished trial aside: it teaches the model nothing and is never best."""
         return self._about(pb.ExcludeRequest, trial, reason=arguments.text("reason", reason))
@@ -362,14 +372,16 @@ class Study:
         replacing.export(self, path, self.to_bytes(files.format_of(path, "csv", "xlsx"), trials))
 
     def export(self, path: FilePath) -> None:
-        """Write the whole study with its history as JSON, for `Client.import_study`.
+        """Write the whole study with its history to a .json file, for `Client.import_study`; or a report to a .html.
 
         As with `export_table`, a file with results that the study lacks is never replaced.
         """
-        replacing.export(self, path, self.to_bytes(files.format_of(path, "json")))
+        replacing.export(self, path, self.to_bytes(files.format_of(path, "json", "html")))
 
     def to_bytes(self, file_format: str, trials: Iterable[Trial | int] | None = None) -> bytes:
-        """The content of a "csv", "xlsx" or "json" export."""
+        """The content of a "csv", "xlsx", "json" or "html" export."""
+        if file_format == "html":
+            return bytes(self._connection.call(pb.ExportReportRequest(study=self._id)).content)
         if file_format == "json":
             return archives.as_json(self._connection.call(pb.ExportStudyRequest(study=self._id)).archive)
         request = pb.ExportTableRequest(study=self._id, format=file_format)

@@ -6,6 +6,7 @@ from bayesopt.errors import about
 from bayesopt.service import pages
 from bayesopt.service.context import InStudy
 from bayesopt.service.feasibility import fixed_values, require_room
+from bayesopt.surrogate.history import History
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import read_params
 from bayesopt.wire.study import check_message, estimate_message, prediction_message, trial_message
@@ -55,7 +56,7 @@ def recommend(context: InStudy, request: pb.RecommendRequest) -> pb.RecommendRes
 
 def get_importances(context: InStudy, request: pb.GetImportancesRequest) -> pb.GetImportancesResponse:
     metric = context.study.definition.metric(request.metric)
-    found = context.analysis(importances.importances, metric)
+    found = context.analysis(History.derived, importances.importances, metric)
     return pb.GetImportancesResponse(
         shares={name: estimate.value for name, estimate in found.items()},
         estimates={name: estimate_message(estimate) for name, estimate in found.items()},

@@ -137,11 +137,11 @@ class InStudy(Context):
             yield transaction, transaction.study(study.id)
 
     @contextmanager
-    def writing(self) -> Iterator[tuple[Transaction, StoredStudy]]:
+    def writing(self, alone: bool = False) -> Iterator[tuple[Transaction, StoredStudy]]:
         """Once no draft holds the study."""
         _ = self.study.definition  # a large one is slow to parse, so have it cached before taking the lock
         while True:
-            with self.store.write(self.caller.who) as transaction:
+            with self.store.write(self.caller.who, alone) as transaction:
                 study = transaction.study(self.study.id)
                 if not study.claim:
                     yield transaction, study

@@ -1,16 +1,19 @@
 """Lists of studies, trials and events: filtered, sorted and cut into pages."""
 
 import time
+from dataclasses import replace
 
 import numpy as np
 
+from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about
 from bayesopt.service import pages, presence
 from bayesopt.service.context import Context, InStudy
 from bayesopt.space.values import as_label, identity, require_known
 from bayesopt.storage.directory import ORDERS
-from bayesopt.study import Role, Trial
+from bayesopt.study import Event, Role, Trial
 from bayesopt.v1 import service_pb2 as pb
+from bayesopt.wire.changes import changes_of
 from bayesopt.wire.space import read_params
 from bayesopt.wire.study import STATES, event_message, trial_message
 
@@ -63,6 +66,22 @@ def list_events(context: InStudy, request: pb.ListEventsRequest) -> pb.ListEvent
         found = transaction.events(study, after, size + 1)
     page, token = pages.page(((event.revision, event_message(event)) for event in found), size)
     return pb.ListEventsResponse(events=page, next_page_token=token)
+
+
+def list_changes(context: InStudy, request: pb.ListChangesRequest) -> pb.ListChangesResponse:
+    size = pages.page_size(request.page_size)
+    limits.require(len(request.kinds), limits.TAGS, "kinds")
+    kinds = [_filter("kinds", kind) for kind in request.kinds]
+    with context.reading() as (transaction, study):
+        before = pages.position(request.page_token) or study.revision + 1
+        trial = request.trial and transaction.trial(study, request.trial).number
+        found = transaction.latest_events(study, before, size + 1, trial, kinds)
+    page, token = pages.page(((event.revision, _worded(event)) for event in found), size)
+    return pb.ListChangesResponse(changes=page, next_page_token=token)
+
+
+def _worded(event: Event) -> pb.ListChangesResponse.Change:
+    return pb.ListChangesResponse.Change(event=event_message(replace(event, old={}, new={})), lines=changes_of(event))
 
 
 def _selected(context: InStudy, request: pb.ListTrialsRequest, offset: int, limit: int) -> list[Trial]:

@@ -1,53 +1,55 @@
 """Changing a study's rules or its space, and keeping its data."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
 
 from bayesopt.errors import Conflict, InvalidArgument, about, shown
+from bayesopt.service import attachments
 from bayesopt.service.context import InStudy
 from bayesopt.service.feasibility import require_satisfiable
-from bayesopt.space import Params
+from bayesopt.space import Params, Space
 from bayesopt.space.values import require_known
 from bayesopt.storage import Change, StoredStudy
-from bayesopt.study import Definition, Origin, State, Trial
+from bayesopt.study import Definition, Origin, State, Trial, wording
 from bayesopt.study.definition import UPDATABLE
 from bayesopt.v1 import service_pb2 as pb
-from bayesopt.v1 import study_pb2
+from bayesopt.v1 import space_pb2, study_pb2
 from bayesopt.wire.candidates import with_candidates
-from bayesopt.wire.space import optional, read_parameters, read_params
+from bayesopt.wire.space import read_parameters, read_params
 from bayesopt.wire.study import read_rule
+
+_LISTED_TRIALS = 12
 
 
 def update_study(context: InStudy, request: pb.UpdateStudyRequest) -> pb.UpdateStudyResponse:
-    require_known(request.update_mask.paths, UPDATABLE, "field in update_mask")
-
-    listed, candidates = context.study.definition, None
-    if "candidates" in request.update_mask.paths:
-        listed, candidates = with_candidates(listed, optional(request, "candidates"))
-
-    def updated(old: Definition) -> Definition:
-        names = set(request.update_mask.paths) - {"candidates"}
-        new = replace(listed, **{name: read_rule(request.definition, name) for name in names})
-        _require_no_misspelling(old, new)
-        if "track" in request.update_mask.paths:
-            return new
-        # Workers go on reporting a metric whose constraint was dropped.
-        return replace(new, track=new.track + tuple(metric for metric in old.metrics if metric not in new.metrics))
-
-    return pb.UpdateStudyResponse(study=_redefine(context, request, updated, {}, candidates))
+    paths = set(request.update_mask.paths)
+    require_known(paths, (*UPDATABLE, "parameters"), "field in update_mask")
+    old = context.study.definition
+    backfill = read_params(request.backfill)
+    rules = {name: read_rule(request.definition, name) for name in paths - {"candidates", "parameters"}}
+    space = _changed_space(old, request.definition.parameters if "parameters" in paths else [], backfill)
+    new = attachments.with_descriptors(replace(old, space=space, **rules), request.sheets.descriptors)
+    _require_no_misspelling(old, new)
+    if "track" not in paths:  # workers go on reporting a metric whose constraint was dropped
+        new = replace(new, track=new.track + tuple(metric for metric in old.metrics if metric not in new.metrics))
+    candidates = None
+    if "candidates" in paths:
+        new, candidates = with_candidates(new, attachments.candidates_of(request, new.space))
+    _require_something_to_suggest(context, new, candidates)
+    if request.dry_run:
+        effects = wording.differences(old, new) + _effects_on_trials(context, new, backfill)
+        return pb.UpdateStudyResponse(study=context.message(context.study, context.role), effects=effects)
+    return pb.UpdateStudyResponse(study=_redefine(context, request, new, backfill, candidates))
 
 
 def update_space(context: InStudy, request: pb.UpdateSpaceRequest) -> pb.UpdateSpaceResponse:
-    changes, backfill = read_parameters(request.parameters), read_params(request.backfill)
-
-    def updated(old: Definition) -> Definition:
-        space = old.space.changed(changes)
-        with about("backfill"):
-            require_known(backfill, space, "parameter")
-        return replace(old, space=space)
-
-    return pb.UpdateSpaceResponse(study=_redefine(context, request, updated, backfill))
+    old = context.study.definition
+    backfill = read_params(request.backfill)
+    new = replace(old, space=_changed_space(old, request.parameters, backfill))
+    _require_something_to_suggest(context, new, None)
+    return pb.UpdateSpaceResponse(study=_redefine(context, request, new, backfill, None))
 
 
 def require_same_definition(study: StoredStudy, seen: StoredStudy) -> None:
@@ -65,20 +67,50 @@ def _require_no_misspelling(old: Definition, new: Definition) -> None:
             raise InvalidArgument(f"unknown metric {shown(metric)}; {remedy}")
 
 
+def _changed_space(old: Definition, changes: Sequence[space_pb2.Parameter], backfill: Params) -> Space:
+    space = old.space.changed(read_parameters(changes)) if changes else old.space
+    with about("backfill"):
+        require_known(backfill, space, "parameter")
+    return space
+
+
+def _require_something_to_suggest(context: InStudy, new: Definition, new_candidates: bytes | None) -> None:
+    old = context.study.definition
+    if new_candidates is None and (new.space, new.constraints) == (old.space, old.constraints):
+        return
+    with context.store.read() as transaction:
+        candidates = transaction.candidates(context.study) if new_candidates is None else new_candidates
+    require_satisfiable(new, candidates)  # a search, so not inside a transaction
+
+
+def _effects_on_trials(context: InStudy, new: Definition, backfill: Params) -> list[str]:
+    affected: dict[str, list[int]] = defaultdict(list)
+    with context.reading() as (transaction, study):
+        for before, after, _, _ in _revisions(transaction.every_trial(study), new, backfill):
+            assert before is not None
+            if before.feasible != after.feasible:
+                affected["may then be best" if after.feasible else "can then no longer be best"].append(after.number)
+            elif after.outside and not before.outside and after.state in (State.QUEUED, State.RUNNING):
+                affected["have no result yet, and then lie outside the ranges or rules"].append(after.number)
+    lines = [f"Trials that {effect}: {_listed(numbers)}." for effect, numbers in affected.items()]
+    if not new.budget_left(study.spent):
+        lines.append(f"The budget is then used up, since {study.spent:,} trials count toward it.")
+    return lines
+
+
+def _listed(numbers: list[int]) -> str:
+    more = f" and {len(numbers) - _LISTED_TRIALS:,} more" if len(numbers) > _LISTED_TRIALS else ""
+    return ", ".join(map(str, numbers[:_LISTED_TRIALS])) + more
+
+
 def _redefine(
     context: InStudy,
     request: pb.UpdateStudyRequest | pb.UpdateSpaceRequest,
-    updated: Callable[[Definition], Definition],
+    definition: Definition,
     backfill: Params,
-    new_candidates: bytes | None = None,
+    new_candidates: bytes | None,
 ) -> study_pb2.Study:
     seen = context.study
-    definition = updated(seen.definition)
-    is_same = definition.space == seen.definition.space and definition.constraints == seen.definition.constraints
-    if new_candidates is not None or not is_same:
-        with context.store.read() as transaction:
-            candidates = transaction.candidates(seen) if new_candidates is None else new_candidates
-        require_satisfiable(definition, candidates)  # a search, so not inside a transaction
 
     def apply() -> bool:
         if new_candidates is not None:

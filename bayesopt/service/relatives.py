@@ -1,5 +1,6 @@
 """Older studies that a study could learn from, and taking their results over."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -8,7 +9,7 @@ from bayesopt.analysis.lessons import lesson
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.service import access
 from bayesopt.service.access import Caller, Need
-from bayesopt.service.context import InStudy
+from bayesopt.service.context import Context, InStudy
 from bayesopt.storage import StoredStudy, Transaction
 from bayesopt.study import Definition, State
 from bayesopt.study.definition import RELATED
@@ -29,15 +30,22 @@ class Inheritance(NamedTuple):
 
 def list_related(context: InStudy, request: pb.ListRelatedRequest) -> pb.ListRelatedResponse:
     with context.store.read() as transaction:
-        found = _related(transaction, context.caller, context.study.definition, _SEARCHED)
+        found = _related(transaction, context.caller, context.study.definition.space, _SEARCHED)
     names = [name for name, study in found.items() if study.id != context.study.id]
     return pb.ListRelatedResponse(names=names[: limits.OLDER_STUDIES])
+
+
+def find_related(context: Context, request: pb.FindRelatedRequest) -> pb.FindRelatedResponse:
+    limits.require(len(request.parameters), limits.PARAMETERS, "parameters")
+    with context.store.read() as transaction:
+        found = _related(transaction, context.caller, set(request.parameters), _SEARCHED)
+    return pb.FindRelatedResponse(names=list(found)[: limits.OLDER_STUDIES])
 
 
 def inheritance(transaction: Transaction, caller: Caller, definition: Definition) -> Inheritance:
     """For a new study."""
     if not definition.learn_from:
-        names = list(_related(transaction, caller, definition, _SEARCHED_FOR_A_HINT))[:_HINTED]
+        names = list(_related(transaction, caller, definition.space, _SEARCHED_FOR_A_HINT))[:_HINTED]
         hint = f'related studies exist: {shown(names)}. With learn_from="related", a study starts from their results'
         return Inheritance(definition, [], [hint] if names else [])
     if definition.learn_from == (RELATED,) and not access.find(transaction, caller, RELATED):
@@ -55,7 +63,7 @@ def inheritance(transaction: Transaction, caller: Caller, definition: Definition
 
 def _of_related(transaction: Transaction, caller: Caller, definition: Definition) -> dict[str, Any]:
     """Without those that prove to have nothing to teach."""
-    found = list(_related(transaction, caller, definition, _SEARCHED).items())[: limits.OLDER_STUDIES]
+    found = list(_related(transaction, caller, definition.space, _SEARCHED).items())[: limits.OLDER_STUDIES]
     named, lessons = replace(definition, learn_from=tuple(name for name, _ in found)), {}
     for name, older in found:
         try:
@@ -65,7 +73,7 @@ def _of_related(transaction: Transaction, caller: Caller, definition: Definition
     return lessons
 
 
-def _related(transaction: Transaction, caller: Caller, definition: Definition, searched: int) -> dict[str, StoredStudy]:
+def _related(transaction: Transaction, caller: Caller, own: Collection[str], searched: int) -> dict[str, StoredStudy]:
     """By the name that the caller would use: the most alike first, and of equals the latest."""
     if caller.only_study:
         return {}
@@ -74,6 +82,6 @@ def _related(transaction: Transaction, caller: Caller, definition: Definition, s
         study = reached.study
         if study.trial_count >= 2 and caller.role_in(reached) in Need.READ.value:
             names = {parameter.name for parameter in study_pb2.Definition.FromString(study.declared).parameters}
-            likeness.append((len(names & definition.space.keys()) / max(len(names), len(definition.space)), study))
+            likeness.append((len(names.intersection(own)) / max(len(names), len(own)), study))
     ranked = [study for share, study in sorted(likeness, key=lambda pair: -pair[0]) if share >= _ALIKE]
     return {study.name if study.owner == caller.user else f"{study.owner}/{study.name}": study for study in ranked}

@@ -1,24 +1,27 @@
 """Sheets, in and out."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from typing import Any
 
 from bayesopt import limits
-from bayesopt.errors import Conflict, InvalidArgument, about, shown
+from bayesopt.errors import AlreadyExists, Conflict, InvalidArgument, about, shown
 from bayesopt.service import access, leases, studies
 from bayesopt.service.access import Need
 from bayesopt.service.context import Context, InStudy
-from bayesopt.service.feasibility import require_satisfiable
 from bayesopt.service.redefining import require_same_definition
 from bayesopt.space.values import as_text
 from bayesopt.storage import Draft, StoredStudy
 from bayesopt.study import Definition, Role, State
-from bayesopt.tables import edits, entries, inference, reconciling, table, writing
+from bayesopt.tables import columns, edits, entries, inference, reconciling, table, writing
 from bayesopt.tables.cells import plain
 from bayesopt.tables.outdated import Past
 from bayesopt.tables.sheet import Options, Sheet
 from bayesopt.v1 import service_pb2 as pb
+from bayesopt.v1.presentation_pb2 import SheetColumn
+from bayesopt.wire.candidates import with_candidates
+from bayesopt.wire.study import read_definition
 
 
 class _RollBack(Exception):
@@ -27,10 +30,16 @@ class _RollBack(Exception):
 
 def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportTableResponse:
     options = _options(request)
-    known = _editable(context, request.name, may_be_new=bool(options.minimize or options.maximize))
+    is_defined = request.HasField("definition")
+    known = _editable(context, request.name, may_be_new=is_defined or bool(options.minimize or options.maximize))
     if known and (outcome := context.outcome_of(request)):
         return _response(context, known, outcome)
+    if known and is_defined:
+        raise AlreadyExists(f"there is already a study named {shown(known.name)}", field="name")
     definition, read, notices = _read(request, options, known)
+    lessons: list[Any] = []
+    if known is None:
+        definition, lessons, _ = studies.prepare_new(context, definition)
 
     def publish() -> dict[str, Any]:
         study = draft.publish(transaction)
@@ -40,8 +49,7 @@ def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportT
             studies.name_study(context, transaction, study, request.name)
         return {"id": study.id, "created": known is None, **outcome}
 
-    context.store.open(create=known is None)
-    target = nullcontext(known) if known else studies.hidden_study(context, definition, [])
+    target = nullcontext(known) if known else studies.hidden_study(context, definition, lessons)
     with suppress(_RollBack), target as study, context.drafting(study.id) as draft:
         require_same_definition(draft.study, study)
         outcome = _stage(context, draft, read, options)
@@ -78,6 +86,12 @@ def _response(context: Context, study: StoredStudy, outcome: dict[str, Any]) -> 
     return pb.ImportTableResponse(study=context.message(study, Role.OWNER if is_owner else Role.EDITOR), **counts)
 
 
+def list_columns(context: Context, request: pb.ListColumnsRequest) -> pb.ListColumnsResponse:
+    study = _editable(context, request.name, may_be_new=False) if request.name else None
+    found = columns.columns(request.content, request.sheet, request.encoding, study.definition if study else None)
+    return pb.ListColumnsResponse(columns=[SheetColumn(**column._asdict()) for column in found])
+
+
 def export_table(context: InStudy, request: pb.ExportTableRequest) -> pb.ExportTableResponse:
     limits.require(len(request.trials), limits.ADDED_ROWS, "trials")
     with context.reading() as (transaction, study):
@@ -94,7 +108,8 @@ def _editable(context: Context, name: str, may_be_new: bool) -> StoredStudy | No
         if find(transaction, context.caller, name):
             return access.reach(transaction, context.caller, name, Need.EDIT)[0]
     if not may_be_new:
-        raise InvalidArgument(f"there is no study {shown(name)}; to make it, name a column to --minimize or --maximize")
+        remedy = "to make it, name a column with minimize= or maximize="
+        raise InvalidArgument.needing("minimize", f"there is no study {shown(name)}; {remedy}")
     studies.new_name(context.caller, name)
     return None
 
@@ -119,15 +134,22 @@ def _read(
     request: pb.ImportTableRequest, options: Options, known: StoredStudy | None
 ) -> tuple[Definition, entries.Entries, list[str]]:
     """The definition, the rows and the notices. The cells, which take more memory than all that follows, end here."""
-    if known is None:
-        names = options.minimize + options.maximize + options.track + options.vary + options.ignore
-        sheet = Sheet(table.read(request.content, names, options.sheet, request.encoding), options, is_new=True)
-        definition = inference.definition(sheet)
-        require_satisfiable(definition)
-    else:
+
+    def sheet_with(names: Sequence[str], is_new: bool) -> Sheet:
+        found = table.read(request.content, [*names, *request.rename], options.sheet, request.encoding)
+        found.rename(request.rename)
+        return Sheet(found, options, is_new)
+
+    if known:
         definition = known.definition
         _require_same_roles(known, options)
-        sheet = Sheet(table.read(request.content, entries.names(definition), options.sheet, request.encoding), options)
+        sheet = sheet_with(entries.names(definition), is_new=False)
+    elif request.HasField("definition"):
+        definition, _ = with_candidates(read_definition(request.definition), None)
+        sheet = sheet_with(entries.names(definition), is_new=True)
+    else:
+        sheet = sheet_with(options.minimize + options.maximize + options.track + options.vary + options.ignore, True)
+        definition = inference.definition(sheet)
     return definition, entries.read(sheet, definition, known.trial_count if known else 0), sheet.notices
 
 

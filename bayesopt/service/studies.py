@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 from bayesopt import limits
 from bayesopt.errors import AlreadyExists, InvalidArgument, NotFound, PermissionDenied, Unavailable, about, shown
-from bayesopt.service import access, relatives
+from bayesopt.service import access, attachments, relatives
 from bayesopt.service.access import Caller, Need
 from bayesopt.service.context import Context, InStudy
 from bayesopt.service.feasibility import require_satisfiable
@@ -17,12 +17,12 @@ from bayesopt.space.values import as_label, as_text, require_known
 from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.storage.rows import Declaration, tag_lines
 from bayesopt.storage.tables import NOBODY
-from bayesopt.study import Definition
+from bayesopt.study import Definition, wording
 from bayesopt.study.summary import as_study_name
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.candidates import with_candidates
-from bayesopt.wire.space import optional, read_params
-from bayesopt.wire.study import read_definition
+from bayesopt.wire.space import read_params
+from bayesopt.wire.study import bounds_message, read_definition
 
 
 def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateStudyResponse:
@@ -31,7 +31,8 @@ def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateS
     is_new = not _is_found(context, request.name)
     if is_new:
         new_name(caller, request.name)  # before anything costly
-    definition, candidates = with_candidates(read_definition(request.definition), optional(request, "candidates"))
+    definition = attachments.with_descriptors(read_definition(request.definition), request.sheets.descriptors)
+    definition, candidates = with_candidates(definition, attachments.candidates_of(request, definition.space))
     notices = _make(context, request.name, definition, candidates) if is_new else []
     with context.store.read() as transaction:
         study, role = access.reach(transaction, caller, request.name, Need.OPEN)
@@ -43,12 +44,7 @@ def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateS
 
 def _make(context: Context, name: str, definition: Definition, candidates: bytes) -> list[str]:
     """Unless another call is first. Returns the notices."""
-    definition.space.require_reachable()
-    definition.require_plain_objectives()
-    require_satisfiable(definition, candidates)
-    context.store.open(create=True)
-    with context.store.read() as transaction:
-        inherited = relatives.inheritance(transaction, context.caller, definition)
+    inherited = prepare_new(context, definition, candidates)
     declaration = _seeded(inherited.definition)
     with context.store.write(context.caller.who, alone=True) as transaction:
         if access.find(transaction, context.caller, name):
@@ -56,6 +52,16 @@ def _make(context: Context, name: str, definition: Definition, candidates: bytes
         study = transaction.create_study(declaration, inherited.lessons)
         transaction.keep_candidates(name_study(context, transaction, study, name), candidates)
     return inherited.notices
+
+
+def prepare_new(context: Context, definition: Definition, candidates: bytes = b"") -> relatives.Inheritance:
+    """Check a new study's definition, and gather what it learns from older ones."""
+    definition.space.require_reachable()
+    definition.require_plain_objectives()
+    require_satisfiable(definition, candidates)
+    context.store.open(create=True)
+    with context.store.read() as transaction:
+        return relatives.inheritance(transaction, context.caller, definition)
 
 
 def _is_found(context: Context, reference: str) -> bool:
@@ -113,9 +119,30 @@ def _seeded(definition: Definition) -> Declaration:
 
 
 def get_study(context: InStudy, request: pb.GetStudyRequest) -> pb.GetStudyResponse:
-    message = context.message(study := context.current(), context.role)
-    message.metrics.extend(study.definition.metrics)
+    study = context.current()
+    definition = study.definition
+    message = context.message(study, context.role)
+    message.goal = wording.goal(definition)
+    message.metrics.extend(definition.metrics)
+    message.required_metrics.extend(definition.required_metrics)
+    for metric, ends in definition.outcome_limits.items():
+        message.limits[metric].CopyFrom(bounds_message(*ends))
     return pb.GetStudyResponse(study=message)
+
+
+def rename_study(context: InStudy, request: pb.RenameStudyRequest) -> pb.RenameStudyResponse:
+    name = as_study_name(request.name)
+
+    def apply() -> None:
+        if name == study.name:
+            return
+        if transaction.directory.by_name(study.owner, name, study.owner):
+            raise AlreadyExists(f"there is already a study named {shown(name)}", field="name")
+        transaction.amend(study, "renamed", {"name": study.name}, {"name": name}, name=name)
+
+    with context.writing(alone=True) as (transaction, study):
+        context.once(transaction, request, apply)
+    return pb.RenameStudyResponse()
 
 
 def delete_study(context: InStudy, request: pb.DeleteStudyRequest) -> pb.DeleteStudyResponse:

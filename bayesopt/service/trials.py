@@ -1,7 +1,8 @@
 """Recording what became of trials, and reading them back."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -39,6 +40,24 @@ def tell(context: InStudy, request: pb.TellRequest) -> pb.TellResponse:
         return trial.told(result, params, note).with_attrs(read_params(request.attrs))
 
     return pb.TellResponse(trial=_change(context, request, told))
+
+
+def tell_many(context: InStudy, request: pb.TellManyRequest) -> pb.TellManyResponse:
+    rows = {row.trial: row for row in request.rows}
+
+    def told(definition: Definition, trial: Trial) -> Trial:
+        row = rows[trial.number]
+        with about("trial", trial.number):
+            result = read_result(row.result, definition)
+            return trial.told(result, _really_run(definition, trial, row), _remark("note", row.note))
+
+    _change_many(context, request, [row.trial for row in request.rows], told)
+    return pb.TellManyResponse()
+
+
+def reopen(context: InStudy, request: pb.ReopenRequest) -> pb.ReopenResponse:
+    _change_many(context, request, request.trials, lambda _, trial: trial.reopened(), "reopened")
+    return pb.ReopenResponse()
 
 
 def fail(context: InStudy, request: pb.FailRequest) -> pb.FailResponse:
@@ -170,7 +189,41 @@ def _change(
     return trial_message(whole)
 
 
-def _really_run(definition: Definition, trial: Trial, request: pb.TellRequest | pb.CorrectRequest) -> Params:
+def _change_many(
+    context: InStudy,
+    request: Write,
+    numbers: Sequence[int],
+    change: Callable[[Definition, Trial], Trial],
+    kind: str = "",
+) -> None:
+    """All or none."""
+    limits.require(len(numbers), limits.BATCH, "trials")
+    for number, times in Counter(numbers).most_common(1):
+        if times > 1:
+            raise InvalidArgument(f"trial {number} is given twice")
+
+    def changes() -> list[Change]:
+        with context.store.read() as transaction:
+            olds = [transaction.trial(study, number) for number in numbers]
+            late = [old for old in olds if old.state is State.EXPIRED and not kind]
+            needless = leases.needless_retries(transaction, study, late)
+        pairs = [(old, change(study.definition, old)) for old in olds]
+        own = [Change(old, new, kind or "annotated" * (new.state is old.state)) for old, new in pairs if new is not old]
+        return own + [each for each in needless if each.new.number not in numbers]
+
+    with context.drafting(context.study.id) as draft:
+        if context.outcome_of(request):
+            return
+        study = draft.study
+        draft.stage(changes())
+        with context.store.write(context.caller.who) as transaction:
+            context.once(transaction, request, lambda: bool(draft.publish(transaction)))
+    context.scheduler.refit_soon(context.current())
+
+
+def _really_run(
+    definition: Definition, trial: Trial, request: pb.TellRequest | pb.TellManyRequest.Row | pb.CorrectRequest
+) -> Params:
     return definition.space.accept(read_params(request.params), trial.params) if request.params else trial.params
 
 

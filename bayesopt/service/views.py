@@ -8,7 +8,7 @@ from bayesopt.gp.arrays import Rows
 from bayesopt.gp.local import thinned
 from bayesopt.service.context import InStudy
 from bayesopt.space.values import require_known
-from bayesopt.study import State
+from bayesopt.study import Definition, State
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1.views_pb2 import Series
 from bayesopt.wire.space import value_messages, write_params
@@ -57,9 +57,13 @@ def get_slices(context: InStudy, request: pb.GetSlicesRequest) -> pb.GetSlicesRe
 
 def get_map(context: InStudy, request: pb.GetMapRequest) -> pb.GetMapResponse:
     definition = context.study.definition
-    require_known([request.x, request.y], definition.space, "parameter")
-    if request.x == request.y:
-        raise InvalidArgument("x and y must be two different parameters")
+    require_pair(definition, request.x, request.y)
     found = context.analysis(landscape.surface, definition.metric(request.metric), request.x, request.y)
     x, y = value_messages(found.x), value_messages(found.y)
     return pb.GetMapResponse(x=x, y=y, median=found.median.tolist(), doubt=found.std.tolist())
+
+
+def require_pair(definition: Definition, x: str, y: str) -> None:
+    require_known([x, y], definition.space, "parameter")
+    if x == y:
+        raise InvalidArgument("x and y must be two different parameters")

@@ -106,10 +106,6 @@ def _from_json(stored: str | bytes | int) -> Any:
 JSON_CODEC: dict[str, Any] = {"json_serializer": _to_json, "json_deserializer": _from_json}
 
 
-def definition_from_json(declared: dict[str, Any]) -> Definition:
-    return read_definition(json_format.ParseDict(declared, study_pb2.Definition()))
-
-
 @lru_cache(maxsize=256)
 def _definition(declared: bytes) -> Definition:
     return read_definition(study_pb2.Definition.FromString(declared))

@@ -30,6 +30,7 @@ from bayesopt.storage.tables import (
 from bayesopt.study import Definition, Event, State, Trial
 from bayesopt.study.summary import ID_PREFIX
 from bayesopt.study.trial import Curves
+from bayesopt.wire.study import definition_from_json
 
 _ROWS_AT_ONCE = 2_000  # bounds the memory of a large read
 _RECEIPT_SECONDS = 7 * 24 * 3600
@@ -125,7 +126,7 @@ class Transaction:
         """The present one, and then every earlier one."""
         yield study.definition
         changes = self._execute(select(events.c.change).where(events.c.study == study.key, events.c.kind == "updated"))
-        yield from (rows.definition_from_json(change["old"]["definition"]) for change in changes.scalars().all())
+        yield from (definition_from_json(change["old"]["definition"]) for change in changes.scalars().all())
 
     def older_results(self, study: StoredStudy) -> list[Any]:
         return self._execute(select(lessons.c.results).where(lessons.c.study == study.key)).scalar() or []
@@ -155,6 +156,15 @@ class Transaction:
     def events(self, study: StoredStudy, after: int, limit: int) -> list[Event]:
         query = select(events).where(events.c.study == study.key, events.c.revision.between(after + 1, study.revision))
         return [rows.event_of(row) for row in self._execute(query.order_by(events.c.revision).limit(limit))]
+
+    def latest_events(
+        self, study: StoredStudy, before: int, limit: int, trial: int, kinds: Sequence[str]
+    ) -> list[Event]:
+        """Newest first. A `trial` or `kinds` keep only such events."""
+        query = select(events).where(events.c.study == study.key, events.c.revision < min(before, study.revision + 1))
+        query = query.where(events.c.trial == trial) if trial else query
+        query = query.where(events.c.kind.in_(kinds)) if kinds else query
+        return [rows.event_of(row) for row in self._execute(query.order_by(events.c.revision.desc()).limit(limit))]
 
     def every_event(self, study: StoredStudy) -> Iterator[Event]:
         after = 0

@@ -10,6 +10,7 @@ from bayesopt.space import Params
 
 # Distributions may be skewed, so they travel as quantiles at these normal scores and any interval is read off them.
 SCORES = tuple(quarters / 4 for quarters in range(-16, 17))
+MEDIAN_AND_95 = (0, -1.96, 1.96)  # the normal scores of an Estimate
 
 
 class Estimate(NamedTuple):

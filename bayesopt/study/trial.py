@@ -134,6 +134,15 @@ class Trial:
             return self
         return replace(new, reason=_both(self.reason, reason) if self.excluded else reason)
 
+    def reopened(self) -> "Trial":
+        """Running again, as it was handed out."""
+        if self.state in NEXT_STATES:
+            return self
+        if self.origin is Origin.ADDED:
+            raise Conflict(f"trial {self.number} was never handed out; correct it, or exclude it")
+        emptied = self._with(Result({}), self.planned or self.params)
+        return replace(emptied, state=State.RUNNING, reason="", excluded=False, skipped=False, ended=None)
+
     def excluding(self, excluded: bool, reason: str) -> "Trial":
         self._require_finished()
         if self.state is State.FAILED:

@@ -89,7 +89,7 @@ def read(sheet: Sheet, definition: Definition, trial_count: int) -> Entries:
         name: column for name, column in columns.items() if name not in (trial, state, note, tags, curve, *choices)
     }
     sheet.require_true_values([column for name, column in columns.items() if name != note])
-    if not sheet.is_new:  # inference has settled it already
+    if not sheet.is_settled:  # by inference
         sheet.settle(numeric.values())
     if not trial_count and trial in columns and columns.keys() >= set(settings) and not _counts(sheet, columns[trial]):
         sheet.notices.append('Trials were numbered from 1, in order. To import this file again, give ignore="trial".')

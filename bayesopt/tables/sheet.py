@@ -40,6 +40,7 @@ class Sheet:
         self.table = table
         self.options = options
         self.is_new = is_new
+        self.is_settled = False
         self.notices = table.notices
         self.known_settings = optuna.translate(table) if optuna.is_export(table) else []
         self.ignored = {self.require(name) for name in options.ignore}
@@ -70,6 +71,7 @@ class Sheet:
 
     def settle(self, numeric: Collection[int]) -> None:
         """Given the columns that hold numbers: find the decimal mark, and drop rows of units and of totals."""
+        self.is_settled = True
         table = self.table
         if len(table.rows) > 1 and self._is_units(numeric):
             self.notices.append(f"Row {table.lines[0]} was taken for units and skipped.")

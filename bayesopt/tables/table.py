@@ -3,7 +3,7 @@
 import csv
 import io
 import json
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from itertools import islice
@@ -13,10 +13,13 @@ from bayesopt import limits
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.tables.cells import plain, unguarded
 from bayesopt.tables.grid import Grid, require_size
+from bayesopt.tables.numbers import looks_numeric
 
 if TYPE_CHECKING:
     from bayesopt.tables.workbook import Workbook
 
+_WORKBOOK = b"PK\x03\x04"  # how such files start
+_OLD_WORKBOOK = b"\xd0\xcf\x11\xe0"
 _SEPARATORS = ",;\t|"
 _TITLE_ROWS = 100  # the header is looked for among so many
 _TITLE_CHARACTERS = 200_000  # and, for each separator, in so much text
@@ -54,6 +57,14 @@ class Table:
             raise InvalidArgument(f"columns {found[0] + 1} and {found[1] + 1} are both named {shown(name)}; rename one")
         return found[0] if found else None
 
+    def rename(self, names: Mapping[str, str]) -> None:
+        """Give the columns with these headers other names."""
+        places = {title: self.find(title) for title in names}
+        for title, place in places.items():
+            if place is None:
+                raise InvalidArgument(f"there is no column {shown(title)} to read as {shown(names[title])}")
+            self.header[place] = names[title]
+
     def column(self, index: int) -> list[str]:
         return [row[index] for row in self.rows]
 
@@ -67,22 +78,46 @@ def read(
 ) -> Table:
     """`most_rows` applies to text; a workbook is too slow to read beyond the usual limit."""
     limits.require_bytes(len(content), limits.FILE_BYTES, "the file")
-    if content.startswith(b"\xd0\xcf\x11\xe0"):
+    if content.startswith(_OLD_WORKBOOK):
         raise InvalidArgument("this is an old .xls or an encrypted workbook; save it as .xlsx or CSV")
-    if content.startswith(b"PK\x03\x04"):
+    if content.startswith(_WORKBOOK):
         return _from_workbook(content, names, sheet)
     return _from_text(content, names, encoding, most_rows)
 
 
-def _from_text(content: bytes, names: Collection[str], encoding: str, most_rows: int) -> Table:
+def likely_header(content: bytes, sheet: str, encoding: str) -> list[str]:
+    """For a file whose columns nobody has named yet: the first row with most words."""
+    limits.require_bytes(len(content), limits.FILE_BYTES, "the file")
+    if content.startswith(_OLD_WORKBOOK):
+        return []
+    if content.startswith(_WORKBOOK):
+        from bayesopt.tables.workbook import Workbook
+
+        workbook = Workbook(content)
+        named = [title for title in workbook.titles if plain(title) == plain(sheet)]
+        visible = [title for title in workbook.titles if title not in workbook.hidden]
+        starts: list[Rows] = [workbook.grid(title, _TITLE_ROWS).rows for title in named or visible]
+    else:
+        text = _decoded(content, encoding)[:_TITLE_CHARACTERS]
+        starts = [_records(text, separator) for separator in _SEPARATORS]
+    rows = (row for start in starts for row in islice(start, _TITLE_ROWS))
+    return max(
+        ([cell for cell in row if cell.strip() and not looks_numeric(cell)] for row in rows), key=len, default=[]
+    )
+
+
+def _decoded(content: bytes, encoding: str) -> str:
     try:
-        text = content.decode(encoding or json.detect_encoding(content))  # UTF-8, unless it is marked as UTF-16
+        return content.decode(encoding or json.detect_encoding(content))  # UTF-8, unless it is marked as UTF-16
     except (ValueError, LookupError):
         remedy = "save it as CSV UTF-8, or give encoding=, such as cp1252 for Excel on Windows"
         raise InvalidArgument.needing(
             "encoding", f"the file is not {shown(encoding or 'UTF-8')} text; {remedy}"
         ) from None
 
+
+def _from_text(content: bytes, names: Collection[str], encoding: str, most_rows: int) -> Table:
+    text = _decoded(content, encoding)
     headers = {each: _header(_records(text[:_TITLE_CHARACTERS], each), names) for each in _SEPARATORS}
     separator = max(_SEPARATORS, key=lambda each: headers[each].matches)
     return _table(_records(text, separator, is_whole=True), headers[separator], names, separator, most_rows)

@@ -1,6 +1,7 @@
 import datetime
 
 from bayesopt.v1 import access_pb2 as _access_pb2
+from bayesopt.v1 import presentation_pb2 as _presentation_pb2
 from bayesopt.v1 import space_pb2 as _space_pb2
 from bayesopt.v1 import study_pb2 as _study_pb2
 from bayesopt.v1 import views_pb2 as _views_pb2
@@ -15,16 +16,33 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class CreateStudyRequest(_message.Message):
-    __slots__ = ("request_id", "name", "definition", "candidates")
+    __slots__ = ("request_id", "name", "definition", "candidates", "sheets")
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     DEFINITION_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    SHEETS_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     name: str
     definition: _study_pb2.Definition
     candidates: _space_pb2.Candidates
-    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ..., candidates: _Optional[_Union[_space_pb2.Candidates, _Mapping]] = ...) -> None: ...
+    sheets: Sheets
+    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ..., candidates: _Optional[_Union[_space_pb2.Candidates, _Mapping]] = ..., sheets: _Optional[_Union[Sheets, _Mapping]] = ...) -> None: ...
+
+class Sheets(_message.Message):
+    __slots__ = ("candidates", "descriptors")
+    class DescriptorsEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: bytes
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[bytes] = ...) -> None: ...
+    CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTORS_FIELD_NUMBER: _ClassVar[int]
+    candidates: bytes
+    descriptors: _containers.ScalarMap[str, bytes]
+    def __init__(self, candidates: _Optional[bytes] = ..., descriptors: _Optional[_Mapping[str, bytes]] = ...) -> None: ...
 
 class CreateStudyResponse(_message.Message):
     __slots__ = ("study", "notices")
@@ -349,24 +367,39 @@ class PredictResponse(_message.Message):
     def __init__(self, predictions: _Optional[_Iterable[_Union[_study_pb2.Prediction, _Mapping]]] = ...) -> None: ...
 
 class UpdateStudyRequest(_message.Message):
-    __slots__ = ("request_id", "study", "definition", "update_mask", "candidates")
+    __slots__ = ("request_id", "study", "definition", "update_mask", "candidates", "backfill", "sheets", "dry_run")
+    class BackfillEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: _space_pb2.Value
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     STUDY_FIELD_NUMBER: _ClassVar[int]
     DEFINITION_FIELD_NUMBER: _ClassVar[int]
     UPDATE_MASK_FIELD_NUMBER: _ClassVar[int]
     CANDIDATES_FIELD_NUMBER: _ClassVar[int]
+    BACKFILL_FIELD_NUMBER: _ClassVar[int]
+    SHEETS_FIELD_NUMBER: _ClassVar[int]
+    DRY_RUN_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     study: str
     definition: _study_pb2.Definition
     update_mask: _field_mask_pb2.FieldMask
     candidates: _space_pb2.Candidates
-    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ..., update_mask: _Optional[_Union[_field_mask_pb2.FieldMask, _Mapping]] = ..., candidates: _Optional[_Union[_space_pb2.Candidates, _Mapping]] = ...) -> None: ...
+    backfill: _containers.MessageMap[str, _space_pb2.Value]
+    sheets: Sheets
+    dry_run: bool
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ..., update_mask: _Optional[_Union[_field_mask_pb2.FieldMask, _Mapping]] = ..., candidates: _Optional[_Union[_space_pb2.Candidates, _Mapping]] = ..., backfill: _Optional[_Mapping[str, _space_pb2.Value]] = ..., sheets: _Optional[_Union[Sheets, _Mapping]] = ..., dry_run: bool = ...) -> None: ...
 
 class UpdateStudyResponse(_message.Message):
-    __slots__ = ("study",)
+    __slots__ = ("study", "effects")
     STUDY_FIELD_NUMBER: _ClassVar[int]
+    EFFECTS_FIELD_NUMBER: _ClassVar[int]
     study: _study_pb2.Study
-    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ...) -> None: ...
+    effects: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, study: _Optional[_Union[_study_pb2.Study, _Mapping]] = ..., effects: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class UpdateSpaceRequest(_message.Message):
     __slots__ = ("request_id", "study", "parameters", "backfill")
@@ -791,7 +824,14 @@ class ListReportsResponse(_message.Message):
     def __init__(self, reports: _Optional[_Iterable[_Union[_study_pb2.Report, _Mapping]]] = ...) -> None: ...
 
 class ImportTableRequest(_message.Message):
-    __slots__ = ("request_id", "name", "content", "minimize", "maximize", "track", "ignore", "sheet", "decimal", "percent", "correct", "dry_run", "encoding", "vary")
+    __slots__ = ("request_id", "name", "content", "minimize", "maximize", "track", "ignore", "sheet", "decimal", "percent", "correct", "dry_run", "encoding", "vary", "rename", "definition")
+    class RenameEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
     REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     CONTENT_FIELD_NUMBER: _ClassVar[int]
@@ -806,6 +846,8 @@ class ImportTableRequest(_message.Message):
     DRY_RUN_FIELD_NUMBER: _ClassVar[int]
     ENCODING_FIELD_NUMBER: _ClassVar[int]
     VARY_FIELD_NUMBER: _ClassVar[int]
+    RENAME_FIELD_NUMBER: _ClassVar[int]
+    DEFINITION_FIELD_NUMBER: _ClassVar[int]
     request_id: str
     name: str
     content: bytes
@@ -820,7 +862,9 @@ class ImportTableRequest(_message.Message):
     dry_run: bool
     encoding: str
     vary: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., content: _Optional[bytes] = ..., minimize: _Optional[_Iterable[str]] = ..., maximize: _Optional[_Iterable[str]] = ..., track: _Optional[_Iterable[str]] = ..., ignore: _Optional[_Iterable[str]] = ..., sheet: _Optional[str] = ..., decimal: _Optional[str] = ..., percent: _Optional[str] = ..., correct: _Optional[str] = ..., dry_run: bool = ..., encoding: _Optional[str] = ..., vary: _Optional[_Iterable[str]] = ...) -> None: ...
+    rename: _containers.ScalarMap[str, str]
+    definition: _study_pb2.Definition
+    def __init__(self, request_id: _Optional[str] = ..., name: _Optional[str] = ..., content: _Optional[bytes] = ..., minimize: _Optional[_Iterable[str]] = ..., maximize: _Optional[_Iterable[str]] = ..., track: _Optional[_Iterable[str]] = ..., ignore: _Optional[_Iterable[str]] = ..., sheet: _Optional[str] = ..., decimal: _Optional[str] = ..., percent: _Optional[str] = ..., correct: _Optional[str] = ..., dry_run: bool = ..., encoding: _Optional[str] = ..., vary: _Optional[_Iterable[str]] = ..., rename: _Optional[_Mapping[str, str]] = ..., definition: _Optional[_Union[_study_pb2.Definition, _Mapping]] = ...) -> None: ...
 
 class ImportTableResponse(_message.Message):
     __slots__ = ("study", "created", "added", "told", "corrected", "unchanged", "notices")
@@ -973,3 +1017,182 @@ class GetMapResponse(_message.Message):
     median: _containers.RepeatedScalarFieldContainer[float]
     doubt: _containers.RepeatedScalarFieldContainer[float]
     def __init__(self, x: _Optional[_Iterable[_Union[_space_pb2.Value, _Mapping]]] = ..., y: _Optional[_Iterable[_Union[_space_pb2.Value, _Mapping]]] = ..., median: _Optional[_Iterable[float]] = ..., doubt: _Optional[_Iterable[float]] = ...) -> None: ...
+
+class FindRelatedRequest(_message.Message):
+    __slots__ = ("parameters",)
+    PARAMETERS_FIELD_NUMBER: _ClassVar[int]
+    parameters: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, parameters: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class FindRelatedResponse(_message.Message):
+    __slots__ = ("names",)
+    NAMES_FIELD_NUMBER: _ClassVar[int]
+    names: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, names: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class RenameStudyRequest(_message.Message):
+    __slots__ = ("request_id", "study", "name")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    name: str
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+
+class RenameStudyResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListChangesRequest(_message.Message):
+    __slots__ = ("study", "page_size", "page_token", "trial", "kinds")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    PAGE_SIZE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    TRIAL_FIELD_NUMBER: _ClassVar[int]
+    KINDS_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    page_size: int
+    page_token: str
+    trial: int
+    kinds: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, study: _Optional[str] = ..., page_size: _Optional[int] = ..., page_token: _Optional[str] = ..., trial: _Optional[int] = ..., kinds: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ListChangesResponse(_message.Message):
+    __slots__ = ("changes", "next_page_token")
+    class Change(_message.Message):
+        __slots__ = ("event", "lines")
+        EVENT_FIELD_NUMBER: _ClassVar[int]
+        LINES_FIELD_NUMBER: _ClassVar[int]
+        event: _study_pb2.Event
+        lines: _containers.RepeatedScalarFieldContainer[str]
+        def __init__(self, event: _Optional[_Union[_study_pb2.Event, _Mapping]] = ..., lines: _Optional[_Iterable[str]] = ...) -> None: ...
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    NEXT_PAGE_TOKEN_FIELD_NUMBER: _ClassVar[int]
+    changes: _containers.RepeatedCompositeFieldContainer[ListChangesResponse.Change]
+    next_page_token: str
+    def __init__(self, changes: _Optional[_Iterable[_Union[ListChangesResponse.Change, _Mapping]]] = ..., next_page_token: _Optional[str] = ...) -> None: ...
+
+class TellManyRequest(_message.Message):
+    __slots__ = ("request_id", "study", "rows")
+    class Row(_message.Message):
+        __slots__ = ("trial", "result", "params", "note")
+        class ParamsEntry(_message.Message):
+            __slots__ = ("key", "value")
+            KEY_FIELD_NUMBER: _ClassVar[int]
+            VALUE_FIELD_NUMBER: _ClassVar[int]
+            key: str
+            value: _space_pb2.Value
+            def __init__(self, key: _Optional[str] = ..., value: _Optional[_Union[_space_pb2.Value, _Mapping]] = ...) -> None: ...
+        TRIAL_FIELD_NUMBER: _ClassVar[int]
+        RESULT_FIELD_NUMBER: _ClassVar[int]
+        PARAMS_FIELD_NUMBER: _ClassVar[int]
+        NOTE_FIELD_NUMBER: _ClassVar[int]
+        trial: int
+        result: _study_pb2.Result
+        params: _containers.MessageMap[str, _space_pb2.Value]
+        note: str
+        def __init__(self, trial: _Optional[int] = ..., result: _Optional[_Union[_study_pb2.Result, _Mapping]] = ..., params: _Optional[_Mapping[str, _space_pb2.Value]] = ..., note: _Optional[str] = ...) -> None: ...
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    rows: _containers.RepeatedCompositeFieldContainer[TellManyRequest.Row]
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., rows: _Optional[_Iterable[_Union[TellManyRequest.Row, _Mapping]]] = ...) -> None: ...
+
+class TellManyResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ReopenRequest(_message.Message):
+    __slots__ = ("request_id", "study", "trials")
+    REQUEST_ID_FIELD_NUMBER: _ClassVar[int]
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    TRIALS_FIELD_NUMBER: _ClassVar[int]
+    request_id: str
+    study: str
+    trials: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, request_id: _Optional[str] = ..., study: _Optional[str] = ..., trials: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class ReopenResponse(_message.Message):
+    __slots__ = ()
+    def __init__(self) -> None: ...
+
+class ListColumnsRequest(_message.Message):
+    __slots__ = ("content", "sheet", "encoding", "name")
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    SHEET_FIELD_NUMBER: _ClassVar[int]
+    ENCODING_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    content: bytes
+    sheet: str
+    encoding: str
+    name: str
+    def __init__(self, content: _Optional[bytes] = ..., sheet: _Optional[str] = ..., encoding: _Optional[str] = ..., name: _Optional[str] = ...) -> None: ...
+
+class ListColumnsResponse(_message.Message):
+    __slots__ = ("columns",)
+    COLUMNS_FIELD_NUMBER: _ClassVar[int]
+    columns: _containers.RepeatedCompositeFieldContainer[_presentation_pb2.SheetColumn]
+    def __init__(self, columns: _Optional[_Iterable[_Union[_presentation_pb2.SheetColumn, _Mapping]]] = ...) -> None: ...
+
+class ExportReportRequest(_message.Message):
+    __slots__ = ("study",)
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    def __init__(self, study: _Optional[str] = ...) -> None: ...
+
+class ExportReportResponse(_message.Message):
+    __slots__ = ("content",)
+    CONTENT_FIELD_NUMBER: _ClassVar[int]
+    content: bytes
+    def __init__(self, content: _Optional[bytes] = ...) -> None: ...
+
+class DrawResultsRequest(_message.Message):
+    __slots__ = ("study", "chart", "metric")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    CHART_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    chart: _presentation_pb2.ResultsChart
+    metric: str
+    def __init__(self, study: _Optional[str] = ..., chart: _Optional[_Union[_presentation_pb2.ResultsChart, str]] = ..., metric: _Optional[str] = ...) -> None: ...
+
+class DrawResultsResponse(_message.Message):
+    __slots__ = ("figures",)
+    FIGURES_FIELD_NUMBER: _ClassVar[int]
+    figures: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, figures: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class DrawModelRequest(_message.Message):
+    __slots__ = ("study", "chart", "metric", "x", "y")
+    STUDY_FIELD_NUMBER: _ClassVar[int]
+    CHART_FIELD_NUMBER: _ClassVar[int]
+    METRIC_FIELD_NUMBER: _ClassVar[int]
+    X_FIELD_NUMBER: _ClassVar[int]
+    Y_FIELD_NUMBER: _ClassVar[int]
+    study: str
+    chart: _presentation_pb2.ModelChart
+    metric: str
+    x: str
+    y: str
+    def __init__(self, study: _Optional[str] = ..., chart: _Optional[_Union[_presentation_pb2.ModelChart, str]] = ..., metric: _Optional[str] = ..., x: _Optional[str] = ..., y: _Optional[str] = ...) -> None: ...
+
+class DrawModelResponse(_message.Message):
+    __slots__ = ("figures",)
+    FIGURES_FIELD_NUMBER: _ClassVar[int]
+    figures: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, figures: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class DrawComparisonRequest(_message.Message):
+    __slots__ = ("studies",)
+    STUDIES_FIELD_NUMBER: _ClassVar[int]
+    studies: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, studies: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class DrawComparisonResponse(_message.Message):
+    __slots__ = ("figures",)
+    FIGURES_FIELD_NUMBER: _ClassVar[int]
+    figures: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, figures: _Optional[_Iterable[str]] = ...) -> None: ...

@@ -129,8 +129,9 @@ def _event(message: pb.Event) -> Event:
         sides = [as_mapping(event.old, "fields"), as_mapping(event.new, "fields")]
         if orjson.loads(orjson.dumps(sides)) != sides:  # as with NaN
             raise ValueError
-        if event.kind == "updated":  # create_study reads these
-            wire.read_definition(json_format.ParseDict(event.old["definition"], pb.Definition()))
+        if event.kind == "updated":  # create_study and the history read these
+            for side in (event.old, event.new):
+                wire.definition_from_json(side["definition"])
     except (KeyError, ValueError, TypeError, OverflowError, OSError, RecursionError, json_format.ParseError):
         raise InvalidArgument("is damaged") from None
     as_label(event.kind)

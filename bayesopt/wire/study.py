@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
+from google.protobuf import json_format
 from google.protobuf.timestamp_pb2 import Timestamp
 
 from bayesopt.errors import InvalidArgument, shown
@@ -46,16 +47,21 @@ _ORIGINS = {number: origin for origin, number in _ORIGIN_NUMBERS.items()}
 def definition_message(definition: Definition) -> pb.Definition:
     parameters = [parameter_message(name, parameter) for name, parameter in definition.space.items()]
     rules = {name: getattr(definition, name) for name in _RULES}
-    rules["bounds"] = {metric: _bounds_message(*ends) for metric, ends in definition.bounds.items()}
+    rules["bounds"] = {metric: bounds_message(*ends) for metric, ends in definition.bounds.items()}
     return pb.Definition(parameters=parameters, **rules)
 
 
-def _bounds_message(low: float, high: float) -> pb.Bounds:
+def bounds_message(low: float, high: float) -> pb.Bounds:
     return pb.Bounds(low=low if math.isfinite(low) else None, high=high if math.isfinite(high) else None)
 
 
 def read_definition(message: pb.Definition) -> Definition:
     return Definition(Space(read_parameters(message.parameters)), **{name: read_rule(message, name) for name in _RULES})
+
+
+def definition_from_json(declared: dict[str, Any]) -> Definition:
+    """As the history has it."""
+    return read_definition(json_format.ParseDict(declared, pb.Definition()))
 
 
 def read_rule(message: pb.Definition, name: str) -> Any:

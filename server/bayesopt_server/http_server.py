@@ -12,11 +12,11 @@ import prometheus_client as prometheus
 import uvicorn
 from starlette.applications import Starlette
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse, PlainTextResponse, Response
+from starlette.responses import FileResponse, JSONResponse, PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from bayesopt import limits
+from bayesopt import charts, limits
 from bayesopt.errors import Error, NotFound, PermissionDenied, Unauthenticated, Unavailable, shown
 from bayesopt.service import presence
 from bayesopt.service.access import Caller
@@ -28,10 +28,8 @@ from bayesopt_server.gate import THREADS, Gate
 from bayesopt_server.listening import DRAIN_SECONDS, Listening
 
 DEFAULT_PORT = 8080
-# The hash is that of an empty style element, which Plotly fills through the object model.
-_STYLES = "style-src 'self' 'sha256-47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU='"
 _FORBIDDEN = ("object-src", "base-uri", "form-action", "frame-ancestors")
-_POLICY = "; ".join(["default-src 'self'", _STYLES, "img-src 'self' data:", *(f"{kind} 'none'" for kind in _FORBIDDEN)])
+_POLICY = "; ".join(["default-src 'self'", "img-src 'self' data:", *(f"{kind} 'none'" for kind in _FORBIDDEN)])
 _HEADERS = [
     ("Content-Security-Policy", _POLICY),
     ("X-Content-Type-Options", "nosniff"),
@@ -121,7 +119,7 @@ def _application(gate: Gate, fault: Callable[[], str]) -> Starlette:
         Route("/healthz", lambda _: PlainTextResponse("alive\n")),
         Route("/readyz", readiness),
         Route("/metrics", metrics),
-        Mount("/plotly", StaticFiles(packages=[("plotly", "package_data")])),
+        Route("/charts.css", lambda _: FileResponse(Path(charts.__file__).with_name("charts.css"))),
         Mount("/", StaticFiles(directory=Path(__file__).with_name("dashboard"), html=True)),
     ]
     return Starlette(routes=routes, exception_handlers={Error: _refusal})

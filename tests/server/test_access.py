@@ -31,7 +31,7 @@ VIEWER = {
     "Predict",
     "Recommend",
 }
-WORKER |= {"ExportTable"}
+WORKER |= {"ExportTable", "TellMany"}
 VIEWER |= {
     "ExportTable",
     "ExportStudy",
@@ -42,11 +42,16 @@ VIEWER |= {
     "GetImportances",
     "GetAdvice",
     "CheckModel",
+    "ListChanges",
+    "DrawResults",
+    "DrawModel",
+    "ExportReport",
 }
 EDITOR = WORKER | VIEWER | {"AddTrials", "Enqueue", "Correct", "Exclude", "Include", "UpdateStudy", "UpdateSpace"}
-EDITOR |= {"Annotate", "ListShares", "LeaveStudy"}
+EDITOR |= {"Annotate", "ListShares", "LeaveStudy", "Reopen"}
 ANY_TOKEN = {"CreateStudy", "ListStudies"}
 USER = ANY_TOKEN | {"ImportTable", "ImportStudy", "ListUsers", "CreateToken", "ListTokens", "RevokeToken"}
+USER |= {"FindRelated", "DrawComparison", "ListColumns"}
 ALLOWED = {
     "no token": set(),
     "revoked": set(),
@@ -56,7 +61,7 @@ ALLOWED = {
     "read-only link": ANY_TOKEN | VIEWER,
     "viewer": USER | VIEWER | {"LeaveStudy"},
     "editor": USER | EDITOR,
-    "owner": USER | EDITOR | {"Share", "DeleteStudy"},
+    "owner": USER | EDITOR | {"Share", "DeleteStudy", "RenameStudy"},
     "admin": {call.name for call in CALLS.values()},
 }
 

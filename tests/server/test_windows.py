@@ -21,9 +21,9 @@ def after(prelude):
 def test_the_dashboards_files_keep_their_types_whatever_the_system_calls_them(tmp_path):
     prelude = "import mimetypes\nfor ending in '.js', '.css', '.html': mimetypes.add_type('text/plain', ending)"
     with Server(tmp_path / "a.db", launcher=after(prelude)) as server:
-        paths = ["", "style.css", "app.js", "plotly/plotly.min.js"]
+        paths = ["", "style.css", "app.js", "charts.css"]
         types = [urllib3.request("HEAD", f"{server.url}/{path}").headers["Content-Type"] for path in paths]
-    assert [each.partition(";")[0] for each in types] == ["text/html", "text/css", *["text/javascript"] * 2]
+    assert [each.partition(";")[0] for each in types] == ["text/html", "text/css", "text/javascript", "text/css"]
 
 
 def test_a_server_copes_with_a_logs_code_page_and_a_token_saved_by_notepad(tmp_path):

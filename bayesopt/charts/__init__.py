@@ -1,0 +1,1 @@
+"""Every chart of the dashboard and of the report, as HTML with inline SVG."""

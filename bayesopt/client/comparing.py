@@ -1,0 +1,32 @@
+"""Studies side by side."""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING
+
+from bayesopt.study import Trial
+from bayesopt.v1 import service_pb2 as pb
+
+if TYPE_CHECKING:
+    from bayesopt.client.study import Study
+
+
+@dataclass(frozen=True)
+class Compared:
+    """How far one study has come."""
+
+    metric: str
+    best: Trial | None
+    progress: list[tuple[int, float]]  # the number and the value of each trial that beat all before it
+    trial_count: int
+
+    def best_after(self, trials: int) -> float | None:
+        """The best value among the first so many trials."""
+        return next((value for number, value in reversed(self.progress) if number <= trials), None)
+
+
+def compared(study: "Study", metric: str) -> Compared:
+    summary = study.opened
+    metric = metric or summary.definition.targets[0]
+    best = None if summary.definition.explore is not None else study.best(metric)
+    records = study._connection.call(pb.GetProgressRequest(study=summary.id, metric=metric)).records
+    return Compared(metric, best, list(zip(records.trials, records.values, strict=True)), summary.trial_count)
