@@ -139,10 +139,8 @@ def _trial_axis(count: int) -> Scale:
 
 def _draw_results(plot: Plot, history: History, rows: Rows, xs: Array | Rows, ys: Array, metrics: list[str]) -> None:
     is_feasible = history.feasible[rows]
-    for kind, legend, own in (
-        ("infeasible", "not feasible", rows[~is_feasible]),
-        ("result", "result", rows[is_feasible]),
-    ):
+    groups = {("infeasible", "not feasible"): rows[~is_feasible], ("result", "result"): rows[is_feasible]}
+    for (kind, legend), own in groups.items():
         plot.dots(kind, xs[own], ys[own], legend, [_hint(history, row, metrics) for row in own], (own + 1).tolist())
 
 

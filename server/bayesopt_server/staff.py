@@ -53,7 +53,10 @@ class Staff:
             member = self._spare
             if member is None:
                 raise Unavailable("the server is stopping", reason="stopping")
-            self._spare = Member(self._start())
+            try:
+                self._spare = Member(self._start())
+            except (OSError, EOFError) as error:  # as when the fork server has just been killed
+                raise Unavailable(f"could not start a worker ({error}); try again", reason="worker_died") from None
             with self._lock:
                 self._everyone.add(self._spare)
         return member
