@@ -1,11 +1,23 @@
-"""Headless Chromium, for tests and benchmarks."""
+"""Headless browsers, for tests and benchmarks. Nothing but our own server on loopback can be reached."""
 
 import shutil
 from contextlib import contextmanager
+from pathlib import Path
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
-# Nothing but our own server on loopback can be reached.
+FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
 _ARGUMENTS = ["--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+_PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0}
+
+
+def launch_chromium(playwright):
+    return playwright.chromium.launch(executable_path=CHROMIUM, args=_ARGUMENTS)
+
+
+def launch_firefox(playwright):
+    """A stock one, which is driven over WebDriver BiDi."""
+    return playwright.firefox.launch(channel="moz-firefox", executable_path=FIREFOX, firefox_user_prefs=_PREFERENCES)
 
 
 @contextmanager
@@ -13,7 +25,7 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=CHROMIUM, args=_ARGUMENTS)
+        yield launch_chromium(playwright)
 
 
 def press(scope, name):
@@ -27,5 +39,17 @@ def type_into(box, text):
     box.press_sequentially(text)
 
 
+def fill_in(scope, texts, place=0):
+    for label, text in texts.items():
+        type_into(scope.get_by_label(label, exact=True).nth(place), text)
+
+
 def tab(page, name):
     page.get_by_role("navigation").get_by_role("link", name=name).click()
+
+
+def serious_faults(page):
+    """As axe-core finds them."""
+    page.evaluate(AXE.read_text())
+    found = page.evaluate("() => axe.run({ resultTypes: ['violations'] })")["violations"]
+    return [(each["id"], each["nodes"][0]["html"]) for each in found if each["impact"] in ("serious", "critical")]

@@ -23,7 +23,7 @@ _MOST_SHARES = 15
 _GAIN_HEIGHT = 0.18  # of a slice
 _MARGIN = 0.03  # of a parameter's axis, on each side, for the dots on its bounds
 _NAME_LENGTH = 60
-UNLIKELY = 0.5  # settings that keep the limits with a lower chance are shaded
+UNLIKELY = 0.2  # settings that keep the limits with a lower chance are shaded
 LIKELY_TO_BREAK = "likely to break a limit"
 
 

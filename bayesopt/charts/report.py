@@ -7,6 +7,7 @@ from importlib.resources import files
 from xml.etree.ElementTree import Element
 
 from bayesopt.analysis.advice import advice
+from bayesopt.analysis.checks import check_every_metric
 from bayesopt.analysis.recommendation import recommend
 from bayesopt.charts import model, results
 from bayesopt.charts.markup import as_html, tag
@@ -46,6 +47,7 @@ def report(history: History, subject: Subject) -> bytes:
     best = subject.leaders[0].number if subject.leaders else None
     curves = results.curves(subject.trials, definition.targets[0], best, len(subject.trials) < len(history))
     sections = {
+        "Possible typos": _typos(history),
         "Recommended settings": _recommendation(history),
         "Best observed": [_trials(definition, subject.leaders)] if subject.leaders else [],
         "Progress": _figures(progress + curves),
@@ -58,6 +60,20 @@ def report(history: History, subject: Subject) -> bytes:
     main.append(tag("p", subject.note))
     main.extend(tag("section", tag("h2", title), *parts) for title, parts in sections.items() if parts)
     return f"<!doctype html>\n{as_html(tag('html', head, tag('body', main), lang='en'))}\n".encode()
+
+
+def _typos(history: History) -> list[Element]:
+    with suppress(Conflict):  # too few results
+        return [
+            tag(
+                "p",
+                f"Trial {each.trial} has {each.metric} {measurement(each.measured)}, ",
+                f"where the others suggest {estimated(each.predicted)}.",
+            )
+            for each in check_every_metric(history)
+            if each.suspect
+        ]
+    return []
 
 
 def _recommendation(history: History) -> list[Element]:

@@ -40,7 +40,7 @@ def progress(history: History, metric: str) -> list[Element]:
     records = ranking.records(history, metric) if metric in definition.objectives else measured[:0]
     limits = definition.outcome_limits.get(metric)
     target = [definition.target[metric]] if metric in definition.target else []
-    scale = Scale.around(metric, values, always=[*values[records[-1:]], *(limits or ()), *target])
+    scale = Scale.around(metric, values, always=[*(limits or ()), *target])
     plot = Plot(f"{metric} by trial", _trial_axis(len(history)), scale)
     plot.shade_beyond(limits)
     for value in target:

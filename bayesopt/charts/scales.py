@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from bayesopt.gp.arrays import Array
 
-_TICKS = 5  # at most; more would collide on a phone
+_TICKS = 6  # at most; more would collide on a phone
 _MARGIN = 0.06  # of the range, on each side
 _CORE = 0.05  # the share of the values at each end that does not count toward their spread
 _WILD = 3  # spreads beyond the core, past which a value is drawn at the edge

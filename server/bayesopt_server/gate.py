@@ -103,8 +103,10 @@ class Gate:
         status = "OK" if refusal is None else STATUSES[type(refusal)].name
         self.metrics.call_seconds.labels(call.name, status).observe(seconds)
         facts = {"call": call.name, "user": caller.user, "status": status, "seconds": round(seconds, 4)}
-        is_slow = seconds > _SLOW_SECONDS and call.name != "ListEvents"
-        is_notable = refusal is not None and (status in _NOTABLE or refusal.reason == TOO_MUCH_WORK)
+        is_watching = call.name == "ListEvents"  # which is meant to wait, and ends whenever a page is closed
+        is_slow = seconds > _SLOW_SECONDS and not is_watching
+        reason = refusal.reason if refusal else ""
+        is_notable = (status in _NOTABLE or reason == TOO_MUCH_WORK) and not (is_watching and reason == "caller_left")
         if is_notable:  # other refusals may echo the request, which is never logged
             facts["cause"] = str(refusal)
         if isinstance(refusal, Unavailable) and refusal.reason == "database":

@@ -5,25 +5,56 @@ import pytest
 from tests import browser
 
 
-@pytest.fixture(scope="module")
-def chromium():
-    with browser.chromium() as started:
+@pytest.fixture(scope="package")
+def playwright():
+    api = pytest.importorskip("playwright.sync_api", reason="needs the `large` extra")
+    api.expect.set_options(timeout=15_000)
+    with api.sync_playwright() as started:
         yield started
 
 
 @pytest.fixture
-def visit(chromium):
-    """Opens a link in a browser of its own. The test fails on any console error but a refusal that it expects."""
+def expect(playwright):
+    from playwright.sync_api import expect
+
+    return expect
+
+
+@pytest.fixture(scope="package")
+def chromium(playwright):
+    if not browser.CHROMIUM:
+        pytest.skip("Chromium is not installed")
+    return browser.launch_chromium(playwright)
+
+
+@pytest.fixture(scope="package")
+def firefox(playwright):
+    if not browser.FIREFOX:
+        pytest.skip("Firefox is not installed")
+    return browser.launch_firefox(playwright)
+
+
+@pytest.fixture
+def engine():
+    """A test may be parametrized over it."""
+    return "chromium"
+
+
+@pytest.fixture
+def visit(request, engine):
+    """Opens a link in a browser of its own. The test fails on any error in the page but a refusal by the server."""
     errors, contexts = [], []
 
-    def visit(link, refusals=(), **options):
-        contexts.append(chromium.new_context(**options))
+    def note(message):
+        if message.type == "error" and "responded with a status of 4" not in message.text:
+            errors.append(message.text)
+
+    def visit(link, **options):
+        contexts.append(request.getfixturevalue(engine).new_context(**options))
         page = contexts[-1].new_page()
+        page.set_default_timeout(15_000)
         page.on("pageerror", lambda error: errors.append(error))
-        page.on(
-            "console",
-            lambda m: m.type == "error" and not any(str(s) in m.text for s in refusals) and errors.append(m.text),
-        )
+        page.on("console", note)
         page.goto(link)
         return page
 
@@ -40,3 +71,19 @@ def member(shared_server):
         return name, shared_server.connect(shared_server.connect().create_user(name))
 
     return member
+
+
+@pytest.fixture
+def ann(member):
+    return member()[1]
+
+
+@pytest.fixture
+def open_tab(visit, ann):
+    def open_tab(study, name, **options):
+        page = visit(ann.sign_in_link(), **options)
+        page.get_by_role("link", name=study.name, exact=True).click()
+        browser.tab(page, name)
+        return page
+
+    return open_tab

@@ -1,74 +1,109 @@
 // Signing in, and which page the address stands for.
-import { call, isGuest, signIn, signOut, takeTokenFromAddress, token } from "./api.js";
-import { card, element, fill, form, labelled, problem, quiet } from "./dom.js";
+import { call, forgetToken, hasOwnSignIn, isGuest, signIn, takeTokenFromAddress, token } from "./api.js";
+import { button, card, forgetRefusals, form, labelled, problem, quiet, textBox } from "./controls.js";
+import { forgetAnswers } from "./data.js";
+import { fromSheetPage } from "./from_sheet.js";
+import { LiveStudy } from "./live.js";
+import { newStudyPage } from "./new_study.js";
+import { closeDialog, dialogView, dismiss, noticeView } from "./overlays.js";
 import { ignoreRepeats } from "./presses.js";
 import { studiesPage } from "./studies.js";
 import { studyPage } from "./study.js";
+import { h, mount, redraw } from "./view.js";
 
-const page = document.getElementById("page");
-let open = { leaving: new AbortController() };
+/** @typedef {{ id?: string, leaving: AbortController, live?: LiveStudy, error?: Refusal }} Visit */
 
-async function route() {
-  takeTokenFromAddress();
+/** @type {Visit} */
+let visit = { leaving: new AbortController() };
+const signingIn = { secret: "", why: "" };
+
+function address() {
   const [, id, tab = "overview"] = location.hash.match(/^#\/(id\/\w+)(?:\/(\w+))?$/) ?? [];
-  if (id && id === open.id && open.showTab) return open.showTab(tab);
-  const visit = begin(id);
-  if (!token()) return askForToken("");
-  const leave = async () => {
-    begin();
-    const ending = call("RevokeToken", { sign_out: true });
-    signOut();
-    const failure = await ending.then(
-      () => null,
-      (error) => error.code !== "UNAUTHENTICATED",
-    );
-    askForToken(failure ? "This browser is signed out, but the server was not told, so the link still works." : "");
-  };
-  fill(
-    document.getElementById("account"),
-    isGuest() ? quiet("Read-only link") : element("button", { onclick: leave }, "Sign out"),
-  );
-  try {
-    if (id) visit.showTab = await studyPage(page, id, tab, visit.leaving.signal);
-    else if (!isGuest()) await studiesPage(page, visit.leaving.signal);
-    else location.replace(`#/${(await call("ListStudies")).studies[0]?.id ?? "id/gone"}`);
-  } catch (error) {
-    if (visit === open)
-      fill(page, card("This page cannot be shown", problem(error), element("a", { href: "#/" }, "All studies")));
-  }
+  return { id, tab };
 }
 
-function begin(id) {
-  open.leaving.abort();
-  document.title = "bayesopt";
-  return (open = { id, leaving: new AbortController() });
-}
-
-function askForToken(why) {
-  const secret = element("input", { type: "password", required: true, autocomplete: "off", pattern: "[ -~]+" });
-  const submit = () => {
-    signIn(secret.value.trim());
-    return route();
-  };
-  const help = element(
-    "p",
-    "Run ",
-    element("code", "bayesopt dashboard"),
-    " for a link that signs you in, or paste your token.",
-  );
-  fill(document.getElementById("account"));
-  fill(
-    page,
-    card("Sign in", why && problem({ message: why }), help, form(labelled("Token", secret), "Sign in", submit)),
-  );
-}
-
-addEventListener("signedout", () => {
+async function route(isNewUser = false) {
+  isNewUser = takeTokenFromAddress() || isNewUser;
+  if (isNewUser) forgetAnswers();
+  closeDialog();
+  forgetRefusals();
+  redraw();
+  const { id } = address();
+  if (id && id === visit.id && !isNewUser) return;
+  dismiss();
+  visit.leaving.abort();
+  /** @type {Visit} */
+  const own = { id, leaving: new AbortController() };
+  visit = own;
   if (!token()) return;
-  signOut();
-  begin();
-  askForToken("That token or link is wrong, has expired or was revoked.");
+  try {
+    if (id) own.live = new LiveStudy((await call("GetStudy", { study: id })).study, own.leaving.signal);
+    else if (isGuest()) location.replace(`#/${(await call("ListStudies")).studies[0]?.id ?? "id/gone"}`);
+  } catch (error) {
+    own.error = /** @type {Refusal} */ (error);
+  }
+  redraw();
+}
+
+function page() {
+  if (!token()) return signInPage();
+  if (visit.error)
+    return card("This page cannot be shown", problem(visit.error), h("a", { href: "#/" }, "All studies"));
+  if (visit.live) return studyPage(visit.live, address().tab);
+  if (visit.id || isGuest()) return quiet("Loading…");
+  if (location.hash === "#/new") return newStudyPage();
+  return location.hash === "#/sheet" ? fromSheetPage() : studiesPage();
+}
+
+function signInPage() {
+  const submit = () => {
+    signIn(signingIn.secret.trim());
+    Object.assign(signingIn, { secret: "", why: "" });
+    return route(true);
+  };
+  const box = textBox(signingIn, "secret", { type: "password", required: true, pattern: "[ -~]+" });
+  return card(
+    "Sign in",
+    signingIn.why && problem(new Error(signingIn.why)),
+    h("p", "Open your sign-in link, or paste your token. Whoever runs this server can give you either."),
+    form("Sign in", submit, labelled("Token", box)),
+  );
+}
+
+function account() {
+  if (!token()) return null;
+  if (!isGuest()) return button("Sign out", signOut);
+  return h("span.quiet", "Read-only link ", hasOwnSignIn() && button("Back to my studies", leaveLink));
+}
+
+function leaveLink() {
+  forgetToken();
+  history.pushState(null, "", "#/");
+  route(true);
+}
+
+async function signOut() {
+  const ending = call("RevokeToken", { sign_out: true });
+  forgetToken();
+  route(true);
+  await ending.catch((error) => {
+    if (error.code === "UNAUTHENTICATED") return;
+    signingIn.why = "This browser is signed out, but the server was not told, so the sign-in link still works.";
+    redraw();
+  });
+}
+
+addEventListener("refused", () => {
+  if (!token()) return;
+  signingIn.why = "That token or link is wrong, has expired or was revoked.";
+  forgetToken();
+  route(true);
 });
-addEventListener("hashchange", route);
+addEventListener("hashchange", () => route());
 ignoreRepeats();
 route();
+mount(/** @type {Element} */ (document.getElementById("app")), () => {
+  document.title = visit.live ? `${visit.live.study.name} · bayesopt` : "bayesopt";
+  const header = h("header", h("a.brand", { href: "#/" }, "bayesopt"), account());
+  return [header, h("main", page(), noticeView()), dialogView()];
+});

@@ -1,115 +1,130 @@
 // What is best, how sure are we, and should we go on?
-import * as charts from "./charts.js";
-import { card, element, fill, quiet, show } from "./dom.js";
-import { mendingButtons } from "./mending.js";
-import { digits, interval, measurement, objectives, plural, settings } from "./values.js";
+import { figures, resultsChart, shownMetric } from "./charts.js";
+import { button, card, once, quiet } from "./controls.js";
+import { openTrial } from "./trial.js";
+import { trialTable } from "./trials.js";
+import { expected, interval, measurement, objectives, plural, range, rounded, settings } from "./values.js";
+import { h } from "./view.js";
 
-export function overviewTab(view) {
-  const [recommended, best, counts, advice, course, front, typos] = Array.from({ length: 7 }, () => element("div"));
-  const goals = objectives(view.definition);
-  const warning = element("section.card.alert", { hidden: true }, typos);
-  const answers = [
-    !view.definition.explore && card("Recommended settings", recommended),
-    goals.length > 0 && card("Best observed", best),
-    card("Should we go on?", advice, counts),
+/** @typedef {import("./live.js").LiveStudy} LiveStudy */
+
+const FITTING = "Fitting the model…";
+const MOST_SUSPECTS = 5;
+const MOST_ON_FRONT = 50;
+
+/** @param {LiveStudy} live */
+export function overviewTab(live) {
+  const goals = objectives(live.definition);
+  const { metric, control } = shownMetric(live);
+  const counts = live.answer("GetProgress").value?.counts;
+  const start = h(
+    "p",
+    "No results yet. ",
+    live.canEdit && h("a", { href: `#/${live.study.id}/bench` }, "Go to the bench."),
+  );
+  const best = goals.length > 0 && card("Best observed", bestTrial(live, goals.includes(metric) ? metric : goals[0]));
+  const progress = card("Progress", control, resultsChart(live, "PROGRESS", { metric }, start));
+  return [
+    Number(counts?.completed) > 1 && suspects(live),
+    h(
+      "div.columns",
+      !live.definition.explore && card("Recommended settings", recommendation(live)),
+      best,
+      card("Should we go on?", once(live.answer("GetAdvice"), verdict, FITTING), counts && tally(live.study, counts)),
+    ),
+    progress,
+    goals.length > 1 && tradeOff(live),
+    curves(live),
   ];
-  const pictures = element("div.columns", card("Progress", course), goals.length > 1 && card("Trade-off", front));
-  const figure = (text, name) => element("p.big", text, " ", element("small", name));
+}
 
-  async function recommendation() {
-    const { prediction } = await view.call("Recommend");
-    if (!prediction && view.definition.outcome_constraints.length)
+/** @param {string} text @param {string} name */
+const headline = (text, name) => h("p.big", text, " ", h("small", name));
+
+/** @param {LiveStudy} live */
+function recommendation(live) {
+  const { definition, study } = live;
+  const goals = objectives(definition);
+  const describe = (/** @type {{ prediction: any }} */ { prediction }) => {
+    if (!prediction && definition.outcome_constraints.length)
       return quiet("No settings are 95% sure to keep the limits yet.");
     if (!prediction) return quiet("Nothing to recommend yet. It takes at least two results.");
-    const range = (name) => `95% sure that it lies from ${interval(prediction.metrics[name].true_quantiles)}`;
-    const expected = (name) => digits(prediction.metrics[name].mean);
-    const others = Object.keys(prediction.metrics).filter((name) => !goals.includes(name));
-    return [
-      goals.map((name) => [figure(expected(name), `${name}, expected`), quiet(range(name))]),
-      others.toSorted().map((name) => quiet(`${name} ${expected(name)}: ${range(name)}`)),
-      prediction.extrapolating && quiet("Few trials are near these settings."),
-      settings(view.definition, prediction.params),
-    ];
-  }
+    const beliefs = study.metrics
+      .filter((name) => Object.hasOwn(prediction.metrics, name))
+      .map((name) => {
+        const belief = prediction.metrics[name];
+        const sure = `95% sure that it lies from ${range(interval(belief.true_quantiles))}`;
+        if (!goals.includes(name)) return quiet(`${name} ${expected(belief)}: ${sure}`);
+        return [headline(expected(belief), `${name}, expected`), quiet(sure)];
+      });
+    const caution = prediction.extrapolating && quiet("Few trials are near these settings.");
+    return [beliefs, caution, settings(definition, prediction.params)];
+  };
+  return once(live.answer("Recommend"), describe, FITTING);
+}
 
-  async function bestTrial(metric) {
-    const { trial } = await view.call("GetBest", { metric });
+/** @param {LiveStudy} live @param {string} metric */
+function bestTrial(live, metric) {
+  return once(live.answer("GetBest", { metric }), (/** @type {{ trial?: Trial }} */ { trial }) => {
     if (!trial) return quiet("No feasible result yet.");
-    const others = Object.entries(trial.metrics).filter(([name]) => name !== metric);
-    const where = quiet(
-      [`Trial ${trial.number}`, ...others.map(([name, value]) => `${name} ${measurement(value)}`)].join(", "),
-    );
-    return [
-      figure(measurement(trial.metrics[metric]), `${metric}, measured`),
-      where,
-      settings(view.definition, trial.params),
-    ];
-  }
+    const others = live.study.metrics.filter((name) => name !== metric && Object.hasOwn(trial.metrics, name));
+    const where = [`Trial ${trial.number}`, ...others.map((name) => `${name} ${measurement(trial.metrics[name])}`)];
+    const value = headline(measurement(trial.metrics[metric]), `${metric}, measured`);
+    return [value, quiet(where.join(", ")), settings(live.definition, trial.params)];
+  });
+}
 
-  async function verdict() {
-    const { stop, reason } = await view.call("GetAdvice");
-    return [element("p.big", stop ? "You can stop" : "Keep going"), quiet(reason)];
-  }
+/** @param {{ stop: boolean, reason: string }} advice */
+const verdict = ({ stop, reason }) => [h("p.big", stop ? "You can stop" : "Keep going"), quiet(reason)];
 
-  async function tradeOff(metric) {
-    const [best, recent] = await Promise.all([
-      view.call("ListPareto"),
-      view.call("ListTrials", { state: "STATE_COMPLETED", order_by: "-number", page_size: 300 }),
-    ]);
-    if (!best.trials.length) return quiet("The trials that no other beats on every objective will appear here.");
-    return charts.front(
-      front,
-      [goals.find((other) => other !== metric), metric],
-      best.trials,
-      recent.trials.filter((trial) => trial.feasible),
-    );
-  }
+/** @param {Study} study @param {Record<string, string>} counts */
+function tally({ definition: { budget }, spent }, counts) {
+  const states = ["completed", "running", "queued", "failed", "stopped"].filter((state) => Number(counts[state]));
+  const text = states.map((state) => `${Number(counts[state]).toLocaleString("en")} ${state}`).join(", ");
+  const used = budget && [
+    h("progress", { max: Number(budget), value: Math.min(Number(spent), Number(budget)), "aria-label": "Budget used" }),
+    quiet(`${spent} of a budget of ${plural(budget, "trial")}`),
+  ];
+  return [h("p", text || "No trials yet"), used];
+}
 
-  async function suspects(count) {
-    const found = count < 2 ? [] : (await view.call("CheckModel")).checks.filter((check) => check.suspect);
-    warning.hidden = !found.length;
-    return found.slice(0, 5).map(({ trial, metric, measured, predicted }) => {
-      const doubt = element(
-        "p",
-        element("strong", "Possible typo. "),
-        `Trial ${trial} has ${metric} ${measurement(measured)}, where the others suggest ${digits(predicted.value, 3)}.`,
+/** @param {LiveStudy} live */
+function suspects(live) {
+  /** @type {{ trial: string, metric: string, measured: number, predicted: Trial["expected"][""], suspect: boolean }[]} */
+  const checks = live.answer("CheckModel").value?.checks ?? [];
+  const rows = checks
+    .filter(({ suspect }) => suspect)
+    .slice(0, MOST_SUSPECTS)
+    .map(({ trial, metric, measured, predicted }) => {
+      const usual = rounded(predicted.value, predicted.high - predicted.low);
+      const doubt = `Trial ${trial} has ${metric} ${measurement(measured)}, where the others suggest ${usual}.`;
+      return h(
+        "div.row.spread",
+        h("p", doubt),
+        button(`Open trial ${trial}`, () => openTrial(live, trial)),
       );
-      const status = element("div");
-      return element("div.row", doubt, view.canEdit && mendingButtons(view, trial, false, status), status);
     });
-  }
+  return rows.length > 0 && h("section.card.alert", h("h2", "Possible typos"), rows);
+}
 
-  async function refresh() {
-    const metric = goals.includes(view.metric) ? view.metric : goals[0];
-    const cheap = [view.call("GetProgress", { metric: view.metric }), metric && show(best, () => bestTrial(metric))];
-    [recommended, advice].forEach((place) => place.hasChildNodes() || fill(place, quiet("Fitting the model…")));
-    const [progress] = await Promise.all(cheap);
-    const [{ budget }, measured] = [
-      view.definition,
-      progress.feasible.trials.length + progress.infeasible.trials.length,
-    ];
-    const states = ["completed", "running", "queued", "failed", "stopped"].filter((state) =>
-      Number(progress.counts[state]),
-    );
-    const tally = states.map((state) => `${Number(progress.counts[state]).toLocaleString("en")} ${state}`).join(", ");
-    const bar = budget && [
-      element("progress", { max: budget, value: view.study.spent, ariaLabel: "Budget used" }),
-      quiet(`${view.study.spent} of a budget of ${plural(budget, "trial")}`),
-    ];
-    fill(counts, element("p", tally || "No trials yet"), bar);
-    const start = element(
-      "p",
-      "No results yet. ",
-      view.canEdit && element("a", { href: `#/${view.study.id}/trials` }, "Ask for the first trials."),
-    );
-    await Promise.all([
-      !view.definition.explore && show(recommended, recommendation),
-      show(advice, verdict),
-      show(course, () => (measured ? charts.progress(course, view.metric, progress, view.study.trial_count) : start)),
-      goals.length > 1 && show(front, () => tradeOff(metric)),
-      show(typos, () => suspects(measured)),
-    ]);
-  }
+/** @param {LiveStudy} live */
+function tradeOff(live) {
+  const front = once(live.answer("ListPareto", { page_size: MOST_ON_FRONT }), ({ trials, next_page_token }) => [
+    trials.length > 0 && trialTable(live, "The Pareto front", trials),
+    next_page_token && quiet(`These are its first ${MOST_ON_FRONT} trials.`),
+  ]);
+  const lead = quiet(
+    "No other trial beats those of the Pareto front on every objective. Pick one to see its settings.",
+  );
+  return card("Trade-off", lead, resultsChart(live, "TRADE_OFF", {}, null), front);
+}
 
-  return { content: element("div.stack", warning, element("div.columns", answers), pictures), refresh, isHeavy: true };
+/** @param {LiveStudy} live */
+function curves(live) {
+  const { value } = live.answer(
+    "DrawResults",
+    { chart: "RESULTS_CHART_CURVES" },
+    `${live.study.revision} ${live.polls}`,
+  );
+  return value?.figures.length > 0 && card("Learning curves", figures(value.figures, live));
 }

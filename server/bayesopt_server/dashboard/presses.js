@@ -5,8 +5,10 @@ const DOUBLE_CLICK_MS = 500; // the usual system setting, for touch screens that
 const DOUBLE_CLICK_PIXELS = 12; // how far a finger strays between two taps
 
 export function ignoreRepeats() {
+  /** @type {MouseEvent | null} */
   let lastClick = null; // if it was on a button
 
+  /** @param {MouseEvent} event */
   function isRepeat(event) {
     if (!lastClick || event.detail === 0) return false; // a key or a script has no count
     const isSoon = event.timeStamp - lastClick.timeStamp < DOUBLE_CLICK_MS;
@@ -14,9 +16,11 @@ export function ignoreRepeats() {
     return event.detail > 1 || (isSoon && isNear);
   }
 
+  /** @param {MouseEvent} event */
   function onClick(event) {
+    const isOnButton = event.target instanceof Element && event.target.closest("button");
     if (isRepeat(event)) swallow(event);
-    else lastClick = event.detail > 0 && event.target.closest("button") ? event : null;
+    else lastClick = event.detail > 0 && isOnButton ? event : null;
   }
 
   addEventListener("click", onClick, { capture: true });
@@ -25,12 +29,7 @@ export function ignoreRepeats() {
   addEventListener("keydown", (event) => event.key === "Enter" && event.repeat && swallow(event), { capture: true });
 }
 
-// For buttons that have just moved: a click that comes now was aimed at what stood there before.
-export function holdClicks(parent) {
-  for (const button of parent.querySelectorAll("button"))
-    button.animate({ pointerEvents: ["none", "none"] }, DOUBLE_CLICK_MS);
-}
-
+/** @param {Event} event */
 function swallow(event) {
   event.preventDefault();
   event.stopImmediatePropagation();

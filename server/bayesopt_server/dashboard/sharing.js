@@ -1,72 +1,87 @@
 // Colleagues' roles, and read-only links.
-import { call, write } from "./api.js";
-import { button, card, element, fill, form, labelled, options, quiet, show, table } from "./dom.js";
+import { write } from "./api.js";
+import { act, card, form, labelled, once, picker, quiet, table, textBox } from "./controls.js";
+import { answer, hurry } from "./data.js";
 import { time, word } from "./values.js";
+import { h } from "./view.js";
 
-export function sharingTab(view) {
-  const [people, links, status] = [element("div"), element("div"), element("div")];
-  const [user, label] = [
-    element("input", { required: true }),
-    element("input", { placeholder: "for the Friday meeting" }),
+/** @typedef {import("./live.js").LiveStudy} LiveStudy */
+
+let tokenChanges = 0; // they make no event in the study
+
+/** @param {LiveStudy} live */
+export const sharingTab = (live) => h("div.columns", colleagues(live), links(live));
+
+/** @param {LiveStudy} live */
+function colleagues(live) {
+  const typed = live.state("colleague", () => ({ user: "", role: "ROLE_VIEWER" }));
+  const roles = [
+    ["ROLE_VIEWER", "viewer"],
+    ["ROLE_EDITOR", "editor"],
   ];
-  const role = element("select", options(["viewer", "editor"], ["ROLE_VIEWER", "ROLE_EDITOR"]));
-  const share = (request) => write("Share", { study: view.study.id, ...request }).then(refresh);
+  const fields = [
+    labelled("User", textBox(typed, "user", { required: true })),
+    labelled("Role", picker(typed, "role", roles)),
+  ];
+  const share = () => live.change("Share", { user: typed.user.trim(), role: typed.role });
+  const list = once(live.answer("ListShares"), (shares) => {
+    const rows = Object.entries(shares.roles)
+      .sort()
+      .map(([user, role]) => ({
+        key: user,
+        cells: [
+          user,
+          word(role),
+          role !== "ROLE_OWNER" && act("Remove", () => live.change("Share", { user }), `remove ${user}`),
+        ],
+      }));
+    return table("Colleagues", ["User", "Role", ""], rows);
+  });
+  return card("Colleagues", form("Share", share, fields), list);
+}
 
-  async function makeLink(answer) {
-    const { secret } = await write("CreateToken", {
-      only_study: view.study.id,
+/** @param {string} name @param {object} request */
+async function changeTokens(name, request) {
+  const reply = await write(name, request);
+  tokenChanges++;
+  hurry();
+  return reply;
+}
+
+/** @param {LiveStudy} live */
+function links(live) {
+  const { study } = live;
+  const typed = live.state("link", () => ({ label: "", link: "" }));
+
+  async function make() {
+    const { secret } = await changeTokens("CreateToken", {
+      only_study: study.id,
       role: "ROLE_VIEWER",
-      label: label.value.trim(),
+      label: typed.label.trim(),
     });
-    const link = element("input", { readOnly: true, value: `${location.origin}${location.pathname}#link=${secret}` });
-    fill(answer, element("div.row"), labelled("Copy the link now; it cannot be shown again", link));
-    link.select();
-    await refresh();
+    typed.link = `${location.origin}${location.pathname}#link=${secret}`;
   }
 
-  async function listPeople() {
-    const roles = Object.entries((await view.call("ListShares")).roles).toSorted();
-    const remove = (name) =>
-      element(
-        "td.actions",
-        button("Remove", status, () => share({ user: name })),
-      );
-    return table(
-      ["User", "Role", ""],
-      roles.map(([name, each]) => [name, word(each), each === "ROLE_OWNER" ? "" : remove(name)]),
-    );
-  }
-
-  async function listLinks() {
-    const own = (await call("ListTokens")).tokens.filter(
-      ({ study }) => study === `${view.study.owner}/${view.study.name}`,
-    );
-    const revoke = ({ id }) =>
-      element(
-        "td.actions",
-        button("Revoke", status, () => write("RevokeToken", { id }).then(refresh)),
-      );
-    const rows = own.map((each) => [
-      each.label || each.id,
-      word(each.role),
-      each.expire_time ? time(each.expire_time) : "never",
-      revoke(each),
-    ]);
-    return own.length
-      ? table(["Link or token", "Role", "Expires", ""], rows)
-      : quiet("No links yet. Anyone who has one can read this study, until you revoke it.");
-  }
-
-  function refresh() {
-    return Promise.all([show(people, listPeople), show(links, listLinks)]);
-  }
-
-  const invite = form([labelled("User", user), labelled("Role", role)], "Share", () =>
-    share({ user: user.value.trim(), role: role.value }),
+  const list = once(answer("ListTokens", {}, `${tokenChanges} ${study.revision} ${live.polls}`), ({ tokens }) => {
+    const own = tokens.filter((/** @type {any} */ each) => each.study === `${study.owner}/${study.name}`);
+    const rows = own.map((/** @type {any} */ { id, label, role, expire_time }) => ({
+      key: id,
+      cells: [
+        label || id,
+        word(role),
+        expire_time ? time(expire_time) : "never",
+        act("Revoke", () => changeTokens("RevokeToken", { id }), id),
+      ],
+    }));
+    if (!rows.length) return quiet("No links yet. Anyone who has one can read this study, until you revoke it.");
+    return table("Links", ["Link or token", "Role", "Expires", ""], rows);
+  });
+  const mounted = (/** @type {HTMLInputElement} */ box) => box.select();
+  const made = h("input", { key: typed.link, readOnly: true, value: typed.link, mounted });
+  return card(
+    "Read-only links",
+    form("Make a link", make, labelled("Label", textBox(typed, "label", { placeholder: "for the Friday meeting" }))),
+    typed.link && labelled("Copy the link now; it cannot be shown again", made),
+    list,
   );
-  const cards = [
-    card("Colleagues", invite, element("div.row"), people),
-    card("Read-only links", form(labelled("Label", label), "Make a link", makeLink), element("div.row"), links),
-  ];
-  return { content: element("div.stack", element("div.columns", cards), status), refresh };
 }

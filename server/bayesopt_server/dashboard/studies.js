@@ -1,101 +1,114 @@
-// The list of studies, and comparing their progress.
-import { call, pause } from "./api.js";
-import * as charts from "./charts.js";
-import { createStudy } from "./create.js";
-import { card, element, fill, labelled, quiet, show, table } from "./dom.js";
-import { digits, goal, plural, targets, time } from "./values.js";
+// The list of studies, and some of them side by side.
+import { figures } from "./charts.js";
+import { button, card, labelled, once, quiet, table, textBox } from "./controls.js";
+import { answer } from "./data.js";
+import { measurement, objectives, own, plural, setting, time } from "./values.js";
+import { h, redraw } from "./view.js";
 
-export async function studiesPage(page, leaving) {
-  const [list, chart, chosen, seen] = [element("div"), element("div"), new Map(), new Map()];
-  const comparison = Object.assign(card("Best so far", chart), { hidden: true });
-  let [size, latest, shown] = [25, 0, ""];
-  const search = element("input", { type: "search", oninput: () => refresh() });
-  const actions = element(
+const PAGE = 25;
+const RENEWAL_MS = 5_000;
+const listing = { search: "", page_size: PAGE };
+/** @type {Map<string, Study>} */
+const compared = new Map();
+let renewals = 0;
+
+function renew() {
+  if (document.hidden) return;
+  renewals++;
+  redraw();
+}
+setInterval(renew, RENEWAL_MS);
+addEventListener("hashchange", renew);
+
+export function studiesPage() {
+  const found = answer("ListStudies", { ...listing, order_by: "-updated" }, renewals);
+  const actions = h(
     "div.row",
-    labelled("Search", search),
-    element("button.primary", { onclick: createStudy }, "New study"),
+    labelled("Search", textBox(listing, "search", { type: "search" })),
+    h("a.button", { href: "#/sheet" }, "Start from a sheet"),
+    h("a.button.primary", { href: "#/new" }, "New study"),
   );
-  fill(
-    page,
-    element(
-      "div.stack",
-      element("div.row.spread", element("h1", "Studies"), actions),
-      comparison,
-      element("section.card", list),
+  const list = h("section.card", once(found, studyTable));
+  return h("div.stack", h("div.row.spread", h("h1", "Studies"), actions), list, compared.size > 0 && comparison());
+}
+
+/** @param {{ studies: Study[], next_page_token: string }} page */
+function studyTable({ studies, next_page_token }) {
+  if (!studies.length) return quiet(listing.search ? "No study has that in its name." : "No studies yet.");
+  const titles = ["Study", "Owner", "Progress", "Best so far", "Last activity", "Compare"];
+  const more =
+    next_page_token &&
+    h(
+      "div.row",
+      button("Show more", () => (listing.page_size += 2 * PAGE)),
+    );
+  return [
+    table(
+      "Studies",
+      titles,
+      studies.map((study) => ({ key: study.id, cells: cells(study) })),
+    ),
+    more,
+  ];
+}
+
+/** On its first objective. @param {Study} study @returns {{ metric?: string, trial?: Trial }} */
+function best(study) {
+  const [metric] = objectives(study.definition);
+  return metric ? { metric, ...answer("GetBest", { study: study.id, metric }, study.revision).value } : {};
+}
+
+/** @param {Study} study */
+function bestValue(study) {
+  const { metric = "", trial } = best(study);
+  return trial && [h("strong", measurement(trial.metrics[metric])), " ", h("span.quiet", metric)];
+}
+
+/** @param {Study} study */
+function cells(study) {
+  const { budget } = study.definition;
+  if (compared.has(study.id)) compared.set(study.id, study);
+  const onchange = () => compared.delete(study.id) || compared.set(study.id, study);
+  return [
+    [
+      h("a", { href: `#/${study.id}` }, study.name),
+      h(
+        "span.quiet",
+        study.tags.map((tag) => ` #${tag}`),
+      ),
+    ],
+    study.owner,
+    budget ? `${study.spent} of ${budget}` : plural(study.trial_count, "trial"),
+    bestValue(study),
+    time(study.update_time),
+    h("input", { type: "checkbox", checked: compared.has(study.id), "aria-label": `Compare ${study.name}`, onchange }),
+  ];
+}
+
+function comparison() {
+  const studies = [...compared.values()];
+  const drawn = answer(
+    "DrawComparison",
+    { studies: [...compared.keys()] },
+    String(studies.map(({ revision }) => revision)),
+  );
+  const names = new Set(studies.flatMap(({ definition }) => definition.parameters.map(({ name }) => name)));
+  const rows = [
+    ["Best", ...studies.map(bestValue)],
+    ["In trial", ...studies.map((study) => `${best(study).trial?.number ?? "none"} of ${study.trial_count}`)],
+    ...[...names].map((name) => [name, ...studies.map((study) => setting(own(best(study).trial?.params ?? {}, name)))]),
+  ];
+  return card(
+    "Side by side",
+    once(drawn, (value) => figures(value.figures)),
+    table(
+      "The best trials",
+      ["Study", ...studies.map(({ name }) => name)],
+      rows.map((row) => ({ cells: row })),
+    ),
+    h(
+      "div.row",
+      button("Clear", () => compared.clear()),
     ),
   );
-
-  function progress(study) {
-    const key = `${study.id} ${study.revision}`;
-    if (seen.get(study.id)?.key !== key) seen.set(study.id, { key, found: call("GetProgress", { study: study.id }) });
-    return seen.get(study.id).found;
-  }
-
-  function compare() {
-    comparison.hidden = chosen.size === 0;
-    const course = async (study) => ({
-      ...(await progress(study)),
-      name: study.name,
-      metric: targets(study.definition)[0],
-      end: study.trial_count,
-    });
-    if (chosen.size)
-      show(chart, async () => charts.comparison(chart, await Promise.all([...chosen.values()].map(course))));
-  }
-
-  function cells(study) {
-    const onchange = ({ target }) => {
-      if (target.checked) chosen.set(study.id, study);
-      else chosen.delete(study.id);
-      compare();
-    };
-    const [best, { budget }] = [element("span", "…"), study.definition];
-    show(best, async () =>
-      (await progress(study)).records.values
-        .slice(-1)
-        .map((value) => [digits(value), " ", element("span.quiet", targets(study.definition)[0])]),
-    );
-    return [
-      element("input", {
-        type: "checkbox",
-        checked: chosen.has(study.id),
-        ariaLabel: `Compare ${study.name}`,
-        onchange,
-      }),
-      [
-        element("a", { href: `#/${study.id}` }, study.name),
-        element(
-          "span.quiet",
-          study.tags.map((tag) => ` #${tag}`),
-        ),
-      ],
-      study.owner,
-      goal(study.definition),
-      budget ? `${study.spent} of ${budget}` : plural(study.trial_count, "trial"),
-      best,
-      time(study.update_time),
-    ];
-  }
-
-  function refresh() {
-    const turn = ++latest;
-    return show(list, async () => {
-      const found = await call("ListStudies", { search: search.value, order_by: "-updated", page_size: size }).catch(
-        (error) => {
-          shown = "";
-          throw error;
-        },
-      );
-      if (turn !== latest || shown === (shown = JSON.stringify([found, search.value]))) return undefined;
-      for (const study of found.studies) if (chosen.has(study.id)) chosen.set(study.id, study);
-      compare();
-      if (!found.studies.length)
-        return quiet(search.value ? "No study has that in its name." : "No studies yet. Make one with New study.");
-      const more = element("button", { onclick: () => refresh((size += 50)) }, "Show more");
-      const titles = ["Compare", "Study", "Owner", "Goal", "Progress", "Best so far", "Last activity"];
-      return [table(titles, found.studies.map(cells)), found.next_page_token && element("div.row", more)];
-    });
-  }
-
-  for (await refresh(); await pause(5000), !leaving.aborted;) if (!document.hidden) await refresh();
 }

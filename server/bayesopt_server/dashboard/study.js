@@ -1,97 +1,48 @@
-// One study's page: its tabs, and keeping the open one up to date.
-import { call, pause, write } from "./api.js";
-import { element, fill, labelled, options } from "./dom.js";
+// One study's page: its heading and its tabs.
+import { download } from "./api.js";
+import { benchTab } from "./bench.js";
+import { act, inPageTerms, quiet } from "./controls.js";
+import { withFreshness } from "./data.js";
 import { historyTab } from "./history.js";
 import { modelTab } from "./model.js";
 import { overviewTab } from "./overview.js";
+import { settingsTab } from "./settings.js";
 import { sharingTab } from "./sharing.js";
 import { trialsTab } from "./trials.js";
-import { goal, targets, word } from "./values.js";
+import { word } from "./values.js";
+import { h } from "./view.js";
 
-// A tab is built once and then only refreshed, so whatever is being typed into it stays.
-const TABS = { overview: overviewTab, model: modelTab, trials: trialsTab, history: historyTab, sharing: sharingTab };
-
-export async function studyPage(page, id, firstTab, leaving) {
-  const view = { call: (name, request) => call(name, { study: id, ...request }), refresh };
-  view.change = async (name, request) => {
-    await write(name, { study: id, ...request });
-    await view.showChange();
-  };
-  // The change is stored, so a failure here must not look like a refusal and invite a second try. `follow` catches up.
-  view.showChange = () => refresh().catch((error) => fill(status, `Saved, but not up to date: ${error.message}`));
-  await load();
-  if (leaving.aborted) return undefined;
-  view.canEdit = view.study.role !== "ROLE_VIEWER";
-  const names = Object.keys(TABS).filter((name) => name !== "sharing" || view.study.role === "ROLE_OWNER");
-  const [facts, status, body, built] = [
-    element("p.quiet"),
-    element("p.problem", { role: "status" }),
-    element("div"),
-    new Map(),
+/** @param {import("./live.js").LiveStudy} live @param {string} wanted */
+export function studyPage(live, wanted) {
+  const { study } = live;
+  const tabs = [
+    { name: "overview", title: "Overview", view: overviewTab },
+    { name: "bench", title: "Bench", view: benchTab },
+    { name: "trials", title: "Trials", view: trialsTab },
+    { name: "model", title: "Model", view: modelTab },
+    { name: "history", title: "History", view: historyTab },
+    ...(live.canEdit ? [{ name: "settings", title: "Settings", view: settingsTab }] : []),
+    ...(study.role === "ROLE_OWNER" ? [{ name: "sharing", title: "Sharing", view: sharingTab }] : []),
   ];
-  const links = names.map((name) => element("a", { href: `#/${id}/${name}` }, name[0].toUpperCase() + name.slice(1)));
-  const metric = element("select", { onchange: () => refresh() }, options(view.metrics));
-  Object.defineProperty(view, "metric", { get: () => metric.value });
-  const picker = labelled("Result shown", metric);
-  const heading = element("div", element("h1", view.study.name), facts, status);
-  fill(page, element("div.row.spread", heading, picker), element("nav", links), body);
-  document.title = `${view.study.name} · bayesopt`;
-  let current;
-
-  async function load() {
-    view.study = (await view.call("GetStudy")).study;
-    const definition = (view.definition = view.study.definition);
-    view.metrics = view.study.metrics;
-    view.targets = targets(definition).length ? targets(definition) : view.metrics; // it may have only limits
-  }
-
-  async function refresh(isLoaded = false) {
-    if (!isLoaded) await load();
-    const rules = [...view.definition.constraints, ...view.definition.outcome_constraints];
-    const role = view.study.role === "ROLE_OWNER" ? "" : `, shared with you as ${word(view.study.role)}`;
-    fill(
-      facts,
-      [goal(view.definition), ...rules, `owned by ${view.study.owner}${role}`, view.study.note]
-        .filter(Boolean)
-        .join(" · "),
-    );
-    await current.refresh();
-  }
-
-  function showTab(wanted) {
-    const name = names.includes(wanted) ? wanted : "overview";
-    if (!built.has(name)) built.set(name, TABS[name](view));
-    current = built.get(name);
-    links.forEach((link, i) => (link.ariaCurrent = names[i] === name ? "page" : null));
-    picker.hidden = view.metrics.length < 2 || !["overview", "model"].includes(name);
-    fill(body, current.content);
-    refresh(true);
-  }
-
-  // A refresh is followed by a rest many times as long, so that a busy study's workers come first.
-  async function follow() {
-    while (!leaving.aborted) {
-      let rest = 1000;
-      try {
-        const { events } = await call(
-          "ListEvents",
-          { study: id, after: view.study.revision, wait: 8, page_size: 1 },
-          leaving,
-        );
-        const [start, hadFailed] = [performance.now(), status.hasChildNodes()];
-        fill(status);
-        if (!document.hidden) await (events.length || hadFailed ? refresh() : current.tick?.());
-        rest += Math.min(20 * (performance.now() - start), 30000) * (events.length > 0 && current.isHeavy === true);
-      } catch (error) {
-        fill(status, `Not up to date: ${error.message}`);
-        rest = 3000;
-      }
-      await pause(rest);
-    }
-  }
-
-  addEventListener("redraw", () => refresh(true), { signal: leaving });
-  showTab(firstTab);
-  follow();
-  return showTab;
+  const open = tabs.find(({ name }) => name === wanted) ?? tabs[0];
+  const { content, isBehind } = withFreshness(() => open.view(live));
+  const links = tabs.map((tab) =>
+    h("a", { href: `#/${study.id}/${tab.name}`, "aria-current": tab === open ? "page" : undefined }, tab.title),
+  );
+  const role = study.role === "ROLE_OWNER" ? "" : `, shared with you as ${word(study.role)}`;
+  const facts = [study.goal, `owned by ${study.owner}${role}`, study.note].filter(Boolean).join(" · ");
+  const report = async () => download(`${study.name}.html`, (await live.call("ExportReport")).content);
+  const freshness = live.trouble
+    ? h("p.problem.freshness", `Not up to date. ${inPageTerms(live.trouble.message)}`)
+    : h("p.quiet.freshness", isBehind && "Catching up with newer changes…");
+  return [
+    h(
+      "div.row.spread",
+      h("div", h("h1", study.name), quiet(facts)),
+      h("div.row.unprinted", act("Download report", report)),
+    ),
+    h("nav", { "aria-label": "Parts of the study" }, links),
+    freshness,
+    h("div.stack", { key: open.name }, content),
+  ];
 }

@@ -1,121 +1,120 @@
-// A study's parameters and numbers: how they read, and how they are typed.
-import { element, labelled, numberInput, options, pairs } from "./dom.js";
+// A study's settings and numbers: how they read, and how they are typed.
+import { pairs } from "./controls.js";
+import { h } from "./view.js";
 
-export function digits(number, count = 4) {
-  const size = Math.abs(number);
-  if (size !== 0 && (size < 1e-3 || size >= 1e7)) return number.toExponential(count - 2).replace(/\.?0+e/, "e");
-  return String(Number(number.toPrecision(Math.max(count, Math.ceil(Math.log10(size + 1))))));
+const TYPED_DIGITS = 9; // more than this come from a program's arithmetic, not from a person or an instrument
+const COMPUTED_DIGITS = 6;
+const MOST_UNFOLDED = 12; // settings
+const SCORE_OF_95 = 1.96;
+
+/** As it was typed, so that it can be checked. @param {number | undefined} number */
+export function measurement(number) {
+  if (number === undefined) return "";
+  const isTyped = Number(number.toPrecision(TYPED_DIGITS)) === number;
+  return String(isTyped ? number : Number(number.toPrecision(COMPUTED_DIGITS)));
 }
 
-// More digits than this come from a program's arithmetic, not from a person or an instrument.
-const TYPED_DIGITS = 9;
+/** To the digits that show a tenth of the spread. @param {number} number @param {number} spread */
+export function rounded(number, spread) {
+  const unit = 10 ** (Math.floor(Math.log10(spread)) - 1);
+  return unit > 0 ? String(Number((Math.round(number / unit) * unit).toPrecision(15))) : measurement(number);
+}
 
-// As it was typed, so that it can be checked.
-export const measurement = (number) =>
-  Number(number.toPrecision(TYPED_DIGITS)) === number ? String(number) : digits(number);
-
-export const plural = (count, noun) => `${Number(count).toLocaleString("en")} ${noun}${Number(count) === 1 ? "" : "s"}`;
-export const time = (stamp) => new Date(stamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-export const word = (constant) => constant.replace(/^[A-Z]+_/, "").toLowerCase();
-export const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
-export const exact = (value) => String(value.real ?? value.integer ?? value.text ?? value.flag ?? "none");
-// A setting is copied to the bench, so it has every stored digit.
-export const setting = (value) => (value === undefined ? "" : exact(value));
-export const rounded = (value) => ("real" in value ? digits(value.real) : exact(value));
-export const choices = (parameter) => (parameter.categorical ?? parameter.ordinal)?.values;
-export const objectives = (definition) => [
-  ...definition.minimize,
-  ...definition.maximize,
-  ...Object.keys(definition.target).toSorted(),
-];
-export const targets = (definition) => (definition.explore ? [definition.explore] : objectives(definition));
-
-// A belief's quantiles lie at the normal scores -4, -3.75, ..., 4.
+/** The ends of the 95% interval, from quantiles at the normal scores -4, -3.75, ..., 4. @param {number[]} quantiles */
 export function interval(quantiles) {
-  const at = (score, place = (score + 4) * 4, below = Math.floor(place)) =>
-    quantiles[below] + (place - below) * (quantiles[below + 1] - quantiles[below]);
-  return range(at(-1.96), at(1.96));
+  const [low, high] = [-SCORE_OF_95, SCORE_OF_95].map((score) => {
+    const place = (score + 4) * 4;
+    const below = Math.floor(place);
+    return quantiles[below] + (place - below) * (quantiles[below + 1] - quantiles[below]);
+  });
+  return { low, high };
 }
 
-export function range(low, high) {
-  const count = Math.min(Math.max(Math.ceil(Math.log10(Math.abs(high) / (high - low) || 1)) + 1, 3), 7);
-  return `${digits(low, count)} to ${digits(high, count)}`;
+/** @param {{ low: number, high: number }} ends */
+export const range = ({ low, high }) => `${rounded(low, high - low)} to ${rounded(high, high - low)}`;
+
+/** @param {Belief} belief */
+export function expected({ mean, true_quantiles }) {
+  const { low, high } = interval(true_quantiles);
+  return rounded(mean, high - low);
 }
 
-export function goal(definition) {
-  const verbs = ["maximize", "minimize"].flatMap((verb) => definition[verb].map((metric) => `${verb} ${metric}`));
-  verbs.push(...Object.entries(definition.target).map(([metric, value]) => `${metric} at ${value}`));
-  return definition.explore ? `map ${definition.explore}` : verbs.join(", ") || "meet the limits";
+/** @param {number | string} count @param {string} noun */
+export const plural = (count, noun) => `${Number(count).toLocaleString("en")} ${noun}${Number(count) === 1 ? "" : "s"}`;
+/** @param {string} stamp */
+export const time = (stamp) => new Date(stamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+/** "STATE_RUNNING" is "running". @param {string} constant */
+export const word = (constant) => constant.replace(/^[A-Z]+_/, "").toLowerCase();
+/** Safe for a name such as "constructor". @template T @param {Record<string, T>} object @param {string} name */
+export const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
+/** @param {Parameter} parameter */
+export const choices = (parameter) => (parameter.categorical ?? parameter.ordinal)?.values;
+/** @param {Definition} definition */
+export const objectives = ({ minimize, maximize, target }) => [...minimize, ...maximize, ...Object.keys(target).sort()];
+
+/** With every stored digit, since it is copied to the bench. @param {Value | undefined} value */
+export const setting = (value) =>
+  value === undefined ? "" : String(value.real ?? value.integer ?? value.text ?? value.flag ?? "(none)");
+
+/** @param {Definition} definition @param {Point} point */
+export function settings(definition, point) {
+  const active = definition.parameters.filter(({ name }) => own(point, name));
+  const list = pairs(active.map(({ name }) => [name, setting(point[name])]));
+  return active.length > MOST_UNFOLDED ? h("details", h("summary", `The ${active.length} settings`), list) : list;
 }
 
-export function settings(definition, params) {
-  const active = definition.parameters.filter(({ name }) => own(params, name));
-  return pairs(active.map(({ name }) => [name, setting(params[name])]));
-}
-
-export function number(typed, name) {
-  const trimmed = typed.trim();
-  // 1,234 could be either kind of mark; any other comma is a decimal one.
+/** @param {string} typed @param {string} place What to call it in a refusal. */
+export function number(typed, place) {
+  const trimmed = typed.trim().replace("−", "-");
   const plain = trimmed.replace(",", ".");
+  // In 1,234 the comma could be either kind of mark. Any other is a decimal one.
   if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(trimmed))
-    throw new Error(`${name}: "${trimmed}" has two readings. Type ${trimmed.replace(",", "")} or ${plain}.`);
+    throw new Error(`${place}: "${trimmed}" has two readings. Type ${trimmed.replace(",", "")} or ${plain}.`);
   if (!/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain))
-    throw new Error(`${name}: type a number such as 71.2, not "${typed}".`);
-  const value = Number(plain);
+    throw new Error(`${place}: type a number such as 71.2${trimmed && `, not "${trimmed}"`}.`);
   // JSON would send an infinity as null, which means not measured.
-  if (!Number.isFinite(value)) throw new Error(`${name}: ${trimmed} is too large.`);
-  return value;
+  if (!Number.isFinite(Number(plain))) throw new Error(`${place}: ${trimmed} is too large.`);
+  return Number(plain);
 }
 
-// As text, since JavaScript's numbers round those of over 15 digits.
-export function wholeNumber(typed, name) {
+/** As text, since JavaScript's numbers round those of over 15 digits. @param {string} typed @param {string} place */
+export function wholeNumber(typed, place) {
   if (/^[-+]?\d+$/.test(typed.trim())) return String(BigInt(typed.trim()));
-  const value = number(typed, name);
-  if (!Number.isSafeInteger(value)) throw new Error(`${name}: type a whole number such as 12, not "${typed}".`);
+  const value = number(typed, place);
+  if (!Number.isSafeInteger(value)) throw new Error(`${place}: type a whole number such as 12, not "${typed}".`);
   return String(value);
 }
 
-// A blank box is a metric that was not measured.
-export const reading = (metric, box) => (box.value.trim() ? number(box.value, metric) : undefined);
-
-export function result(boxes) {
-  const readings = boxes.map(([metric, box]) => [metric, reading(metric, box)]);
-  const metrics = Object.fromEntries(readings.filter(([, value]) => value !== undefined));
-  const unmeasured = readings.filter(([, value]) => value === undefined).map(([metric]) => metric);
-  return { metrics, unmeasured };
-}
-
-// Fields for a point, and a function that reads its active parameters.
-export function pointFields(definition, start) {
-  const fields = new Map(
-    definition.parameters.map((parameter) => [parameter.name, field(parameter, own(start, parameter.name))]),
-  );
-  const isActive = ({ when }) =>
-    Object.entries(when).every(([name, { values }]) => {
-      const parent = fields.get(name);
-      return isActive(parent.parameter) && values.map(exact).includes(exact(parent.read()));
-    });
-  const read = () =>
-    Object.fromEntries(
-      [...fields].filter(([, each]) => isActive(each.parameter)).map(([name, each]) => [name, each.read()]),
-    );
-  return [[...fields].map(([name, { control }]) => labelled(name, control)), read];
-}
-
-function field(parameter, start) {
+/** @param {Parameter} parameter @param {string} typed @param {string} place @returns {Value} */
+export function valueOf(parameter, typed, place) {
   const values = choices(parameter);
-  if (values) {
-    const control = element("select", options(values.map(exact)));
-    control.selectedIndex = Math.max(
-      values.findIndex((value) => JSON.stringify(value) === JSON.stringify(start)),
-      0,
-    );
-    return { parameter, control, read: () => values[control.selectedIndex] };
-  }
-  const control = numberInput({ value: start ? setting(start) : (parameter.float_range ?? parameter.int_range).low });
-  const read = () =>
-    parameter.int_range
-      ? { integer: wholeNumber(control.value, parameter.name) }
-      : { real: number(control.value, parameter.name) };
-  return { parameter, control, read };
+  if (!values) return parameter.int_range ? { integer: wholeNumber(typed, place) } : { real: number(typed, place) };
+  const exact = values.filter((value) => setting(value) === typed);
+  const loose = values.filter((value) => setting(value).toLowerCase() === typed.trim().toLowerCase());
+  const found = exact.length ? exact : loose;
+  if (found.length === 1) return found[0];
+  throw new Error(`${place}: "${typed}" is ${found.length ? "more than one" : "none"} of its choices.`);
+}
+
+/**
+ * Whether a parameter applies, given each one's text.
+ * @param {Definition} definition @param {Parameter} parameter @param {(name: string) => string} textOf
+ * @returns {boolean}
+ */
+export function isActive(definition, parameter, textOf) {
+  return Object.entries(parameter.when).every(([name, { values }]) => {
+    const parent = definition.parameters.find((each) => each.name === name);
+    const isMet = values.some((value) => setting(value).toLowerCase() === textOf(name).trim().toLowerCase());
+    return isMet && parent && isActive(definition, parent, textOf);
+  });
+}
+
+/**
+ * The parameters that apply, from each one's text.
+ * @param {Definition} definition @param {(name: string) => string} textOf
+ * @returns {Point}
+ */
+export function pointOf(definition, textOf, place = "") {
+  const active = definition.parameters.filter((parameter) => isActive(definition, parameter, textOf));
+  return Object.fromEntries(active.map((each) => [each.name, valueOf(each, textOf(each.name), place + each.name)]));
 }
