@@ -39,6 +39,13 @@ def type_into(box, text):
     box.press_sequentially(text)
 
 
+def type_along(page, *texts):
+    """From the focus on, with Tab after each."""
+    for text in texts:
+        page.keyboard.type(text)
+        page.keyboard.press("Tab")
+
+
 def fill_in(scope, texts, place=0):
     for label, text in texts.items():
         type_into(scope.get_by_label(label, exact=True).nth(place), text)

@@ -21,7 +21,7 @@ def drawn(study, chart, **fields):
 
 
 def marks(figure, kind):
-    return [each for each in figure.iterfind(".//svg//*[@class]") if kind in each.get("class").split()]
+    return [each for each in figure.iterfind("div/svg//*[@class]") if kind in each.get("class").split()]
 
 
 def text(figure):

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import bayesopt as bo
-from tests.browser import fill_in, press, tab, type_into
+from tests.browser import fill_in, press, tab, type_along, type_into
 
 OLD_SHEET = """Runs in March
 Date;Temp (°C);Solvent;Yield (%);Impurity
@@ -58,7 +58,7 @@ def test_the_form_refuses_what_was_not_meant_and_outlasts_a_reload(visit, ann, e
     fill_in(page, {"To": "9007199254740993"})
     page.get_by_label("Kind").select_option("int_range")
     press(page, "Add a parameter")
-    page.keyboard.type("equivalents\tordered\t0.5, 1.0, 2.0")
+    type_along(page, "equivalents", "ordered", "0.5, 1.0, 2.0")
     refused("semicolons")
     page.reload()
     type_into(page.get_by_label("Choices, with"), "0.5; 1.0; 2.0")
@@ -80,7 +80,7 @@ def test_the_form_says_all_that_a_file_can(visit, ann, expect, tmp_path):
     page.get_by_label("Goal").select_option("target")
     page.get_by_label("Kind").select_option("categorical")
     press(page, "Add a parameter")
-    page.keyboard.type("dose\t\t0,1\t1\t ")
+    type_along(page, "dose", "", "0,1", "1", " ")
     for more in page.get_by_text("More", exact=True).all():
         more.click()
     fill_in(page, {"Result": "pH", "Target": "7", "Lowest possible": "0", "Parameter": "base", "Seed": "3"})

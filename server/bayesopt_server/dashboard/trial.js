@@ -112,7 +112,9 @@ function mendings(live, trial) {
   };
 
   async function correct() {
-    const hasResult = Object.keys(trial.metrics).length > 0;
+    /** @type {Trial} */
+    const latest = (await live.call("GetTrial", about)).trial; // a colleague may just have given it a result
+    const hasResult = Object.keys(latest.metrics).length > 0;
     const changed = Object.keys(edits.results).filter(
       (metric) => reading(edits.results[metric], metric) !== own(trial.metrics, metric),
     );
@@ -124,7 +126,7 @@ function mendings(live, trial) {
     const result = resultOf(sent, (metric) => reading(edits.results[metric], metric));
     const params = isMoved ? pointOf(live.definition, (name) => edits.settings[name] ?? "") : {};
     const before = {
-      result: resultOf(sent, (metric) => own(trial.metrics, metric)),
+      result: resultOf(sent, (metric) => own(latest.metrics, metric)),
       params: isMoved ? trial.params : {},
     };
     /** @type {[string, object] | undefined} */
