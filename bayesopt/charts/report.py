@@ -96,7 +96,7 @@ def _recommendation(history: History) -> list[Element]:
         _pairs(expected),
         tag("p.quiet", "The true value lies within the brackets with a probability of 95%."),
         tag("p", "Few trials are near these settings." if found.extrapolating else None),
-        tag("p", "More trials are unlikely to pay. " if verdict.stop else "More trials may pay. ", verdict.reason),
+        tag("p", tag("strong", "You can stop. " if verdict.stop else "Keep going. "), verdict.reason),
     ]
 
 
