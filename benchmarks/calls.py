@@ -30,7 +30,7 @@ COMMANDS = ("ask", "best --metric f", "recommend --metric f", "status", "trials"
 
 def results(definition, count):
     encoding = Encoding(definition.space)
-    units = Region(encoding, definition.comparisons).sample(count, np.random.default_rng(0))
+    units = Region(encoding, definition.rules).sample(count, np.random.default_rng(0))
     values = np.column_stack([np.sin(3 * units + phase).mean(axis=1) + units[:, 0] * phase for phase in range(3)])
     return [
         (encoding.decode(unit), dict(zip(definition.metrics, row, strict=False)))
@@ -40,6 +40,7 @@ def results(definition, count):
 
 def python_calls(client, study, pairs, folder):
     point, result = pairs[0]
+    stem = f"{folder}/{study.opened.id[-12:]}"
     return {
         "add_many": lambda: study.add_many(pairs),
         "first ask": study.ask,
@@ -58,13 +59,19 @@ def python_calls(client, study, pairs, folder):
         "importances": lambda: study.importances("f"),
         "check": lambda: study.check("f"),
         "advice": study.advice,
+        "recommend(fixed)": lambda: study.recommend("f", fixed={"x0": 0.25}),
+        "report.html": lambda: study.export(f"{stem}.html"),
+        "compare": lambda: client.compare([study.name]),
+        "related": study.related,
+        "skip and reopen": lambda: study.reopen(study.skip(len(pairs) + 3)),
+        "trials(attrs)": lambda: study.trials(attrs={"commit": "9f2c"}),
         "trials(top 10)": lambda: study.trials(order_by="f", limit=10),
         "trials": study.trials,
         "history": study.history,
-        "export_table": lambda: study.export_table(f"{folder}/sheet.csv"),
-        "import_table": lambda: study.import_table(f"{folder}/sheet.csv"),
-        "export": lambda: study.export(f"{folder}/study.json"),
-        "import_study": lambda: client.import_study(f"copy {study.opened.id[-12:]}", f"{folder}/study.json"),
+        "export_table": lambda: study.export_table(f"{stem}.csv"),
+        "import_table": lambda: study.import_table(f"{stem}.csv"),
+        "export": lambda: study.export(f"{stem}.json"),
+        "import_study": lambda: client.import_study(f"copy {study.opened.id[-12:]}", f"{stem}.json"),
         "update(budget) and ask": lambda: (study.update(budget=10**6), study.ask()),
         "update_space": lambda: study.update_space({"x1": bo.Float(0, 2)}),
         "studies": client.studies,
