@@ -9,9 +9,10 @@ from typing import Any, Self
 
 from bayesopt.client import archives, arguments, credentials, files
 from bayesopt.client.comparing import Compared, compared
-from bayesopt.client.connection import Connection, Options
+from bayesopt.client.connection import Connection
+from bayesopt.client.evaluation import Objective
 from bayesopt.client.files import FilePath, Imported
-from bayesopt.client.loop import Objective
+from bayesopt.client.options import Options
 from bayesopt.client.study import Study
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import Parameter, Space

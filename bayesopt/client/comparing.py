@@ -1,13 +1,10 @@
 """Studies side by side."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
+from bayesopt.client.handle import Handle
 from bayesopt.study import Trial
 from bayesopt.v1 import service_pb2 as pb
-
-if TYPE_CHECKING:
-    from bayesopt.client.study import Study
 
 
 @dataclass(frozen=True)
@@ -24,7 +21,7 @@ class Compared:
         return next((value for number, value in reversed(self.progress) if number <= trials), None)
 
 
-def compared(study: "Study", metric: str) -> Compared:
+def compared(study: Handle, metric: str) -> Compared:
     summary = study.opened
     metric = metric or summary.definition.targets[0]
     best = None if summary.definition.explore is not None else study.best(metric)

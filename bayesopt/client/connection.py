@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -12,6 +12,7 @@ from google.protobuf.message import Message
 from bayesopt import limits
 from bayesopt.client import credentials
 from bayesopt.client.credentials import Login
+from bayesopt.client.options import Options
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.study import Role, Summary
 
@@ -24,14 +25,6 @@ class Transport(Protocol):
     def call(self, request: Message) -> Message: ...
 
     def close(self) -> None: ...
-
-
-@dataclass(frozen=True)
-class Options:
-    token: str | None = field(repr=False)
-    patience: float
-    ca: str | None
-    worker_token: str | None = field(default=None, repr=False)  # from a pickle, for when `token` is refused
 
 
 class Connection:

@@ -3,12 +3,11 @@
 from html import escape
 from typing import TYPE_CHECKING, Any
 
+from bayesopt.client.handle import Handle
 from bayesopt.study import Definition, Trial, wording
 
 if TYPE_CHECKING:
     import pandas
-
-    from bayesopt.client.study import Study
 
 
 def brief(value: object) -> str:
@@ -26,14 +25,14 @@ def _in_full(value: object) -> object:
     return repr(value).removesuffix(".0") if isinstance(value, float) else value
 
 
-def leading(study: "Study", definition: Definition) -> list[Trial]:
+def leading(study: Handle, definition: Definition) -> list[Trial]:
     """The best trial, or the Pareto front."""
     if len(definition.objectives) != 1:
         return study.pareto() if definition.explore is None else []
     return [trial for trial in [study.best()] if trial]
 
 
-def dataframe(study: "Study") -> "pandas.DataFrame":
+def dataframe(study: Handle) -> "pandas.DataFrame":
     import pandas
 
     definition, trials = study.definition, study.trials()
@@ -52,7 +51,7 @@ def dataframe(study: "Study") -> "pandas.DataFrame":
     return frame.join(attrs.rename(columns={name: f"{name} (attr)" for name in frame.columns}))
 
 
-def html(study: "Study") -> str:
+def html(study: Handle) -> str:
     summary = study.summary()
     definition, best = summary.definition, leading(study, summary.definition)[:10]
     names = [*definition.metrics, *definition.space]

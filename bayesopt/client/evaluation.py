@@ -5,20 +5,18 @@ from collections.abc import Callable
 from concurrent.futures import Executor, Future
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bayesopt.client.outcomes import Outcome
+from bayesopt.client.trial_calls import TrialCalls
 from bayesopt.errors import InvalidArgument, Unavailable, shown
 from bayesopt.study import State, Trial
-
-if TYPE_CHECKING:
-    from bayesopt.client.study import Study
 
 Objective = Callable[..., object]  # of the params, and perhaps of `report` and `trial`; it returns a number or a dict
 Evaluator = Callable[[Trial], object]  # it returns the same, or an Outcome; an exception fails the trial
 
 
-def evaluator(study: "Study", f: Objective) -> Evaluator:
+def evaluator(study: TrialCalls, f: Objective) -> Evaluator:
     if not callable(f):
         raise InvalidArgument(f"f: expected a function of the parameters, got {shown(f)}")
     further: list[str] = []
@@ -36,7 +34,7 @@ def _called(f: Objective, wants_trial: bool, trial: Trial, **extras: object) -> 
     return f(dict(trial.params), **extras, **({"trial": trial} if wants_trial else {}))
 
 
-def _reporting(call: Callable[..., object], study: "Study", trial: Trial) -> object:
+def _reporting(call: Callable[..., object], study: TrialCalls, trial: Trial) -> object:
     is_server_away = False
 
     def report(step: float, value: float) -> None:

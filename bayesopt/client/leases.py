@@ -6,14 +6,12 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager, suppress
 from dataclasses import replace
 from datetime import datetime
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from bayesopt.client import credentials, worker_calls
 from bayesopt.client.stand_in import StandIn
+from bayesopt.client.trial_calls import TrialCalls
 from bayesopt.errors import Error
-
-if TYPE_CHECKING:
-    from bayesopt.client.study import Study
 
 _LONGEST_PAUSE = 10.0  # seconds; a lease may be set or shortened while a worker runs
 _BEATS_PER_LEASE = 3  # so that one may be lost
@@ -23,7 +21,7 @@ _POLL_SECONDS = 0.5  # between looks at other workers' trials
 class Held:
     """The trials that a loop has been handed and has not settled."""
 
-    def __init__(self, study: "Study") -> None:
+    def __init__(self, study: TrialCalls) -> None:
         self._study = study
         self._pause = _pause(study)
         self._stand_in = StandIn(_ForStandIn(study))
@@ -72,7 +70,7 @@ class Held:
 class _ForStandIn:
     """Unpickles as the study. The pickle goes only through a pipe, to a child that has this process's environment."""
 
-    def __init__(self, study: "Study") -> None:
+    def __init__(self, study: TrialCalls) -> None:
         self._study = study
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -87,14 +85,14 @@ class _ForStandIn:
 
 
 @contextmanager
-def keeping_alive(study: "Study") -> Iterator[Held]:
+def keeping_alive(study: TrialCalls) -> Iterator[Held]:
     """Renews the lease of every trial held, until the block ends."""
     with closing(Held(study)) as held:
         threading.Thread(target=held.renew_until_closed, name="heartbeat", daemon=True).start()
         yield held
 
 
-def waited_for_others(study: "Study") -> bool:
+def waited_for_others(study: TrialCalls) -> bool:
     """After an ask found nothing left: wait while others' leased trials may yet free some, and say if any may have."""
     before = study.summary()
     lease = before.definition.lease
@@ -108,7 +106,7 @@ def waited_for_others(study: "Study") -> bool:
     return has_freed_some and after.definition.budget_left(after.spent) > 0
 
 
-def _wait_for_signs_of_life(study: "Study") -> None:
+def _wait_for_signs_of_life(study: TrialCalls) -> None:
     """Until each trial with a lease of its own has been renewed or has ended, and so is not a dead loop's."""
     silent: dict[int, datetime] = {}
     for trial in study.trials("running"):
@@ -120,6 +118,6 @@ def _wait_for_signs_of_life(study: "Study") -> None:
             time.sleep(_POLL_SECONDS)
 
 
-def _pause(study: "Study") -> float:
+def _pause(study: TrialCalls) -> float:
     lease = study.definition.lease or worker_calls.OWN_LEASE
     return min(lease / _BEATS_PER_LEASE, _LONGEST_PAUSE)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, CancelledError, Executor, Future, wait
 from contextlib import suppress
 from functools import partial
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from bayesopt import limits
 from bayesopt.client import outages, recording, unsent, worker_calls
@@ -17,12 +17,10 @@ from bayesopt.client.evaluation import Evaluator, Inline, Objective, evaluator
 from bayesopt.client.leases import Held, keeping_alive, waited_for_others
 from bayesopt.client.outages import STREAK, Failure, Suspects
 from bayesopt.client.outcomes import Outcome, outcome_of
+from bayesopt.client.trial_calls import TrialCalls
 from bayesopt.errors import Conflict, Error, Exhausted, InvalidArgument, Unavailable, about
 from bayesopt.space.values import as_integer
 from bayesopt.study import State, Trial
-
-if TYPE_CHECKING:
-    from bayesopt.client.study import Study
 
 __all__ = ["Objective", "evaluator", "run"]
 
@@ -36,7 +34,9 @@ The trials that it hit were cancelled, and used no budget. Mend the cause, and r
 log = logging.getLogger(__name__)
 
 
-def run(study: "Study", evaluate: Evaluator, n: int, executor: Executor | None, workers: int | None) -> Counter[State]:
+def run(
+    study: TrialCalls, evaluate: Evaluator, n: int, executor: Executor | None, workers: int | None
+) -> Counter[State]:
     """Make `n` starts, unless the budget or the space runs out. Returns how the trials ended."""
     from tqdm.auto import tqdm  # slow to import, and most workers never loop
 
@@ -69,7 +69,7 @@ class _Run(NamedTuple):
 
 
 class _Loop:
-    def __init__(self, study: "Study", evaluate: Evaluator, executor: Executor, workers: int, held: Held, n: int):
+    def __init__(self, study: TrialCalls, evaluate: Evaluator, executor: Executor, workers: int, held: Held, n: int):
         self._study = study
         self._evaluate = evaluate
         self._executor = executor
@@ -248,12 +248,12 @@ class _Loop:
                 recording.record(self._study, trial.number, outcome_of(future.result(), self._study.opened.definition))
 
 
-def _best_so_far(study: "Study") -> dict[str, str]:
+def _best_so_far(study: TrialCalls) -> dict[str, str]:
     best = study.best() if len(study.opened.definition.objectives) == 1 else None
     return {f"best {name}": brief(value) for name, value in best.metrics.items()} if best else {}
 
 
-def _why_nothing_ran(study: "Study", n: int) -> str:
+def _why_nothing_ran(study: TrialCalls, n: int) -> str:
     summary = study.summary()
     if summary.definition.budget_left(summary.spent):
         return f"nothing ran: every point of study {study.name!r} has been tried or is running"

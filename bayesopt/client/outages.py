@@ -7,16 +7,14 @@ control repeats settings that have worked. If those fail too, the suspects were 
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from bayesopt import limits
 from bayesopt.client import worker_calls
+from bayesopt.client.handle import Handle
 from bayesopt.client.outcomes import storable
 from bayesopt.errors import Conflict
 from bayesopt.study import Origin, Trial
-
-if TYPE_CHECKING:
-    from bayesopt.client.study import Study
 
 STREAK = 3  # failures in a row that call for a control or, if nothing has ever worked, show a broken function
 _RECENT = 100  # completed trials among which to look for a control
@@ -28,7 +26,7 @@ class Failure(NamedTuple):
 
 
 class Suspects:
-    def __init__(self, study: "Study", workers: int) -> None:
+    def __init__(self, study: Handle, workers: int) -> None:
         self._study = study
         self.failures: dict[int, Failure] = {}  # by trial number
         self._patience = STREAK + workers - 1  # with more workers, more fail before a later run can clear them
@@ -81,7 +79,7 @@ class Suspects:
             del self.failures[number]
 
 
-def cancel_failure(study: "Study", number: int, why: str) -> None:
+def cancel_failure(study: Handle, number: int, why: str) -> None:
     reason = storable(f"{why}: {study.trial(number).reason}", limits.NOTE_LENGTH)
     with suppress(Conflict):  # someone has corrected it
         worker_calls.cancel(study, number, reason, even_if_failed=True)

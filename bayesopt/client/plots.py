@@ -1,14 +1,14 @@
 """A study in one figure."""
 
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from bayesopt.client.connection import Connection
+from bayesopt.client.handle import Handle
 from bayesopt.errors import Conflict
 from bayesopt.gp.plots import BLUE, ORANGE
 from bayesopt.space import Choice, Parameter
@@ -16,18 +16,15 @@ from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1.views_pb2 import Slice
 from bayesopt.wire.space import read_value
 
-if TYPE_CHECKING:
-    from bayesopt.client.study import Study
-
 _MOST_PANELS = 12
 
 
-def overview(study: "Study", connection: Connection, metric: str) -> Figure:
+def overview(study: Handle, metric: str) -> Figure:
     definition, study_id = study.definition, study.opened.id
     metric, has_front = metric or definition.targets[0], len(definition.objectives) > 1
-    progress, slices = connection.call(pb.GetProgressRequest(study=study_id, metric=metric)), []
+    progress, slices = study._connection.call(pb.GetProgressRequest(study=study_id, metric=metric)), []
     with suppress(Conflict):  # too few results for a model
-        slices = connection.call(pb.GetSlicesRequest(study=study_id, metric=metric)).slices
+        slices = study._connection.call(pb.GetSlicesRequest(study=study_id, metric=metric)).slices
     panels = min(1 + has_front + len(slices), _MOST_PANELS)
     columns = min(panels, 3)
     rows = -(-panels // columns)

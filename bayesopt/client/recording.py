@@ -3,18 +3,16 @@
 import logging
 import math
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from bayesopt import limits
 from bayesopt.client import worker_calls
 from bayesopt.client.outcomes import Outcome, is_measurement, storable
+from bayesopt.client.trial_calls import TrialCalls
 from bayesopt.errors import Conflict, InvalidArgument, shown
 from bayesopt.space import Value
 from bayesopt.study import Definition, State, Trial
 from bayesopt.study.trial import NEXT_STATES
-
-if TYPE_CHECKING:
-    from bayesopt.client.study import Study
 
 log = logging.getLogger(__name__)
 
@@ -25,7 +23,7 @@ class Recorded(NamedTuple):
     fault: str = ""  # what was wrong with the result, which the next run would get wrong too
 
 
-def record(study: "Study", number: int, outcome: Outcome) -> Recorded:
+def record(study: TrialCalls, number: int, outcome: Outcome) -> Recorded:
     definition = study.definition
     trial, is_cut_short = worker_calls.heartbeat(study, number)
     if trial.state not in NEXT_STATES:
@@ -54,7 +52,7 @@ def split(definition: Definition, values: Mapping[str, Value]) -> tuple[dict[str
     return metrics, {name: _as_attr(value) for name, value in others.items()}
 
 
-def _with_result(study: "Study", trial: Trial, definition: Definition, outcome: Outcome) -> Recorded:
+def _with_result(study: TrialCalls, trial: Trial, definition: Definition, outcome: Outcome) -> Recorded:
     values = outcome.values
     metric = _diverged_target(definition, values)
     if metric:
@@ -72,7 +70,7 @@ def _with_result(study: "Study", trial: Trial, definition: Definition, outcome: 
     return Recorded(_without_result(study, trial, Outcome(State.CANCELLED, values, fault)), fault=fault)
 
 
-def _without_result(study: "Study", trial: Trial, outcome: Outcome) -> Trial:
+def _without_result(study: TrialCalls, trial: Trial, outcome: Outcome) -> Trial:
     _keep(study, trial, outcome.values)
     reason = storable(outcome.reason, limits.NOTE_LENGTH)
     if outcome.state is State.FAILED:
@@ -82,7 +80,7 @@ def _without_result(study: "Study", trial: Trial, outcome: Outcome) -> Trial:
     return worker_calls.cancel(study, trial.number, reason, outcome.retry)
 
 
-def _beside_others(study: "Study", trial: Trial, outcome: Outcome) -> Recorded:
+def _beside_others(study: TrialCalls, trial: Trial, outcome: Outcome) -> Recorded:
     """Their word stands."""
     news = {name: value for name, value in outcome.values.items() if trial.metrics.get(name) != value}
     if news and outcome.state is State.COMPLETED:
@@ -91,7 +89,7 @@ def _beside_others(study: "Study", trial: Trial, outcome: Outcome) -> Recorded:
     return Recorded(trial, by_others=True)
 
 
-def _keep(study: "Study", trial: Trial, values: Mapping[str, Value]) -> None:
+def _keep(study: TrialCalls, trial: Trial, values: Mapping[str, Value]) -> None:
     declared = study.opened.definition.metrics
     names = sorted(values, key=lambda name: name not in declared)  # should there be no room for all
     attrs = {name: _as_attr(values[name]) for name in names if values[name] is not None}

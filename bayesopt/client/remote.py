@@ -11,7 +11,7 @@ from urllib.parse import SplitResult, urlsplit
 
 from google.protobuf.message import Message
 
-from bayesopt.client.connection import Options
+from bayesopt.client.options import Options
 from bayesopt.client.own_server import OwnServer, is_loopback, joined
 from bayesopt.errors import InvalidArgument, NotFound, PermissionDenied, Unauthenticated, Unavailable, shown
 

@@ -2,22 +2,19 @@
 
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bayesopt.client import archives, files
 from bayesopt.client.files import FilePath
+from bayesopt.client.handle import Handle
 from bayesopt.errors import Conflict, InvalidArgument
 from bayesopt.v1 import study_pb2
-
-if TYPE_CHECKING:
-    from bayesopt.client.study import Study
 
 
 class ForeignFile(Conflict):
     """The file holds something that no import could bring into the study."""
 
 
-def export(study: "Study", path: FilePath, content: bytes, keep_copy: bool = False) -> Path | None:
+def export(study: Handle, path: FilePath, content: bytes, keep_copy: bool = False) -> Path | None:
     """Write the content, unless that would erase anything.
 
     With `keep_copy`, a foreign file is replaced all the same, and the path of its copy is returned.
@@ -36,7 +33,7 @@ def export(study: "Study", path: FilePath, content: bytes, keep_copy: bool = Fal
     return copy
 
 
-def _require_nothing_new(study: "Study", path: FilePath, content: bytes) -> None:
+def _require_nothing_new(study: Handle, path: FilePath, content: bytes) -> None:
     old = files.read(path, archives.FILE_BYTES)
     if old == content:
         return
@@ -78,7 +75,7 @@ def _require_report(content: bytes) -> None:
         raise InvalidArgument("it is no report of a study")
 
 
-def _require_imported(study: "Study", content: bytes) -> None:
+def _require_imported(study: Handle, content: bytes) -> None:
     """This is a dry run of an import. It is worked out here, since a viewer may export but not import."""
     from bayesopt.tables import entries, reconciling, table  # they load much that a remote client seldom needs
     from bayesopt.tables.outdated import Past

@@ -5,22 +5,19 @@ import logging
 from contextlib import suppress
 from dataclasses import asdict, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from bayesopt.client import recording
 from bayesopt.client.outcomes import Outcome
 from bayesopt.client.own_server import state_folder
+from bayesopt.client.trial_calls import TrialCalls
 from bayesopt.errors import NotFound
 from bayesopt.study import State
 from bayesopt.study.summary import ID_PREFIX
 
-if TYPE_CHECKING:
-    from bayesopt.client.study import Study
-
 log = logging.getLogger(__name__)
 
 
-def keep(study: "Study", trial: int, outcome: Outcome) -> str:
+def keep(study: TrialCalls, trial: int, outcome: Outcome) -> str:
     """Returns what to tell the user, with the values themselves: a worker's disk may not outlive it."""
     if outcome.state is State.FAILED:  # whatever cut the worker off may have broken the run too
         outcome = replace(outcome, state=State.CANCELLED, retry=True)
@@ -37,7 +34,7 @@ def keep(study: "Study", trial: int, outcome: Outcome) -> str:
     return f"{news} It is kept in {path}, and the next loop on this study and machine will store it."
 
 
-def deliver(study: "Study") -> None:
+def deliver(study: TrialCalls) -> None:
     try:
         pattern = _path(study, "*")
         paths = sorted(pattern.parent.glob(pattern.name))
@@ -52,5 +49,5 @@ def deliver(study: "Study") -> None:
             log.warning("stored the outcome of trial %d, which an earlier loop could not", trial)
 
 
-def _path(study: "Study", trial: int | str) -> Path:
+def _path(study: TrialCalls, trial: int | str) -> Path:
     return state_folder() / "unsent" / f"{study.opened.id.removeprefix(ID_PREFIX)}-{trial}.json"
