@@ -16,7 +16,7 @@ from bayesopt.cli.exits import Exit
 from bayesopt.cli.output import safe, warn
 from bayesopt.cli.printed import Printed
 from bayesopt.cli.template import Template
-from bayesopt.client.outcomes import Outcome, fitted, is_measurement, storable
+from bayesopt.client.outcomes import Outcome, is_measurement, outcome_with_residuals, storable
 from bayesopt.errors import shown
 from bayesopt.study import Definition, Origin, State
 
@@ -118,7 +118,7 @@ class Program:
     def _result(self, trial: bo.Trial, printed: Printed) -> Outcome:
         given = Outcome(State.COMPLETED, printed.values)
         if printed.residuals:
-            given = fitted(printed.values, printed.residuals, self._definition)
+            given = outcome_with_residuals(printed.values, printed.residuals, self._definition)
         values = given.values
         for metric in self._definition.required_metrics:
             if isinstance(values.get(metric), str):

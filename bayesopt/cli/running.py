@@ -12,7 +12,7 @@ from bayesopt.cli.output import Answer
 from bayesopt.cli.program import Program
 from bayesopt.cli.template import Template
 from bayesopt.client import loop
-from bayesopt.client.display import leading
+from bayesopt.client.display import best_trials
 
 _STARTS = 40
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # each platform lacks one
@@ -57,7 +57,7 @@ def run(
     if ended:
         tally = ", ".join(f"{times} {state}" for state, times in ended.most_common())
         click.echo(f"Runs: {tally}.", err=True)
-    return output.trials(leading(study, definition), definition, "No feasible result yet.")
+    return output.trials(best_trials(study, definition), definition, "No feasible result yet.")
 
 
 def _given_variables(study: bo.Study) -> dict[str, str]:

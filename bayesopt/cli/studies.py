@@ -11,7 +11,7 @@ from bayesopt.cli import base, output, spec
 from bayesopt.cli.base import client, command
 from bayesopt.cli.output import Answer, moment, safe, table
 from bayesopt.client import files
-from bayesopt.client.display import leading
+from bayesopt.client.display import best_trials
 from bayesopt.study import Definition, Event
 from bayesopt.wire.changes import changes_of
 
@@ -80,7 +80,7 @@ def status(study: bo.Study) -> Answer:
     """Say where a study stands, and what to do next."""
     summary, running, advice = study.opened, study.trials("running"), study.advice()
     definition, latest = summary.definition, study.trials(order_by="-number", limit=len(running) + _FAILURES_IN_A_ROW)
-    best, suspects = leading(study, definition), _suspects(study)
+    best, suspects = best_trials(study, definition), _suspects(study)
     step = "ask for more trials"
     if sum(trial.state == "failed" and not trial.excluded for trial in latest) >= _FAILURES_IN_A_ROW:
         step = "see why the latest trials all failed; if their settings were not at fault, exclude them"

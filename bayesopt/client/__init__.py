@@ -1,4 +1,4 @@
-"""Client and Study, over a gRPC channel or the service in process."""
+"""Client and Study, over gRPC, HTTP or the service in process."""
 
 from bayesopt.client.client import Client, connect, maximize, minimize
 from bayesopt.client.study import Study

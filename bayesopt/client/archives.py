@@ -20,7 +20,7 @@ from bayesopt.wire.bodies import JSON
 Item = TypeVar("Item", bound=Message)
 FILE_BYTES = 16 * 2**30  # more than any export that fits in memory
 PART_BYTES = 16 * 2**20  # of trials or of events in one request, which bounds a server's memory
-_REPORT_BYTES = 24
+_REPORT_BYTES = 24  # about the size of one: a trial's number and two doubles
 _BEYOND_ASCII = re.compile(r"[^\x00-\x7f]+")
 
 
@@ -42,7 +42,11 @@ def as_json(archive: Archive) -> bytes:
     content = orjson.dumps(fields, option=orjson.OPT_INDENT_2 | orjson.OPT_APPEND_NEWLINE)
     if content.isascii():
         return content
-    return _BEYOND_ASCII.sub(lambda match: json.dumps(match[0])[1:-1], content.decode()).encode()
+    return _BEYOND_ASCII.sub(_escaped, content.decode()).encode()
+
+
+def _escaped(match: re.Match[str]) -> str:
+    return json.dumps(match[0]).strip('"')
 
 
 def send(connection: Connection, name: str, archive: Archive) -> Study:
@@ -57,25 +61,29 @@ def send(connection: Connection, name: str, archive: Archive) -> Study:
 
 
 def _parts(archive: Archive) -> Iterator[Archive]:
+    """First the heading, then the trials with their reports, and then the events."""
     contents = ("trials", "events", "reports")
     yield Archive(**{field.name: value for field, value in archive.ListFields() if field.name not in contents})
     reports: dict[int, list[Report]] = defaultdict(list)
     for report in archive.reports:
         reports[report.trial].append(report)
     sizes = [trial.ByteSize() + _REPORT_BYTES * len(reports.get(trial.number, ())) for trial in archive.trials]
-    for trials in _runs(archive.trials, sizes):
+    for trials in _chunks(archive.trials, sizes):
         own = [report for trial in trials for report in reports.pop(trial.number, ())]
         yield Archive(version=archive.version, trials=trials, reports=own)
     if reports:
         raise InvalidArgument(f"reports: the archive has no trial {min(reports)}")
-    for events in _runs(archive.events, [event.ByteSize() for event in archive.events]):
+    for events in _chunks(archive.events, [event.ByteSize() for event in archive.events]):
         yield Archive(version=archive.version, events=events)
 
 
-def _runs(items: Sequence[Item], sizes: Sequence[int]) -> Iterator[Sequence[Item]]:
-    start = total = 0
+def _chunks(items: Sequence[Item], sizes: Sequence[int]) -> Iterator[Sequence[Item]]:
+    """Consecutive slices of about PART_BYTES each."""
+    start = 0
+    total = 0
     for end, size in enumerate(sizes, 1):
         total += size
         if total >= PART_BYTES or end == len(sizes):
             yield items[start:end]
-            start, total = end, 0
+            start = end
+            total = 0

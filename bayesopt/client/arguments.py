@@ -29,9 +29,11 @@ def text(field: str, value: object) -> str:
 
 
 def role(value: str | None, allowed: tuple[Role, ...]) -> access_pb2.Role | None:
-    if value is not None and value not in allowed:
+    if value is None:
+        return None
+    if value not in allowed:
         raise InvalidArgument(f"role: expected {' or '.join(allowed)}, got {shown(value)}")
-    return None if value is None else ROLE_NUMBERS[Role(value)]
+    return ROLE_NUMBERS[Role(value)]
 
 
 def items(field: str, value: Any) -> Iterable[Any]:
@@ -45,7 +47,8 @@ def items(field: str, value: Any) -> Iterable[Any]:
 def names(field: str, value: str | Iterable[str] | None) -> tuple[str, ...]:
     if value is None:
         return ()
-    return tuple(text(field, name) for name in ([value] if isinstance(value, str) else items(field, value)))
+    listed = [value] if isinstance(value, str) else items(field, value)
+    return tuple(text(field, name) for name in listed)
 
 
 def put_params(message: MessageMap[str, space_pb2.Value], params: object) -> None:
@@ -59,15 +62,20 @@ def put_params(message: MessageMap[str, space_pb2.Value], params: object) -> Non
 
 
 def params_of(params: object) -> dict[str, space_pb2.Value]:
-    put_params(message := study_pb2.Point().params, {} if params is None else params)
+    message = study_pb2.Point().params
+    if params is not None:
+        put_params(message, params)
     return dict(message)
 
 
 def attrs_of(attrs: object) -> dict[str, space_pb2.Value]:
+    if attrs is None:
+        return {}
     messages = {}
-    for name, value in _as_dict({} if attrs is None else attrs, "attrs").items():
+    for name, value in _as_dict(attrs, "attrs").items():
         with about("attr", name):
-            message = messages[as_text(name, limits.NAME_LENGTH)] = space_pb2.Value()
+            message = space_pb2.Value()
+            messages[as_text(name, limits.NAME_LENGTH)] = message
             write_value(message, as_value(value))
     return messages
 
@@ -80,23 +88,28 @@ def result(
     residuals: Iterable[float] | None = None,
 ) -> study_pb2.Result:
     if isinstance(value, Mapping) and RESIDUALS in value and RESIDUALS not in definition.metrics:
-        others = dict(value)
-        value, residuals = others, others.pop(RESIDUALS)
+        value = dict(value)
+        residuals = value.pop(RESIDUALS)
     has_only_residuals = value is None and residuals is not None
     metrics = {} if has_only_residuals else _numbers("metric", _by_metric(definition, value))
     return study_pb2.Result(
         residuals=None if residuals is None else residuals_of(residuals),
-        metrics=_known(metrics),
+        metrics=_without_none(metrics),
         unmeasured=[metric for metric, measured in metrics.items() if measured is None],
-        stderr=None if stderr is None else _known(_numbers("stderr of", _by_metric(definition, stderr))),
-        gradient=None if gradient is None else _known(_numbers("gradient by", _as_dict(gradient, "derivatives"))),
+        stderr=None if stderr is None else _without_none(_numbers("stderr of", _by_metric(definition, stderr))),
+        gradient=None
+        if gradient is None
+        else _without_none(_numbers("gradient by", _as_dict(gradient, "derivatives"))),
     )
 
 
 def residuals_of(value: Any) -> list[float]:
     """An array of any shape will do."""
-    flat = value.to_numpy() if hasattr(value, "to_numpy") else value
-    listed = list(items(RESIDUALS, flat.ravel().tolist() if hasattr(flat, "ravel") else flat))
+    if hasattr(value, "to_numpy"):
+        value = value.to_numpy()
+    if hasattr(value, "ravel"):
+        value = value.ravel().tolist()
+    listed = list(items(RESIDUALS, value))
     with about(RESIDUALS):
         limits.require(len(listed), limits.RESIDUALS, RESIDUALS)
         if not listed:
@@ -125,5 +138,5 @@ def _numbers(what: str, values: Mapping[str, object]) -> dict[str, float | None]
     return numbers
 
 
-def _known(numbers: dict[str, float | None]) -> dict[str, float]:
+def _without_none(numbers: dict[str, float | None]) -> dict[str, float]:
     return {name: number for name, number in numbers.items() if number is not None}

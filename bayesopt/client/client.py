@@ -22,11 +22,14 @@ from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.study import definition_message, read_summary, read_token
 
+_SIGN_IN_SECONDS = 7 * 24 * 3600
+_STUDIES_PER_PAGE = 1000
+_MOST_WARNINGS = 3  # of differences from a stored definition
 log = logging.getLogger(__name__)
 
 
 def sign_in_request() -> pb.CreateTokenRequest:
-    return pb.CreateTokenRequest(sign_in=True, label="dashboard", lifetime=7 * 24 * 3600)
+    return pb.CreateTokenRequest(sign_in=True, label="dashboard", lifetime=_SIGN_IN_SECONDS)
 
 
 def connect(
@@ -48,19 +51,32 @@ def connect(
         address = os.environ.get("BAYESOPT_URL") or "localhost:50051"
     if not isinstance(address, str | os.PathLike) or not str(address).strip():
         raise InvalidArgument(f"address: expected host:port, a path or a URL, got {shown(address)}")
-    token = token or os.environ.get("BAYESOPT_TOKEN")
-    if token and not (isinstance(token, str) and token.isascii() and token.strip().isprintable()):
-        raise InvalidArgument("token: expected printable ASCII text")
     with about("patience"):
         patience = as_finite(patience)
-    if (ca := ca or os.environ.get("BAYESOPT_CA")) and not os.path.isfile(ca):
-        raise InvalidArgument(f"ca: there is no file {shown(str(ca))}")
-    options = Options(token and token.strip(), patience, os.path.abspath(ca) if ca else None)
+    options = Options(_checked_token(token), patience, _checked_ca(ca))
     if isinstance(address, os.PathLike) and ":" not in str(address):
         address = os.path.join(os.curdir, os.path.expanduser(address))  # a file, however much it looks like a host
     connection = Connection(os.fspath(address), options)
-    credentials.note(connection.login)
+    credentials.remember(connection.login)
     return Client(connection)
+
+
+def _checked_token(given: str | None) -> str | None:
+    token = given or os.environ.get("BAYESOPT_TOKEN")
+    if not token:
+        return token
+    if not (isinstance(token, str) and token.isascii() and token.strip().isprintable()):
+        raise InvalidArgument("token: expected printable ASCII text")
+    return token.strip()
+
+
+def _checked_ca(given: FilePath | None) -> str | None:
+    path = given or os.environ.get("BAYESOPT_CA")
+    if not path:
+        return None
+    if not os.path.isfile(path):
+        raise InvalidArgument(f"ca: there is no file {shown(str(path))}")
+    return os.path.abspath(path)
 
 
 class Client:
@@ -97,12 +113,22 @@ class Client:
         `target` gives objectives that are best at a value, and `bounds` the values that metrics can take. With
         `candidates` (a list of params, a data frame or a sheet), only those points are suggested.
         """
-        lists = {"minimize": minimize, "maximize": maximize, "learn_from": learn_from, "track": track}
-        lists |= {"constraints": constraints, "outcome_constraints": outcome_constraints}
-        options: dict[str, Any] = {field: arguments.names(field, value) for field, value in lists.items()}
-        options |= {"budget": budget, "seed": seed, "lease": lease, "cost": cost, "explore": explore}
-        options |= {"target": {} if target is None else target, "bounds": {} if bounds is None else bounds}
-        wanted = Definition(Space(space), **options)
+        wanted = Definition(
+            Space(space),
+            minimize=arguments.names("minimize", minimize),
+            maximize=arguments.names("maximize", maximize),
+            constraints=arguments.names("constraints", constraints),
+            outcome_constraints=arguments.names("outcome_constraints", outcome_constraints),
+            budget=budget,
+            seed=seed,
+            lease=lease,
+            cost=cost,
+            explore=explore,
+            learn_from=arguments.names("learn_from", learn_from),
+            track=arguments.names("track", track),
+            target={} if target is None else target,
+            bounds={} if bounds is None else bounds,  # type: ignore[arg-type]  # it turns None into an infinite end
+        )
         request = pb.CreateStudyRequest(
             name=arguments.text("study name", name),
             definition=definition_message(wanted),
@@ -122,9 +148,14 @@ class Client:
         self, search: str | None = None, tag: str | None = None, owner: str | None = None, order_by: str = "created"
     ) -> list[Study]:
         """Those that you may see, by "created", "updated" or "name". A leading "-" reverses the order."""
-        filters = {"search": search, "tag": tag, "owner": owner, "order_by": order_by}
-        texts: dict[str, Any] = {field: arguments.text(field, value) for field, value in filters.items()}
-        pages = self._connection.pages(pb.ListStudiesRequest(page_size=1000, **texts))
+        request = pb.ListStudiesRequest(
+            search=arguments.text("search", search),
+            tag=arguments.text("tag", tag),
+            owner=arguments.text("owner", owner),
+            order_by=arguments.text("order_by", order_by),
+            page_size=_STUDIES_PER_PAGE,
+        )
+        pages = self._connection.pages(request)
         return [self._study(message) for page in pages for message in page.studies]
 
     def compare(self, names: Iterable[str], metric: str | None = None) -> dict[str, Compared]:
@@ -208,12 +239,13 @@ class Client:
 def _warn_of_other_rules(name: str, stored: Definition, wanted: Definition) -> None:
     """The stored rules stand, or a worker that starts late would undo what the study's owner has changed."""
     for rule in ("budget", "lease"):
-        there, here = getattr(stored, rule), getattr(wanted, rule)
-        if here is not None and here != there:
-            remedy = f"study.update({rule}={here:.12g}), or: bayesopt update STUDY --{rule} {here:.12g}"
-            kept = "none" if there is None else f"{there:.12g}"
+        present = getattr(stored, rule)
+        given = getattr(wanted, rule)
+        if given is not None and given != present:
+            remedy = f"study.update({rule}={given:.12g}), or: bayesopt update STUDY --{rule} {given:.12g}"
+            kept = "none" if present is None else f"{present:.12g}"
             log.warning("study %r exists, and keeps its %s of %s. To change it: %s", name, rule, kept, remedy)
-    for difference in islice(stored.differences(wanted), 3):
+    for difference in islice(stored.differences(wanted), _MOST_WARNINGS):
         log.warning("study %r has changed since it was made, and keeps its present rules: %s", name, difference)
 
 

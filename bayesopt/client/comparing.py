@@ -18,7 +18,8 @@ class Compared:
 
     def best_after(self, trials: int) -> float | None:
         """The best value among the first so many trials."""
-        return next((value for number, value in reversed(self.progress) if number <= trials), None)
+        values = [value for number, value in self.progress if number <= trials]
+        return values[-1] if values else None
 
 
 def compared(study: Handle, metric: str) -> Compared:
@@ -26,4 +27,5 @@ def compared(study: Handle, metric: str) -> Compared:
     metric = metric or summary.definition.targets[0]
     best = None if summary.definition.explore is not None else study.best(metric)
     records = study._connection.call(pb.GetProgressRequest(study=summary.id, metric=metric)).records
-    return Compared(metric, best, list(zip(records.trials, records.values, strict=True)), summary.trial_count)
+    progress = list(zip(records.trials, records.values, strict=True))
+    return Compared(metric, best, progress, summary.trial_count)

@@ -1,4 +1,4 @@
-"""The way from an address to the service behind it."""
+"""Choosing a transport for an address, and pickling the connection without its secrets."""
 
 import os
 import re
@@ -36,13 +36,14 @@ class Connection:
         self.address = _database_path(address) if is_path else address
         self._options = options
         self._has_answered = has_answered
-        # The first is made now: its imports hold locks, which a fork during a thread's first call would inherit.
-        # A child keeps its parent's, since closing it there could harm the parent.
+        # Made now, not at the first call: it imports modules, and a fork from another thread would inherit their locks.
+        # A child never closes its parent's transport, since that could harm the parent.
         self._transports = {os.getpid(): self._new_transport()}
 
     def call(self, request: Message) -> Any:
         limits.require_bytes(request.ByteSize(), limits.MESSAGE_BYTES, "the request")
-        response = (self._transports.get(os.getpid()) or self._open()).call(request)
+        transport = self._transports.get(os.getpid()) or self._open()
+        response = transport.call(request)
         self._has_answered = True
         return response
 
@@ -55,7 +56,8 @@ class Connection:
             request.page_token = response.next_page_token
 
     def close(self) -> None:
-        if transport := self._transports.pop(os.getpid(), None):
+        transport = self._transports.pop(os.getpid(), None)
+        if transport is not None:
             transport.close()
 
     @property
@@ -68,21 +70,23 @@ class Connection:
         return self._options.worker_token is None and self.login == credentials.from_environment(self.address)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return self.parcel().__reduce__()
+        return self.for_pickle().__reduce__()
 
-    def parcel(self, worker_token: str | None = None) -> "Parcel":
+    def for_pickle(self, worker_token: str | None = None) -> "PickledConnection":
         self._require_shareable()
         options = replace(self._options, token=None, worker_token=worker_token)
-        return Parcel(credentials.public(self.address), credentials.deposit(self.login), options, self._has_answered)
+        address = credentials.without_password(self.address)
+        return PickledConnection(address, credentials.deposit(self.login), options, self._has_answered)
 
     def worker_token(self, study: Summary) -> str | None:
         """What another process needs to run this study's trials."""
         if not self.is_server:
             return None
-        token, inherited = self._options.token, self._options.worker_token
-        if token is None:  # there is none to stand in for: others find your own server's as this process does
+        token = self._options.token
+        inherited = self._options.worker_token
+        if token is None:  # other processes find your own server's token as this one does
             return inherited
-        if study.role is Role.WORKER:  # which cannot make another
+        if study.role is Role.WORKER:  # a worker's token cannot make another
             return inherited or token
         return credentials.worker_token(self.login, study.id, self.call) or inherited
 
@@ -109,7 +113,7 @@ class Connection:
 
 
 @dataclass(frozen=True)
-class Parcel:
+class PickledConnection:
     """What is pickled in place of a connection, and unpickles as one."""
 
     address: str

@@ -31,15 +31,14 @@ class _Issued(NamedTuple):
     time: float
 
 
-# A forked child inherits them all.
+# This process's secrets. A forked child inherits them.
 _salt = secrets.token_bytes(32)  # without it, a key would let a guess at a password be checked
 _by_key: dict[str, Login] = {}
 _by_address: dict[str, Login] = {}  # the latest that a program gave to `connect`
 _issued: dict[tuple[Login, str], _Issued] = {}  # by login and study
 
 
-def public(address: str) -> str:
-    """Without any password."""
+def without_password(address: str) -> str:
     if not address.startswith("postgres") or "://" not in address:
         return address
     from bayesopt.storage import urls  # loads SQLAlchemy, which a remote worker does without
@@ -48,13 +47,13 @@ def public(address: str) -> str:
     return urls.without_password(url) if url else address
 
 
-def note(login: Login) -> None:
-    """Offer it to the pickles of other processes, as when a program connects and then restores a checkpoint."""
-    _by_address[public(login.address)] = login
+def remember(login: Login) -> None:
+    """Use this login for pickles from other processes, as when a program connects and then restores a checkpoint."""
+    _by_address[without_password(login.address)] = login
 
 
 def deposit(login: Login) -> str:
-    """Returns its key, which means nothing to other processes."""
+    """Keep the login in memory. Returns a key to it, which means nothing to other processes."""
     key = hmac.digest(_salt, repr(login).encode(), "sha256").hex()
     _by_key[key] = login
     return key
@@ -70,13 +69,13 @@ def from_environment(address: str) -> Login:
     for variable in ("BAYESOPT_URL", "BAYESOPT_DB"):
         given = os.environ.get(variable, "")
         with suppress(InvalidArgument):  # then it is meant for something else
-            if public(given) == address:
+            if without_password(given) == address:
                 return Login(given, token)
     return Login(address, token)
 
 
 def worker_token(login: Login, study: str, call: Callable[[pb.CreateTokenRequest], Any]) -> str | None:
-    """A recent one for this study, unless the login may not make any."""
+    """A recent worker's token for this study, or None if the login may not make one."""
     last = _issued.get((login, study))
     if last and time.time() - last.time < RENEWAL_SECONDS:
         return last.secret

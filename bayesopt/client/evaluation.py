@@ -17,24 +17,27 @@ Evaluator = Callable[[Trial], object]  # it returns the same, or an Outcome; an 
 
 
 def evaluator(study: TrialCalls, f: Objective) -> Evaluator:
+    """Wraps `f`, so that it gets `trial` and `report` if it has parameters of those names."""
     if not callable(f):
         raise InvalidArgument(f"f: expected a function of the parameters, got {shown(f)}")
     further: list[str] = []
     with suppress(ValueError):  # some built-in functions have no signature
         further = list(inspect.signature(f).parameters)[1:]
-    call = partial(_called, f, "trial" in further)
-    return partial(_reporting, call, study) if "report" in further else call
+    call = partial(_call, f, "trial" in further)
+    return partial(_call_with_report, call, study) if "report" in further else call
 
 
 class _Stop(BaseException):
     """Not an Exception, so that it passes through the function's own handlers."""
 
 
-def _called(f: Objective, wants_trial: bool, trial: Trial, **extras: object) -> object:
-    return f(dict(trial.params), **extras, **({"trial": trial} if wants_trial else {}))
+def _call(f: Objective, wants_trial: bool, trial: Trial, **extras: object) -> object:
+    if wants_trial:
+        extras["trial"] = trial
+    return f(dict(trial.params), **extras)
 
 
-def _reporting(call: Callable[..., object], study: TrialCalls, trial: Trial) -> object:
+def _call_with_report(call: Callable[..., object], study: TrialCalls, trial: Trial) -> object:
     is_server_away = False
 
     def report(step: float, value: float) -> None:
@@ -51,10 +54,10 @@ def _reporting(call: Callable[..., object], study: TrialCalls, trial: Trial) -> 
         return Outcome(State.STOPPED)
 
 
-class Inline(Executor):
+class InlineExecutor(Executor):
     """Runs each call at once in the caller's thread, where Ctrl-C and debuggers reach it."""
 
-    _max_workers = 1
+    _max_workers = 1  # as the standard library's executors name their size
 
     def submit(self, fn: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Future[Any]:
         future: Future[Any] = Future()

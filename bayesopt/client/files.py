@@ -21,8 +21,8 @@ from bayesopt.wire.study import read_summary
 
 FilePath = str | os.PathLike[str]
 _PIPE_BYTES = 2**30  # a pipe states no size, and may never end
-_LISTS = ("minimize", "maximize", "track", "vary", "ignore")
-_TEXTS = ("sheet", "decimal", "percent", "encoding", "correct")
+_LIST_OPTIONS = ("minimize", "maximize", "track", "vary", "ignore")
+_TEXT_OPTIONS = ("sheet", "decimal", "percent", "encoding", "correct")
 
 
 @dataclass(frozen=True)
@@ -39,21 +39,33 @@ class Imported:
 
 
 def import_table(connection: Connection, name: str, path: FilePath, dry_run: bool, options: dict[str, Any]) -> Imported:
-    require_known(options, _LISTS + _TEXTS, "option")
-    fields: dict[str, Any] = {k: (arguments.names if k in _LISTS else arguments.text)(k, v) for k, v in options.items()}
+    require_known(options, _LIST_OPTIONS + _TEXT_OPTIONS, "option")
+    fields: dict[str, Any] = {}
+    for option, value in options.items():
+        convert = arguments.names if option in _LIST_OPTIONS else arguments.text
+        fields[option] = convert(option, value)
     content = _as_csv(path) if hasattr(path, "to_csv") else read(path, limits.FILE_BYTES)
     done = connection.call(pb.ImportTableRequest(name=name, content=content, dry_run=dry_run, **fields))
-    counts = done.added, done.told, done.corrected, done.unchanged
-    return Imported(*counts, tuple(done.notices), done.created, read_summary(done.study))
+    return Imported(
+        added=done.added,
+        told=done.told,
+        corrected=done.corrected,
+        unchanged=done.unchanged,
+        notices=tuple(done.notices),
+        created=done.created,
+        study=read_summary(done.study),
+    )
 
 
 def _as_csv(frame: Any) -> bytes:
     """The levels of its index that have a name are columns too, as after `groupby`."""
-    frame = frame.to_frame() if frame.ndim == 1 else frame
+    if frame.ndim == 1:
+        frame = frame.to_frame()
     if frame.columns.nlevels > 1:
         frame = frame.set_axis([" ".join(map(str, levels)).strip() for levels in frame.columns], axis="columns")
     levels = [name for name in frame.index.names if name is not None and name not in frame.columns]
-    frame = frame.reset_index(levels) if levels else frame
+    if levels:
+        frame = frame.reset_index(levels)
     return str(frame.to_csv(index=False)).encode()
 
 
@@ -71,23 +83,28 @@ def candidates_of(given: object, space: Space) -> space_pb2.Candidates | None:
         return candidates_message(Candidates.of(given, space))
 
 
-def read(path: FilePath, most_bytes: int) -> bytes:
+def read(path: FilePath, max_bytes: int) -> bytes:
     try:
         with _as_path(path).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
-            most_bytes = most_bytes if size else min(most_bytes, _PIPE_BYTES)
-            limits.require_bytes(size, most_bytes, str(path))
-            content = file.read(-1 if size else most_bytes + 1)
+            if size:
+                limits.require_bytes(size, max_bytes, str(path))
+                content = file.read()
+            else:
+                max_bytes = min(max_bytes, _PIPE_BYTES)
+                content = file.read(max_bytes + 1)
     except OSError as error:
         raise InvalidArgument(f"cannot read {path}: {error.strerror}") from None
-    limits.require_bytes(len(content), most_bytes, str(path))
+    limits.require_bytes(len(content), max_bytes, str(path))
     return content
 
 
 def format_of(path: FilePath, *allowed: str) -> str:
     """Only these endings, so that a slip cannot overwrite a database or a script."""
-    if (ending := _as_path(path).suffix.lower()[1:]) not in allowed:
-        raise InvalidArgument(f"{path} must end in {' or '.join(f'.{each}' for each in allowed)}")
+    ending = _as_path(path).suffix.lower().removeprefix(".")
+    if ending not in allowed:
+        endings = " or ".join(f".{each}" for each in allowed)
+        raise InvalidArgument(f"{path} must end in {endings}")
     return ending
 
 

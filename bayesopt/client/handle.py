@@ -43,7 +43,7 @@ class Handle:
     def __getstate__(self) -> dict[str, Any]:
         """A pickle holds a worker's token for this study, and never the user's own."""
         token = self._connection.worker_token(self.opened)
-        return vars(self) | {"_connection": self._connection.parcel(token)}
+        return vars(self) | {"_connection": self._connection.for_pickle(token)}
 
     def __copy__(self) -> Self:
         """Unlike a pickle, a copy shares the connection."""

@@ -1,4 +1,4 @@
-"""A worker's side of leases."""
+"""Renewing the leases of a loop's trials, and waiting for those of other loops."""
 
 import threading
 import time
@@ -13,17 +13,17 @@ from bayesopt.client.stand_in import StandIn
 from bayesopt.client.trial_calls import TrialCalls
 from bayesopt.errors import Error
 
-_LONGEST_PAUSE = 10.0  # seconds; a lease may be set or shortened while a worker runs
+_LONGEST_INTERVAL = 10.0  # seconds; a lease may be set or shortened while a worker runs
 _BEATS_PER_LEASE = 3  # so that one may be lost
 _POLL_SECONDS = 0.5  # between looks at other workers' trials
 
 
-class Held:
+class HeldTrials:
     """The trials that a loop has been handed and has not settled."""
 
     def __init__(self, study: TrialCalls) -> None:
         self._study = study
-        self._pause = _pause(study)
+        self._interval = _heartbeat_interval(study)
         self._stand_in = StandIn(_ForStandIn(study))
         self._stand_in_since = time.time()
         self._done = threading.Event()
@@ -32,21 +32,21 @@ class Held:
 
     def add(self, numbers: Iterable[int]) -> None:
         self.numbers = self.numbers.union(numbers)
-        self._brief_stand_in()
+        self._update_stand_in()
 
     def remove(self, number: int) -> None:
         self.numbers -= {number}
-        self._brief_stand_in()
+        self._update_stand_in()
 
     def renew_until_closed(self) -> None:
-        while not self._done.wait(self._pause):
-            with suppress(Error, ValueError):  # the worker's next call will report it, unless it has closed the channel
-                self._pause = _pause(self._study)
+        while not self._done.wait(self._interval):
+            with suppress(Error, ValueError):  # the loop's next call reports an Error; a ValueError is a closed channel
+                self._interval = _heartbeat_interval(self._study)
                 for number in self.numbers:
                     self._study.heartbeat(number)
                 if time.time() - self._stand_in_since > credentials.RENEWAL_SECONDS:
                     self._replace_stand_in()
-            self._brief_stand_in()
+            self._update_stand_in()
 
     def close(self) -> None:
         with self._replacing:
@@ -54,7 +54,7 @@ class Held:
             self._stand_in.close()
 
     def _replace_stand_in(self) -> None:
-        """Before its token expires."""
+        """Start a new one before the old one's token expires."""
         successor = StandIn(_ForStandIn(self._study))
         with self._replacing:
             self._stand_in.close()
@@ -63,8 +63,8 @@ class Held:
             if self._done.is_set():
                 successor.close()
 
-    def _brief_stand_in(self) -> None:
-        self._stand_in.brief(lambda: (self.numbers, self._pause))
+    def _update_stand_in(self) -> None:
+        self._stand_in.update(lambda: (self.numbers, self._interval))
 
 
 class _ForStandIn:
@@ -75,29 +75,29 @@ class _ForStandIn:
 
     def __reduce__(self) -> tuple[Any, ...]:
         connection = self._study._connection
-        if not connection.is_server:
-            parcel = replace(connection.parcel(), address=connection.address)  # a database has no lesser login
+        if not connection.is_server:  # a database has nothing like a worker's token
+            pickled = replace(connection.for_pickle(), address=connection.address)  # password and all
         elif connection.has_token_of_environment:
-            parcel = connection.parcel()  # or every loop would leave a token behind
+            pickled = connection.for_pickle()  # or every loop would leave a token behind
         else:
-            parcel = connection.parcel(connection.worker_token(self._study.opened))
-        return type(self._study), (parcel, self._study.opened)
+            pickled = connection.for_pickle(connection.worker_token(self._study.opened))
+        return type(self._study), (pickled, self._study.opened)
 
 
 @contextmanager
-def keeping_alive(study: TrialCalls) -> Iterator[Held]:
+def keeping_alive(study: TrialCalls) -> Iterator[HeldTrials]:
     """Renews the lease of every trial held, until the block ends."""
-    with closing(Held(study)) as held:
+    with closing(HeldTrials(study)) as held:
         threading.Thread(target=held.renew_until_closed, name="heartbeat", daemon=True).start()
         yield held
 
 
-def waited_for_others(study: TrialCalls) -> bool:
-    """After an ask found nothing left: wait while others' leased trials may yet free some, and say if any may have."""
+def wait_for_freed_trials(study: TrialCalls) -> bool:
+    """For when an ask finds nothing left: other workers' leases may yet run out. Returns whether to ask again."""
     before = study.summary()
     lease = before.definition.lease
     if lease is None:
-        _wait_for_signs_of_life(study)
+        _wait_for_renewals(study)
     elif study.trials("running", limit=1):
         time.sleep(min(lease / 4, _POLL_SECONDS))
         return True
@@ -106,18 +106,18 @@ def waited_for_others(study: TrialCalls) -> bool:
     return has_freed_some and after.definition.budget_left(after.spent) > 0
 
 
-def _wait_for_signs_of_life(study: TrialCalls) -> None:
-    """Until each trial with a lease of its own has been renewed or has ended, and so is not a dead loop's."""
-    silent: dict[int, datetime] = {}
+def _wait_for_renewals(study: TrialCalls) -> None:
+    """Wait until each leased trial is renewed, which shows that its loop lives, or else has ended."""
+    lease_ends: dict[int, datetime] = {}
     for trial in study.trials("running"):
         end = worker_calls.lease_end(study, trial.number)
         if end is not None:
-            silent[trial.number] = end
-    for number, end in silent.items():
+            lease_ends[trial.number] = end
+    for number, end in lease_ends.items():
         while worker_calls.lease_end(study, number) == end:
             time.sleep(_POLL_SECONDS)
 
 
-def _pause(study: TrialCalls) -> float:
+def _heartbeat_interval(study: TrialCalls) -> float:
     lease = study.definition.lease or worker_calls.OWN_LEASE
-    return min(lease / _BEATS_PER_LEASE, _LONGEST_PAUSE)
+    return min(lease / _BEATS_PER_LEASE, _LONGEST_INTERVAL)

@@ -13,16 +13,14 @@ from typing import Any, NamedTuple
 from bayesopt import limits
 from bayesopt.client import outages, recording, unsent, worker_calls
 from bayesopt.client.display import brief
-from bayesopt.client.evaluation import Evaluator, Inline, Objective, evaluator
-from bayesopt.client.leases import Held, keeping_alive, waited_for_others
+from bayesopt.client.evaluation import Evaluator, InlineExecutor
+from bayesopt.client.leases import HeldTrials, keeping_alive, wait_for_freed_trials
 from bayesopt.client.outages import STREAK, Failure, Suspects
 from bayesopt.client.outcomes import Outcome, outcome_of
 from bayesopt.client.trial_calls import TrialCalls
 from bayesopt.errors import Conflict, Error, Exhausted, InvalidArgument, Unavailable, about
 from bayesopt.space.values import as_integer
 from bayesopt.study import State, Trial
-
-__all__ = ["Objective", "evaluator", "run"]
 
 _WAKE_SECONDS = 0.5  # on Windows, Ctrl-C cannot interrupt a wait
 _BROKEN = f"""\
@@ -40,7 +38,7 @@ def run(
     """Make `n` starts, unless the budget or the space runs out. Returns how the trials ended."""
     from tqdm.auto import tqdm  # slow to import, and most workers never loop
 
-    executor = executor or Inline()
+    executor = executor or InlineExecutor()
     with about("workers"):
         default = getattr(executor, "_max_workers", os.cpu_count() or 1)
         workers = as_integer(default if workers is None else workers, low=1)
@@ -65,11 +63,15 @@ def run(
 
 class _Run(NamedTuple):
     trial: Trial
-    after: frozenset[int]  # the suspects that had failed before it started
+    earlier_failures: frozenset[int]  # the suspects when it started
 
 
 class _Loop:
-    def __init__(self, study: TrialCalls, evaluate: Evaluator, executor: Executor, workers: int, held: Held, n: int):
+    """Keeps the executor full, records each outcome, and watches for an outage."""
+
+    def __init__(
+        self, study: TrialCalls, evaluate: Evaluator, executor: Executor, workers: int, held: HeldTrials, n: int
+    ):
         self._study = study
         self._evaluate = evaluate
         self._executor = executor
@@ -88,14 +90,14 @@ class _Loop:
     def steps(self) -> Iterator[int]:
         """Runs the loop, and yields how many trials have just finished."""
         while True:
-            if self._suspects.are_many:
+            if self._suspects.need_a_control:
                 self._start_control()
             self._start_trials()
             if self._suspects.failures and not self._running:
                 self._start_control()
             if self._running:
                 yield self._finish_some()
-            elif not (self._starts_left and waited_for_others(self._study)):
+            elif not (self._starts_left and wait_for_freed_trials(self._study)):
                 self._suspects.failures.clear()  # with nothing to compare them to, they stand
                 return
 
@@ -103,7 +105,9 @@ class _Loop:
         """The loop cannot go on, but the runs under way may yet give results."""
         self._is_server_away = isinstance(error, Unavailable)
         self._is_winding_down = True
-        self._running = {future: run for future, run in self._running.items() if not future.cancel()}
+        for future in list(self._running):
+            if future.cancel():  # it had not started
+                del self._running[future]
         if self._running:
             log.warning("stopping once the runs under way have ended: %s", error)
         while self._running:
@@ -113,7 +117,9 @@ class _Loop:
     def abandon(self) -> None:
         """Keep every result that has arrived or still does, and leave no trial running."""
         self._is_abandoning = True
-        arrived = [future for future in self._running if not future.cancel() and future.done()]
+        for future in self._running:
+            future.cancel()
+        arrived = [future for future in self._running if future.done() and not future.cancelled()]
         for future in arrived:
             self._finish_quietly(future)
         if not self._is_server_away:  # or else their leases will run out
@@ -124,12 +130,13 @@ class _Loop:
 
     def _finish_quietly(self, future: Future[Any]) -> None:
         if future.exception() is None:
-            outcome = outcome_of(future.result(), self._study.opened.definition)
+            outcome = self._outcome_of(future)
             with suppress(Error):
                 self._record(future, outcome)
 
     def _give_back(self) -> None:
-        is_in_doubt = self._suspects.failures and (self._control or not self._suspects.control())
+        """Cancel the trials still held, and the suspects too unless they were likely at fault."""
+        is_in_doubt = self._suspects.failures and (self._control or not self._suspects.trial_to_repeat())
         if self._verdict or is_in_doubt:
             self._suspects.take_back(self._verdict or "perhaps an outage")
         for number in sorted(self._held.numbers):
@@ -138,15 +145,19 @@ class _Loop:
 
     def _start_trials(self) -> None:
         count = min(self._starts_left, self._workers - len(self._running), limits.BATCH)
+        if not count:
+            return
         try:
-            trials = worker_calls.ask(self._study, count) if count else []
+            trials = worker_calls.ask(self._study, count)
         except Exhausted:
             return
         self._starts_left -= len(trials)
         self._submit(trials)
 
     def _start_control(self) -> None:
-        working = None if self._control else self._suspects.control()
+        if self._control:
+            return
+        working = self._suspects.trial_to_repeat()
         if working is not None:
             log.warning("running the settings of trial %d again, to tell an outage from bad settings", working)
             self._control = worker_calls.ask_control(self._study, working)
@@ -154,11 +165,12 @@ class _Loop:
 
     def _submit(self, trials: list[Trial]) -> None:
         self._held.add(trial.number for trial in trials)
-        after = frozenset(self._suspects.failures)
+        earlier_failures = frozenset(self._suspects.failures)
         for trial in trials:
-            self._running[self._executor.submit(self._evaluate, trial)] = _Run(trial, after)
+            self._running[self._executor.submit(self._evaluate, trial)] = _Run(trial, earlier_failures)
 
     def _finish_some(self) -> int:
+        """Wait for at least one run. Returns how many have finished, without any control."""
         done: set[Future[Any]] = set()
         while not done:
             done, _ = wait(self._running, _WAKE_SECONDS, FIRST_COMPLETED)
@@ -171,7 +183,7 @@ class _Loop:
         run = self._running[future]
         error = None
         try:
-            outcome = outcome_of(future.result(), self._study.opened.definition)
+            outcome = self._outcome_of(future)
         except (BrokenExecutor, CancelledError):
             del self._running[future]
             raise  # bad luck, which says nothing about the settings
@@ -181,34 +193,34 @@ class _Loop:
         trial, by_others, fault = self._record(future, outcome)
         self.ended[trial.state] += 1
         failure = Failure(error or Error(trial.reason or trial.state), is_crash=outcome.state is State.FAILED)
-        has_worked = trial.state in (State.COMPLETED, State.STOPPED)
-        if has_worked:
-            self._suspects.clear(run.after)
-        if trial.state is State.COMPLETED:
-            self._suspects.completed(trial)
+        if outages.has_worked(trial):
+            self._suspects.worked(trial, run.earlier_failures)
         if fault:
             kept = f"The trial is {trial.state}, and keeps what was returned."
             raise InvalidArgument(f"the function's result for trial {trial.number}: {fault}. {kept}")
         if run.trial is self._control:
-            self._judge_control(trial, has_worked, failure)
+            self._judge_control(trial, failure)
         elif trial.state is State.FAILED and not by_others:
             self._suspect(trial, failure)
+
+    def _outcome_of(self, future: Future[Any]) -> Outcome:
+        return outcome_of(future.result(), self._study.opened.definition)
 
     def _record(self, future: Future[Any], outcome: Outcome) -> recording.Recorded:
         number = self._running[future].trial.number
         try:
             recorded = recording.record(self._study, number, outcome)
         except Error:
-            self._put_aside(future, outcome)
+            self._keep_unsent(future, outcome)
             raise
         except KeyboardInterrupt:
             if self._is_abandoning:
-                self._put_aside(future, outcome)
+                self._keep_unsent(future, outcome)
             raise  # the first time, `abandon` tries again
         self._release(future)
         return recorded
 
-    def _put_aside(self, future: Future[Any], outcome: Outcome) -> None:
+    def _keep_unsent(self, future: Future[Any], outcome: Outcome) -> None:
         log.warning("%s", unsent.keep(self._study, self._running[future].trial.number, outcome))
         self._release(future)
 
@@ -224,9 +236,9 @@ class _Loop:
         if self._suspects.show_a_broken_function(running):
             self._stop(failure.error, "nothing had worked yet", _BROKEN)
 
-    def _judge_control(self, control: Trial, has_worked: bool, failure: Failure) -> None:
+    def _judge_control(self, control: Trial, failure: Failure) -> None:
         self._control = None
-        if has_worked:
+        if outages.has_worked(control):
             self._suspects.control_passed()
             return
         outages.cancel_failure(self._study, control.number, "a control")
@@ -245,11 +257,13 @@ class _Loop:
     def _keep_late_result(self, trial: Trial, future: Future[Any]) -> None:
         if not future.cancelled() and future.exception() is None:
             with suppress(Error, ValueError):  # the client may be closed by now
-                recording.record(self._study, trial.number, outcome_of(future.result(), self._study.opened.definition))
+                recording.record(self._study, trial.number, self._outcome_of(future))
 
 
 def _best_so_far(study: TrialCalls) -> dict[str, str]:
-    best = study.best() if len(study.opened.definition.objectives) == 1 else None
+    if len(study.opened.definition.objectives) != 1:
+        return {}
+    best = study.best()
     return {f"best {name}": brief(value) for name, value in best.metrics.items()} if best else {}
 
 

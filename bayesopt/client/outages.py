@@ -14,7 +14,7 @@ from bayesopt.client import worker_calls
 from bayesopt.client.handle import Handle
 from bayesopt.client.outcomes import storable
 from bayesopt.errors import Conflict
-from bayesopt.study import Origin, Trial
+from bayesopt.study import Origin, State, Trial
 
 STREAK = 3  # failures in a row that call for a control or, if nothing has ever worked, show a broken function
 _RECENT = 100  # completed trials among which to look for a control
@@ -22,31 +22,32 @@ _RECENT = 100  # completed trials among which to look for a control
 
 class Failure(NamedTuple):
     error: Exception
-    is_crash: bool  # a run that gives NaN has at least run
+    is_crash: bool  # False for a run that ended normally, but with NaN
 
 
 class Suspects:
+    """The failed trials that an outage may yet explain."""
+
     def __init__(self, study: Handle, workers: int) -> None:
         self._study = study
         self.failures: dict[int, Failure] = {}  # by trial number
-        self._patience = STREAK + workers - 1  # with more workers, more fail before a later run can clear them
+        self._threshold = STREAK + workers - 1  # with more workers, more fail before a later run can clear them
         self._working: int | None = None  # a trial whose settings have worked
         self._spare_controls = 0
 
     def add(self, trial: Trial, failure: Failure) -> None:
         self.failures[trial.number] = failure
 
-    def clear(self, numbers: Iterable[int]) -> None:
-        """A run that started after these had failed has worked."""
-        for number in self.failures.keys() & numbers:
+    def worked(self, trial: Trial, earlier_failures: Iterable[int]) -> None:
+        """A run has worked, so there was no outage when the trials before its start failed."""
+        for number in self.failures.keys() & earlier_failures:
             del self.failures[number]
             self._spare_controls = 1  # the function may fail at random, and so may one control
-
-    def completed(self, trial: Trial) -> None:
-        self._working = trial.number
+        if trial.state is State.COMPLETED:
+            self._working = trial.number
 
     def control_passed(self) -> None:
-        self._patience *= 2  # so where most settings really fail, n trials need only log n controls
+        self._threshold *= 2  # so where most settings really fail, n trials need only log n controls
 
     def control_failed(self) -> bool:
         """Whether that proves an outage."""
@@ -54,11 +55,11 @@ class Suspects:
         return self._spare_controls < 0
 
     @property
-    def are_many(self) -> bool:
-        return len(self.failures) >= self._patience
+    def need_a_control(self) -> bool:
+        return len(self.failures) >= self._threshold
 
-    def control(self) -> int | None:
-        """The trial to repeat: this loop's latest result, or else the study's latest that a worker ran."""
+    def trial_to_repeat(self) -> int | None:
+        """For a control: this loop's latest result, or else the study's latest that a worker ran."""
         if self._working is None:
             recent = self._study.trials("completed", order_by="-number", limit=_RECENT)
             usable = [trial for trial in recent if not trial.excluded and not trial.outside]
@@ -70,13 +71,17 @@ class Suspects:
         """The first runs have all crashed, and nothing has ever worked."""
         first = sorted([*self.failures, *running])[:STREAK]
         crashes = [number for number in first if number in self.failures and self.failures[number].is_crash]
-        return len(crashes) == STREAK and self.control() is None
+        return len(crashes) == STREAK and self.trial_to_repeat() is None
 
     def take_back(self, why: str) -> None:
         """Cancel them all, which frees their budget and makes the model forget them."""
         for number in sorted(self.failures):
             cancel_failure(self._study, number, why)
             del self.failures[number]
+
+
+def has_worked(trial: Trial) -> bool:
+    return trial.state in (State.COMPLETED, State.STOPPED)
 
 
 def cancel_failure(study: Handle, number: int, why: str) -> None:

@@ -14,6 +14,7 @@ from bayesopt.space import Value
 from bayesopt.space.values import as_float, as_value
 from bayesopt.study import Definition, State
 
+_PRINTED_TOLERANCE = 1e-4  # relative; a program may print its objective rounded
 _UNNAMED = "result"  # the name for what a run returned, if that is neither a dict nor the one objective
 
 
@@ -34,7 +35,7 @@ def outcome_of(returned: object, definition: Definition) -> Outcome:
     if isinstance(returned, Mapping) and RESIDUALS in returned and RESIDUALS not in definition.metrics:
         with suppress(InvalidArgument):  # or else they are kept as an attr
             others = {name: value for name, value in returned.items() if name != RESIDUALS}
-            return fitted(values_of(others), residuals_of(returned[RESIDUALS]), definition)
+            return outcome_with_residuals(values_of(others), residuals_of(returned[RESIDUALS]), definition)
     if hasattr(returned, "items"):
         return Outcome(State.COMPLETED, values_of(returned))
     value = _plain(returned)
@@ -42,16 +43,15 @@ def outcome_of(returned: object, definition: Definition) -> Outcome:
     return Outcome(State.COMPLETED, {definition.targets[0] if is_the_target else _UNNAMED: value})
 
 
-def fitted(values: dict[str, Value], residuals: list[float], definition: Definition) -> Outcome:
-    """The outcome of a run that gave residuals. They count only if the objective is their mean square."""
+def outcome_with_residuals(values: dict[str, Value], residuals: list[float], definition: Definition) -> Outcome:
+    """They count only if the objective is their mean square. Otherwise they are kept as an attr."""
     mean_square = sum(residual * residual for residual in residuals) / len(residuals)
-    given = values.get(definition.targets[0], mean_square)
-    is_their_mean_square = given is mean_square or (
-        is_measurement(given) and math.isclose(given, mean_square, rel_tol=1e-4)
-    )
-    if not (definition.takes_residuals and is_their_mean_square):
-        return Outcome(State.COMPLETED, values | {RESIDUALS: _plain(residuals)})
-    return Outcome(State.COMPLETED, values | {definition.targets[0]: mean_square}, residuals=residuals)
+    target = definition.targets[0]
+    given = values.get(target)
+    agrees = is_measurement(given) and math.isclose(given, mean_square, rel_tol=_PRINTED_TOLERANCE)
+    if definition.takes_residuals and (target not in values or agrees):
+        return Outcome(State.COMPLETED, values | {target: mean_square}, residuals=residuals)
+    return Outcome(State.COMPLETED, values | {RESIDUALS: _plain(residuals)})
 
 
 def values_of(measured: Any) -> dict[str, Value]:
@@ -64,6 +64,7 @@ def is_measurement(value: Value) -> TypeGuard[float]:
 
 
 def storable(text: str, longest: int) -> str:
+    """Valid UTF-8, cut to this length."""
     whole = text.encode(errors="replace").decode()
     return whole if len(whole) <= longest else whole[: longest - 1] + "…"
 

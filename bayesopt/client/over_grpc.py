@@ -39,8 +39,10 @@ class GrpcChannel:
             return self._methods[type(request)](request, metadata=metadata)
         except grpc.RpcError as error:
             trailer: dict[str, Any] = dict(error.trailing_metadata() or ())  # type: ignore[arg-type]
-            field, reason = trailer.get(FIELD_KEY, b"").decode(errors="replace"), trailer.get(REASON_KEY, "")
-            raise _ERRORS.get(error.code().name, Error)(error.details() or "", field=field, reason=reason) from None
+            field = trailer.get(FIELD_KEY, b"").decode(errors="replace")
+            reason = trailer.get(REASON_KEY, "")
+            error_type = _ERRORS.get(error.code().name, Error)
+            raise error_type(error.details() or "", field=field, reason=reason) from None
 
     @_gate.no_fork()
     def close(self) -> None:

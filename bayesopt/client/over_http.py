@@ -13,7 +13,7 @@ from bayesopt.wire.bodies import BINARY
 from bayesopt.wire.calls import CALLS
 from bayesopt.wire.status import ERRORS
 
-_FROM_A_PROXY = {429, 502, 503, 504}
+_FROM_A_PROXY = {429, 502, 503, 504}  # statuses of one that is overloaded, or cannot reach the server
 _TIMEOUT = urllib3.Timeout(connect=10, read=600)  # seconds; a large import or batch may take minutes
 _CONNECTIONS = 64  # kept open, one for each thread that calls at once
 
@@ -25,26 +25,30 @@ class HttpChannel:
         settings: dict[str, Any] = {"maxsize": _CONNECTIONS, "ca_certs": ca, "retries": False, "timeout": _TIMEOUT}
         proxy = _proxy_for(url) if use_proxy else None
         self._url = url
-        self._pool = _through(proxy, settings) if proxy else urllib3.PoolManager(**settings)
+        self._pool = _proxy_pool(proxy, settings) if proxy else urllib3.PoolManager(**settings)
 
     def send(self, request: Message, token: str | None) -> Message:
         call = CALLS[type(request)]
         url = f"{self._url}/v1/{call.name}"
-        headers = {"Content-Type": self.form.media_type} | ({"Authorization": f"Bearer {token}"} if token else {})
+        headers = {"Content-Type": self.form.media_type}
+        if token:
+            headers["Authorization"] = f"Bearer {token}"
         try:
             reply = self._pool.request("POST", url, body=self.form.write(request), headers=headers, redirect=False)
         except urllib3.exceptions.HTTPError as error:
             raise Unavailable(str(error)) from None
         if reply.status == 200 and reply.headers.get("Content-Type") == self.form.media_type:
             return self.form.read(call.response, reply.data)
+        raise self._error_in(reply)
+
+    def _error_in(self, reply: urllib3.BaseHTTPResponse) -> Error:
         try:
             problem = json.loads(reply.data)
             details = {name: problem.get(name, "") for name in ("field", "reason")}
-            refusal = ERRORS[problem["code"]](problem["message"], **details)
+            return ERRORS[problem["code"]](problem["message"], **details)
         except (ValueError, KeyError, TypeError):
             error_type = Unavailable if reply.status in _FROM_A_PROXY else Error
-            refusal = error_type(f"{self._url} answered with status {reply.status}, and not as bayesopt-server does")
-        raise refusal
+            return error_type(f"{self._url} answered with status {reply.status}, and not as bayesopt-server does")
 
     def close(self) -> None:
         self._pool.clear()
@@ -57,7 +61,7 @@ def _proxy_for(url: str) -> str | None:
     return None if not proxy or proxy_bypass(parts.netloc) else proxy
 
 
-def _through(proxy: str, settings: dict[str, Any]) -> urllib3.ProxyManager:
+def _proxy_pool(proxy: str, settings: dict[str, Any]) -> urllib3.ProxyManager:
     try:
         url = urllib3.util.parse_url(proxy if "://" in proxy else f"http://{proxy}")
         headers = urllib3.make_headers(proxy_basic_auth=unquote(url.auth)) if url.auth else None

@@ -26,22 +26,22 @@ class Recorded(NamedTuple):
 def record(study: TrialCalls, number: int, outcome: Outcome) -> Recorded:
     definition = study.definition
     trial, is_cut_short = worker_calls.heartbeat(study, number)
-    if trial.state not in NEXT_STATES:
-        return _beside_others(study, trial, outcome)
+    if trial.state not in NEXT_STATES:  # it has ended for good
+        return _keep_beside_others(study, trial, outcome)
     try:
         if outcome.state is State.CANCELLED:
-            return Recorded(_without_result(study, trial, outcome))
+            return Recorded(_end_without_result(study, trial, outcome))
         if is_cut_short and not _diverged_target(definition, outcome.values):
-            return Recorded(_without_result(study, trial, Outcome(State.STOPPED, outcome.values)))
+            return Recorded(_end_without_result(study, trial, Outcome(State.STOPPED, outcome.values)))
         if outcome.state is State.COMPLETED:
-            return _with_result(study, trial, definition, outcome)
-        return Recorded(_without_result(study, trial, outcome))
+            return _store_result(study, trial, definition, outcome)
+        return Recorded(_end_without_result(study, trial, outcome))
     except Conflict:
-        return _beside_others(study, study.trial(number), outcome)
+        return _keep_beside_others(study, study.trial(number), outcome)
 
 
 def split(definition: Definition, values: Mapping[str, Value]) -> tuple[dict[str, float | None], dict[str, Value]]:
-    """The metrics, with None for one that steers and has no number; and all the rest, as attrs."""
+    """The metrics, with None for a required one that has no number; and all the rest, as attrs."""
     metrics: dict[str, float | None] = dict.fromkeys(definition.required_metrics)
     others: dict[str, Value] = {}
     for name, value in values.items():
@@ -52,26 +52,26 @@ def split(definition: Definition, values: Mapping[str, Value]) -> tuple[dict[str
     return metrics, {name: _as_attr(value) for name, value in others.items()}
 
 
-def _with_result(study: TrialCalls, trial: Trial, definition: Definition, outcome: Outcome) -> Recorded:
+def _store_result(study: TrialCalls, trial: Trial, definition: Definition, outcome: Outcome) -> Recorded:
     values = outcome.values
     metric = _diverged_target(definition, values)
     if metric:
         failure = Outcome(State.FAILED, values, f"{metric} was {values[metric]}")
-        return Recorded(_without_result(study, trial, failure))
+        return Recorded(_end_without_result(study, trial, failure))
     metrics, attrs = split(definition, values)
     faults = {name: _fault(name, values) for name in definition.required_metrics}
     fault = next(filter(None, faults.values()), "")
     if not any(faults[name] for name in definition.targets):
         try:
-            told = study.tell(trial, metrics, attrs=_fitting(trial, attrs), residuals=outcome.residuals)
+            told = study.tell(trial, metrics, attrs=_attrs_that_fit(trial, attrs), residuals=outcome.residuals)
             return Recorded(told, fault=fault)
         except InvalidArgument as refusal:
             fault = str(refusal)
-    return Recorded(_without_result(study, trial, Outcome(State.CANCELLED, values, fault)), fault=fault)
+    return Recorded(_end_without_result(study, trial, Outcome(State.CANCELLED, values, fault)), fault=fault)
 
 
-def _without_result(study: TrialCalls, trial: Trial, outcome: Outcome) -> Trial:
-    _keep(study, trial, outcome.values)
+def _end_without_result(study: TrialCalls, trial: Trial, outcome: Outcome) -> Trial:
+    _keep_as_attrs(study, trial, outcome.values)
     reason = storable(outcome.reason, limits.NOTE_LENGTH)
     if outcome.state is State.FAILED:
         return study.fail(trial, reason)
@@ -80,24 +80,24 @@ def _without_result(study: TrialCalls, trial: Trial, outcome: Outcome) -> Trial:
     return worker_calls.cancel(study, trial.number, reason, outcome.retry)
 
 
-def _beside_others(study: TrialCalls, trial: Trial, outcome: Outcome) -> Recorded:
-    """Their word stands."""
-    news = {name: value for name, value in outcome.values.items() if trial.metrics.get(name) != value}
-    if news and outcome.state is State.COMPLETED:
+def _keep_beside_others(study: TrialCalls, trial: Trial, outcome: Outcome) -> Recorded:
+    """Someone else has settled the trial. That stands, and whatever this run adds is kept as attrs."""
+    differing = {name: value for name, value in outcome.values.items() if trial.metrics.get(name) != value}
+    if differing and outcome.state is State.COMPLETED:
         log.warning("trial %d was already %s, so its result is kept as attrs", trial.number, trial.state)
-    _keep(study, trial, news)
+    _keep_as_attrs(study, trial, differing)
     return Recorded(trial, by_others=True)
 
 
-def _keep(study: TrialCalls, trial: Trial, values: Mapping[str, Value]) -> None:
+def _keep_as_attrs(study: TrialCalls, trial: Trial, values: Mapping[str, Value]) -> None:
     declared = study.opened.definition.metrics
-    names = sorted(values, key=lambda name: name not in declared)  # should there be no room for all
+    names = sorted(values, key=lambda name: name not in declared)  # metrics first, in case not all fit
     attrs = {name: _as_attr(values[name]) for name in names if values[name] is not None}
     if attrs:
-        worker_calls.heartbeat(study, trial.number, _fitting(trial, attrs))
+        worker_calls.heartbeat(study, trial.number, _attrs_that_fit(trial, attrs))
 
 
-def _fitting(trial: Trial, attrs: dict[str, Value]) -> dict[str, Value]:
+def _attrs_that_fit(trial: Trial, attrs: dict[str, Value]) -> dict[str, Value]:
     room = limits.ATTRS - len(trial.attrs)
     excess = [name for name in attrs if name not in trial.attrs][room:]
     if excess:
@@ -112,6 +112,7 @@ def _diverged_target(definition: Definition, values: Mapping[str, Value]) -> str
 
 
 def _fault(metric: str, values: Mapping[str, Value]) -> str:
+    """What is wrong with the value given for this metric, if anything."""
     if metric not in values:
         return f"it has no {shown(metric)}, only {shown(dict(values))}"
     if values[metric] is None or is_measurement(values[metric]):

@@ -17,6 +17,8 @@ from bayesopt.errors import InvalidArgument, NotFound, PermissionDenied, Unauthe
 
 _FIRST_CONTACT_SECONDS = 10  # an address that has never answered is more likely mistyped than restarting
 _SHUN_SECONDS = 5  # for which a replica that failed is tried last
+_FIRST_PAUSE = 0.02  # seconds between attempts; it doubles each time
+_LONGEST_PAUSE = 0.5
 _DEFAULT_PORTS = {"grpc": 50051, "grpcs": 443, "http": 80, "https": 443}
 _REFUSALS = (Unauthenticated, PermissionDenied, NotFound)  # a study that a token may not see is not found
 _ONLY_A_WORKER = "A pickled study has only a worker's rights, for a week at most. For more, set BAYESOPT_TOKEN here."
@@ -31,29 +33,34 @@ class Channel(Protocol):
 
 class Remote:
     def __init__(self, address: str, options: Options, has_answered: bool) -> None:
-        self._address, self._patience, self._has_answered = address, options.patience, has_answered
+        self._address = address
+        self._patience = options.patience
+        self._has_answered = has_answered
         self._endpoints = [_Endpoint(each.strip(), options) for each in address.split(",")]
 
     def call(self, request: Message) -> Message:
         if hasattr(request, "request_id"):
             request.request_id = uuid.uuid4().hex  # the same on every attempt, so the write takes effect once
         patience = self._patience if self._has_answered else min(self._patience, _FIRST_CONTACT_SECONDS)
-        deadline, pause = None, 0.02
+        deadline = None
+        pause = _FIRST_PAUSE
         while True:
             for endpoint in self._preferred(getattr(request, "study", "")):
                 try:
                     response = endpoint.send(request)
                 except Unavailable as error:
-                    endpoint.failed_at, cause = time.monotonic(), error
+                    endpoint.failed_at = time.monotonic()
+                    cause = error
                 else:
                     self._has_answered = True
                     return response
-            deadline = deadline or time.monotonic() + patience
+            if deadline is None:  # counted from the first failure, since the call itself may have run long
+                deadline = time.monotonic() + patience
             if time.monotonic() >= deadline:
                 problem = f"no answer from {self._address} in {patience:g} s; is bayesopt-server running there?"
                 raise Unavailable(f"{problem} ({cause})")
-            time.sleep(pause * random.SystemRandom().uniform(0.5, 1))
-            pause = min(2 * pause, 0.5)
+            time.sleep(pause * random.SystemRandom().uniform(0.5, 1))  # apart, even if every worker set one seed
+            pause = min(2 * pause, _LONGEST_PAUSE)
 
     def close(self) -> None:
         for endpoint in self._endpoints:
@@ -62,15 +69,19 @@ class Remote:
     def _preferred(self, study: str) -> list["_Endpoint"]:
         """Every client sends a study to the same replica, where its next suggestion waits."""
         start = zlib.crc32(study.encode()) % len(self._endpoints)
-        turned, recently = self._endpoints[start:] + self._endpoints[:start], time.monotonic() - _SHUN_SECONDS
-        return sorted(turned, key=lambda endpoint: endpoint.failed_at > recently)
+        rotated = self._endpoints[start:] + self._endpoints[:start]
+        recently = time.monotonic() - _SHUN_SECONDS
+        return sorted(rotated, key=lambda endpoint: endpoint.failed_at > recently)
 
 
 class _Endpoint:
+    """One server, and the choice of which token to send to it."""
+
     def __init__(self, address: str, options: Options) -> None:
         try:
             url = urlsplit(address if "://" in address else f"grpc://{address}")
-            host, port = url.hostname, _DEFAULT_PORTS[url.scheme] if url.port is None else url.port
+            host = url.hostname
+            port = _DEFAULT_PORTS[url.scheme] if url.port is None else url.port
         except ValueError:
             host = None
         if not host or not port:
@@ -101,6 +112,10 @@ class _Endpoint:
                 return self._send_as_worker(channel, request)
             raise
 
+    def close(self) -> None:
+        for channel in self._channels.values():
+            channel.close()
+
     def _send_as_worker(self, channel: Channel, request: Message) -> Message:
         try:
             return channel.send(request, self._options.worker_token)
@@ -119,13 +134,10 @@ class _Endpoint:
             self._own = found
         if self._own is None:
             return self._channel(self._host), None
-        # Its very address, since "localhost" also stands for others, where a stranger may listen.
-        host = self._host if self._url.scheme.endswith("s") else self._own.host
+        # "localhost" stands for several addresses, and a stranger may listen on another. TLS checks that by itself.
+        has_tls = self._url.scheme in ("grpcs", "https")
+        host = self._host if has_tls else self._own.host
         return self._channel(host), self._own.token
-
-    def close(self) -> None:
-        for channel in self._channels.values():
-            channel.close()
 
     def _channel(self, host: str) -> Channel:
         if host not in self._channels:

@@ -27,10 +27,16 @@ def export(study: Handle, path: FilePath, content: bytes, keep_copy: bool = Fals
     except ForeignFile:
         if not keep_copy:
             raise
-        copy = next(each for each in (target.with_stem(f"{target.stem}.old{n}") for n in count(1)) if not each.exists())
+        copy = _free_name(target)
         files.write(copy, files.read(target, archives.FILE_BYTES))
     files.write(path, content)
     return copy
+
+
+def _free_name(target: Path) -> Path:
+    """For plate.csv, the first of plate.old1.csv, plate.old2.csv and so on that does not exist."""
+    names = (target.with_stem(f"{target.stem}.old{number}") for number in count(1))
+    return next(name for name in names if not name.exists())
 
 
 def _require_nothing_new(study: Handle, path: FilePath, content: bytes) -> None:
@@ -58,7 +64,7 @@ def _require_nothing_new(study: Handle, path: FilePath, content: bytes) -> None:
 
 
 def _require_earlier_archive(old: study_pb2.Archive, new: study_pb2.Archive) -> None:
-    """Of the same study, or else of one whose results this one has too."""
+    """The old archive must be of the same study, or else of one whose results this one has too."""
     if old.events and old.events[:] == new.events[: len(old.events)]:
         return
     if old.version != new.version:

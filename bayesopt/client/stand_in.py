@@ -18,13 +18,13 @@ from typing import Any
 
 import psutil
 
-Brief = tuple[frozenset[int], float]  # the trials held, and the seconds between the loop's heartbeats
-_LATE = 1.5  # of that pause: a loop that is silent for so long has missed a heartbeat
+Status = tuple[frozenset[int], float]  # the trials held, and the seconds between the loop's heartbeats
+_LATE = 1.5  # of that interval: a loop that is silent for so long has missed a heartbeat
 _POLL_SECONDS = 0.2  # between looks at the loop's process
 
 
 class StandIn:
-    """The loop's end of it. Where there can be none, as for a study in memory, it does nothing."""
+    """Starts that process and writes to it. Where none can run, as for a study in memory, it does nothing."""
 
     def __init__(self, study: object) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -45,8 +45,9 @@ class StandIn:
             )
             self._send((sys.path, pickled))
 
-    def brief(self, latest: Callable[[], Brief]) -> None:
-        with self._lock:  # read inside it, so that an old brief cannot overtake a new one
+    def update(self, latest: Callable[[], Status]) -> None:
+        """Tell it which trials the loop holds, and so that the loop is still at work."""
+        with self._lock:  # read inside it, so that an old status cannot overtake a new one
             self._send(latest())
 
     def close(self) -> None:
@@ -68,19 +69,20 @@ def _stand_in(pid: int) -> None:
         loop = psutil.Process(pid)
     sys.path[:], pickled = pickle.load(sys.stdin.buffer)
     study: Callable[[], Any] = cache(lambda: pickle.loads(pickled))
-    briefs: queue.SimpleQueue[Brief] = queue.SimpleQueue()
-    threading.Thread(target=_listen, args=[briefs], daemon=True).start()
+    statuses: queue.SimpleQueue[Status] = queue.SimpleQueue()
+    threading.Thread(target=_listen, args=[statuses], daemon=True).start()
     numbers: frozenset[int] = frozenset()
-    pause = due = float("inf")
+    interval = float("inf")
+    due = float("inf")
     while True:
         try:
-            numbers, pause = briefs.get(timeout=_POLL_SECONDS)
-            due = time.monotonic() + _LATE * pause
+            numbers, interval = statuses.get(timeout=_POLL_SECONDS)
+            due = time.monotonic() + _LATE * interval
         except queue.Empty:
             if loop is None or not _is_alive(loop):
                 break
             if time.monotonic() > due:
-                due = time.monotonic() + pause
+                due = time.monotonic() + interval
                 for number in numbers:
                     with suppress(Exception):  # it has nobody to tell, and the next try may work
                         study().heartbeat(number)
@@ -89,14 +91,14 @@ def _stand_in(pid: int) -> None:
             study().cancel(number, retry=True)
 
 
-def _listen(briefs: "queue.SimpleQueue[Brief]") -> None:
+def _listen(statuses: "queue.SimpleQueue[Status]") -> None:
     with suppress(EOFError, pickle.UnpicklingError):
         while True:
-            briefs.put(pickle.load(sys.stdin.buffer))
+            statuses.put(pickle.load(sys.stdin.buffer))
 
 
 def _is_alive(process: psutil.Process) -> bool:
-    """The pipe's end would not say: the workers of a forked pool hold it open."""
+    """The pipe cannot show the loop's death, since the workers of a forked pool hold it open."""
     with suppress(psutil.NoSuchProcess):
         return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
     return False

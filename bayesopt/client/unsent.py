@@ -21,7 +21,7 @@ def keep(study: TrialCalls, trial: int, outcome: Outcome) -> str:
     """Returns what to tell the user, with the values themselves: a worker's disk may not outlive it."""
     if outcome.state is State.FAILED:  # whatever cut the worker off may have broken the run too
         outcome = replace(outcome, state=State.CANCELLED, retry=True)
-    news = f"Trial {trial} ended with {outcome.values or outcome.reason!r}, which is not stored yet."
+    notice = f"Trial {trial} ended with {outcome.values or outcome.reason!r}, which is not stored yet."
     try:
         path = _path(study, trial)
         path.parent.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -30,11 +30,12 @@ def keep(study: TrialCalls, trial: int, outcome: Outcome) -> str:
         draft.write_text(json.dumps(asdict(outcome)), encoding="utf-8")
         draft.replace(path)
     except (OSError, RuntimeError) as error:  # the latter if there is no home folder
-        return f"{news} It could not be kept in a file either: {error}"
-    return f"{news} It is kept in {path}, and the next loop on this study and machine will store it."
+        return f"{notice} It could not be kept in a file either: {error}"
+    return f"{notice} It is kept in {path}, and the next loop on this study and machine will store it."
 
 
 def deliver(study: TrialCalls) -> None:
+    """Store the outcomes that earlier loops kept for this study."""
     try:
         pattern = _path(study, "*")
         paths = sorted(pattern.parent.glob(pattern.name))
@@ -44,7 +45,8 @@ def deliver(study: TrialCalls) -> None:
         trial = int(path.stem.rpartition("-")[2])
         with suppress(FileNotFoundError, NotFound):  # another loop was quicker, or the study is an older copy
             fields = json.loads(path.read_bytes())
-            recording.record(study, trial, Outcome(**fields | {"state": State(fields["state"])}))
+            fields["state"] = State(fields["state"])
+            recording.record(study, trial, Outcome(**fields))
             path.unlink()
             log.warning("stored the outcome of trial %d, which an earlier loop could not", trial)
 

@@ -15,7 +15,7 @@ from bayesopt.wire.study import read_time
 OWN_LEASE = 60.0
 
 
-class Pulse(NamedTuple):
+class Heartbeat(NamedTuple):
     trial: Trial
     is_cut_short: bool  # if its run ends now, it ends because it was told to stop
 
@@ -31,10 +31,10 @@ def ask_control(study: Handle, repeat: int, lease: float | None = OWN_LEASE) -> 
     return study._read_trial(study._connection.call(request).trials[0])
 
 
-def heartbeat(study: Handle, number: int, attrs: Mapping[str, Value] | None = None) -> Pulse:
+def heartbeat(study: Handle, number: int, attrs: Mapping[str, Value] | None = None) -> Heartbeat:
     request = pb.HeartbeatRequest(study=study._id, trial=number, attrs=arguments.attrs_of(attrs))
     response = study._connection.call(request)
-    return Pulse(study._read_trial(response.trial), response.cut_short)
+    return Heartbeat(study._read_trial(response.trial), response.cut_short)
 
 
 def cancel(study: Handle, number: int, reason: str, retry: bool = False, even_if_failed: bool = False) -> Trial:

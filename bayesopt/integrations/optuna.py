@@ -14,12 +14,13 @@ from optuna.trial import FrozenTrial, TrialState
 
 import bayesopt as bo
 from bayesopt import limits
-from bayesopt.integrations.optuna_import import constraint_keys, import_study
+from bayesopt.integrations.optuna_import import import_study
 from bayesopt.integrations.optuna_mirror import Mirror, mirrored
+from bayesopt.integrations.optuna_terms import constraint_keys
 
 __all__ = ["Sampler", "import_study"]
 
-_RESTLESS = 3  # so many trials in a row with different ranges are no longer a user's edit
+_CHANGING_RANGES = 3  # different ranges in so many trials in a row are computed, and not a user's edit
 
 
 class Sampler(optuna.samplers.BaseSampler):
@@ -37,12 +38,13 @@ class Sampler(optuna.samplers.BaseSampler):
 
     def _start_afresh(self) -> None:
         self._mirror: Mirror | None = None
-        self._subject: object = None
+        self._mirror_key: object = None
         self._lock = threading.Lock()
 
     def infer_relative_search_space(self, study: optuna.Study, trial: FrozenTrial) -> dict[str, BaseDistribution]:
         shared = _search_space(study.get_trials(deepcopy=False))
-        return dict(islice(((name, each) for name, each in shared.items() if _is_modelled(each)), limits.PARAMETERS))
+        modelled = ((name, each) for name, each in shared.items() if _is_modelled(each))
+        return dict(islice(modelled, limits.PARAMETERS))
 
     def sample_relative(
         self, study: optuna.Study, trial: FrozenTrial, search_space: dict[str, BaseDistribution]
@@ -53,10 +55,10 @@ class Sampler(optuna.samplers.BaseSampler):
             theirs = study.get_trials(deepcopy=False)
             keys = constraint_keys(theirs)[: limits.METRICS - limits.OBJECTIVES]
             # A study's name can be used again, so its start tells it apart.
-            subject = study.study_name, theirs[0].datetime_start, search_space, keys
-            if self._mirror is None or subject != self._subject:
+            mirror_key = study.study_name, theirs[0].datetime_start, search_space, keys
+            if self._mirror is None or mirror_key != self._mirror_key:
                 self._mirror = Mirror(study, search_space, keys, self._seed)
-                self._subject = subject
+                self._mirror_key = mirror_key
             with suppress(bo.Exhausted):
                 return self._mirror.suggest(theirs, trial)
         # Optuna goes on when every point has been tried.
@@ -91,19 +93,22 @@ def _search_space(trials: list[FrozenTrial]) -> dict[str, BaseDistribution]:
     """The parameters that every completed trial has or, until there is one, every pruned trial."""
     completed = [trial for trial in trials if trial.state is TrialState.COMPLETE]
     finished = completed or [trial for trial in trials if trial.state is TrialState.PRUNED]
+    if not finished:
+        return {}
     space = {}
-    for name in sorted(finished[0].distributions) if finished else ():
+    for name in sorted(finished[0].distributions):
         if all(name in trial.distributions for trial in finished):
-            space[name] = _expected([trial.distributions[name] for trial in trials if name in trial.distributions])
+            past = [trial.distributions[name] for trial in trials if name in trial.distributions]
+            space[name] = _expected_distribution(past)
     return space
 
 
-def _expected(past: list[BaseDistribution]) -> BaseDistribution:
-    """The latest, unless the range changes all the time, as when it depends on another parameter: then all of it."""
+def _expected_distribution(past: list[BaseDistribution]) -> BaseDistribution:
+    """The latest. If the range keeps changing, as when it depends on another parameter, the span of them all."""
     latest = past[-1]
     if not isinstance(latest, IntDistribution | FloatDistribution) or latest.step not in (None, 1):
         return latest
-    if len(set(past[-_RESTLESS:])) < _RESTLESS:
+    if len(set(past[-_CHANGING_RANGES:])) < _CHANGING_RANGES:
         return latest
     ranges = [each for each in past if isinstance(each, type(latest))]
     whole = copy(latest)

@@ -1,4 +1,4 @@
-"""An Optuna study's trials in a study of ours, whose names cannot clash."""
+"""A copy of an Optuna study in a study of ours, which makes the sampler's suggestions."""
 
 import math
 from contextlib import suppress
@@ -10,25 +10,27 @@ from optuna.trial import FrozenTrial, TrialState
 
 import bayesopt as bo
 from bayesopt import limits
-from bayesopt.integrations.optuna_import import excesses, goals, parameter
+from bayesopt.integrations.optuna_terms import constraint_values, goals, parameter
 from bayesopt.space import Parameter, Params
 
 
 class Mirror:
+    """Its parameters are x0, x1..., its objectives y0... and its constraints c0..., so that no names can clash."""
+
     def __init__(
         self, study: optuna.Study, distributions: dict[str, BaseDistribution], constraints: list[str], seed: int | None
     ) -> None:
         self._distributions = distributions
         self._names = {name: f"x{i}" for i, name in enumerate(distributions)}
         self._objectives = [f"y{i}" for i in range(len(study.directions))]
-        self._limited = {key: f"c{i}" for i, key in enumerate(constraints)}
+        self._constraint_metrics = {key: f"c{i}" for i, key in enumerate(constraints)}
         space = {self._names[name]: mirrored(each) for name, each in distributions.items()}
-        aims = goals(study, self._objectives, self._limited)
+        aims = goals(study, self._objectives, self._constraint_metrics)
         self._study = bo.connect(":memory:").create_study("mirror", space, seed=seed, **aims)
         self._their_study = study
         self._random = optuna.samplers.RandomSampler(seed)
-        self._open: dict[int, bo.Trial] = {}
-        self._closed: set[int] = set()
+        self._open: dict[int, bo.Trial] = {}  # our running trials, by Optuna's number
+        self._closed: set[int] = set()  # Optuna's finished trials that are copied already
         self._worst: dict[str, float] = {}
 
     def suggest(self, theirs: list[FrozenTrial], trial: FrozenTrial) -> dict[str, Any]:
@@ -52,12 +54,12 @@ class Mirror:
 
     def _close(self, theirs: FrozenTrial, drawn: Params) -> None:
         ours = self._open.pop(theirs.number, None)
-        if ours and (not drawn or ours.params | drawn != ours.params):  # it did not run what we suggested
+        if ours and not _ran_as_suggested(ours, drawn):
             self._study.cancel(ours)
             ours = None
         if drawn:
             with suppress(bo.InvalidArgument):  # a value past our limits
-                self._settle(ours or self._start(self._completed(theirs, drawn)), theirs)
+                self._settle(ours or self._start(self._filled_in(theirs, drawn)), theirs)
 
     def _start(self, params: Params) -> bo.Trial:
         self._study.enqueue(params)
@@ -66,11 +68,13 @@ class Mirror:
     def _settle(self, ours: bo.Trial, theirs: FrozenTrial) -> None:
         if theirs.state is TrialState.COMPLETE:
             values = (value if abs(value) <= limits.MAGNITUDE else math.nan for value in theirs.values)
-            metrics = dict(zip(self._objectives, values, strict=True)) | excesses(theirs, self._limited)
+            metrics = dict(zip(self._objectives, values, strict=True)) | constraint_values(
+                theirs, self._constraint_metrics
+            )
             self._study.tell(ours, metrics)
         elif theirs.state is TrialState.PRUNED and self._worst:
             # As a mere failure it would leave the model free to expect the best results just beyond the survivors.
-            self._study.tell(ours, dict.fromkeys(self._limited.values()) | self._worst)
+            self._study.tell(ours, dict.fromkeys(self._constraint_metrics.values()) | self._worst)
         else:
             self._study.fail(ours)
 
@@ -92,7 +96,7 @@ class Mirror:
                 drawn[self._names[name]] = self._distributions[name].to_internal_repr(theirs.params[name])
         return drawn
 
-    def _completed(self, theirs: FrozenTrial, drawn: Params) -> Params:
+    def _filled_in(self, theirs: FrozenTrial, drawn: Params) -> Params:
         """A trial that ended before it drew a parameter would have ended so with any value of it."""
         params = dict(drawn)
         for name, distribution in self._distributions.items():
@@ -100,6 +104,10 @@ class Mirror:
                 value = self._random.sample_independent(self._their_study, theirs, name, distribution)
                 params[self._names[name]] = distribution.to_internal_repr(value)
         return params
+
+
+def _ran_as_suggested(ours: bo.Trial, drawn: Params) -> bool:
+    return bool(drawn) and drawn.items() <= ours.params.items()
 
 
 def mirrored(distribution: BaseDistribution) -> Parameter:

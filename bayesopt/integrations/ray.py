@@ -17,7 +17,7 @@ from bayesopt import limits
 from bayesopt.client import recording, unsent
 from bayesopt.client.outages import cancel_failure
 from bayesopt.client.outcomes import Outcome, is_measurement, values_of
-from bayesopt.integrations.ray_outages import Watch
+from bayesopt.integrations.ray_outages import OutageDetector
 from bayesopt.space import Value
 from bayesopt.study import State
 
@@ -46,16 +46,16 @@ class Searcher(RaySearcher):
         self._study = study
         self._definition = study.definition
         self._progress = _Progress()
-        self._watch = Watch(study)
+        self._outages = OutageDetector(study)
         metric = self._definition.targets[0]
         super().__init__(metric=metric, mode="max" if metric in self._definition.maximize else "min")
         unsent.deliver(study)
 
     def suggest(self, trial_id: str) -> dict[str, Any] | str:
-        trial = None if self._watch.is_outage else self._next_trial(trial_id)
+        trial = None if self._outages.is_outage else self._next_trial(trial_id)
         if trial is None:
             return str(RaySearcher.FINISHED)
-        self._watch.started(trial)
+        self._outages.started(trial)
         self._progress.numbers[trial_id] = trial.number
         return trial.params
 
@@ -86,13 +86,13 @@ class Searcher(RaySearcher):
 
     def restore(self, checkpoint_path: str) -> None:
         self._progress = pickle.loads(Path(checkpoint_path).read_bytes())
-        self._watch = Watch(self._study)  # an outage may be over by now
+        self._outages = OutageDetector(self._study)  # an outage may be over by now
 
     def _next_trial(self, trial_id: str) -> bo.Trial | None:
         try:
-            return self._watch.control() or self._study.ask(key=trial_id)
+            return self._outages.control() or self._study.ask(key=trial_id)
         except bo.Exhausted:
-            return self._watch.control(is_last_chance=True)
+            return self._outages.control(is_last_chance=True)
 
     def _outcome(self, result: dict[str, Any] | None, earlier: dict[str, Value]) -> Outcome:
         """Ray marks a trial as done whoever ended it, so the cause has to be worked out."""
@@ -106,18 +106,22 @@ class Searcher(RaySearcher):
         if is_done and _iteration(values) == _iteration(earlier):  # its function returned, and Ray repeats its report
             self._progress.longest_return = max(self._progress.longest_return, _iteration(values))
             return completed
-        if self._was_passed_over(values, is_done):
+        if self._was_stopped_early(values, is_done):
             return Outcome(State.STOPPED, values)
         return completed if is_done else Outcome(State.CANCELLED, values, "Ray ended the trial before it was done")
 
-    def _was_passed_over(self, values: dict[str, Value], is_done: bool) -> bool:
-        """Whether another trial went on from the same iteration, as none does at the full length."""
+    def _was_stopped_early(self, values: dict[str, Value], is_done: bool) -> bool:
+        """Whether a scheduler ended it, which shows in a better trial going on from the same iteration."""
         iteration = _iteration(values)
         leading = self._progress.leading.get(iteration)
-        if leading is None or iteration == self._progress.longest_return == max(self._progress.leading):
+        if leading is None:
             return False
-        # A trial that is not done has gone on from there itself. One that leads has met a goal, not a scheduler.
-        return leading <= self._loss(values) if is_done else leading < self._loss(values)
+        is_full_length = iteration == self._progress.longest_return and iteration == max(self._progress.leading)
+        if is_full_length:
+            return False
+        if is_done:
+            return leading <= self._loss(values)  # one that beats all others has met a goal, not a scheduler
+        return leading < self._loss(values)  # it has gone on from there itself, so `leading` may be its own loss
 
     def _loss(self, values: dict[str, Value]) -> float:
         value = values.get(self.metric)
@@ -128,9 +132,10 @@ class Searcher(RaySearcher):
         return self._definition.sign(self.metric) * value
 
     def _reported(self, result: dict[str, Any]) -> dict[str, Value]:
-        own = (name for name in result if name not in _RAYS_OWN and not name.startswith("config/"))
-        declared = (name for name in self._definition.metrics if name in result)
-        return values_of({name: result[name] for name in (*declared, *own)})
+        """The declared metrics first, and then whatever else the user's function reported."""
+        declared = [name for name in self._definition.metrics if name in result]
+        others = [name for name in result if name not in _RAYS_OWN and not name.startswith("config/")]
+        return values_of({name: result[name] for name in declared + others})
 
     def _record(self, number: int, outcome: Outcome) -> bool:
         """False if the trial had ended before."""
@@ -142,7 +147,7 @@ class Searcher(RaySearcher):
         if recorded.fault:
             log.warning("the result of trial %d: %s. What it reported is kept with it", number, recorded.fault)
         with suppress(bo.Unavailable):  # an error here would end the experiment
-            self._watch.ended(recorded.trial)
+            self._outages.ended(recorded.trial)
         return not recorded.by_others
 
     def _add(self, result: dict[str, Any], outcome: Outcome) -> None:

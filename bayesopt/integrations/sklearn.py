@@ -23,10 +23,12 @@ class _SameFolds:
     """A shuffling splitter would give each batch other folds, and the luckiest would win."""
 
     def __init__(self, splitter: Any) -> None:
-        self._splitter, self._folds = splitter, list[Any]()
+        self._splitter = splitter
+        self._folds: list[Any] = []
 
     def split(self, *data: Any, **options: Any) -> list[Any]:
-        self._folds = self._folds or list(self._splitter.split(*data, **options))
+        if not self._folds:
+            self._folds = list(self._splitter.split(*data, **options))
         return self._folds
 
 
@@ -49,10 +51,20 @@ class BayesSearchCV(BaseSearchCV):
         error_score: Any = float("nan"),
         return_train_score: bool = False,
     ) -> None:
-        common = {"scoring": scoring, "n_jobs": n_jobs, "refit": refit, "cv": cv, "verbose": verbose}
-        common |= {"pre_dispatch": pre_dispatch, "error_score": error_score, "return_train_score": return_train_score}
-        super().__init__(estimator, **common)
-        self.space, self.n_iter, self.random_state = space, n_iter, random_state
+        super().__init__(
+            estimator,
+            scoring=scoring,
+            n_jobs=n_jobs,
+            refit=refit,
+            cv=cv,
+            verbose=verbose,
+            pre_dispatch=pre_dispatch,
+            error_score=error_score,
+            return_train_score=return_train_score,
+        )
+        self.space = space
+        self.n_iter = n_iter
+        self.random_state = random_state
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -107,6 +119,7 @@ def _batches(study: bo.Study, size: int) -> Iterator[list[bo.Trial]]:
 
 def _insert_rows(results: dict[str, Any], unfitted: dict[int, Params]) -> None:
     """Give each a row in the results, with no scores and the last rank, where it came in the search."""
+    # np.insert counts places in the array as it was, without the rows inserted before.
     places = [row - earlier for earlier, row in enumerate(sorted(unfitted))]
     for key, column in results.items():
         if key.startswith("rank_"):
