@@ -1,16 +1,18 @@
 """Subcommands that ask about a study."""
 
-from itertools import takewhile
+from collections.abc import Iterator
 
 import click
 
 import bayesopt as bo
-from bayesopt.cli import output
-from bayesopt.cli.base import client, command, params
+from bayesopt.cli import output, parsing
+from bayesopt.cli.commands import client, command
 from bayesopt.cli.output import Answer, safe, table
+from bayesopt.client.comparing import Compared
 from bayesopt.study import wording
 
-_MILESTONES = [factor * 10**power for power in range(7) for factor in (1, 2, 5)][2:]  # 5, 10, 20, 50, ...
+_MILESTONES = [factor * 10**power for power in range(6) for factor in (5, 10, 20)]  # 5, 10, 20, 50, 100, ...
+_BAR_WIDTH = 40  # characters, for a share of 100%
 _METRIC = click.option("--metric", help="Needed if there are several objectives.")
 
 
@@ -25,7 +27,8 @@ def best(study: bo.Study, metric: str | None) -> Answer:
 @click.option("--csv", "as_csv", is_flag=True, help="Print them as a sheet.")
 def pareto(study: bo.Study, as_csv: bool) -> Answer | None:
     """List the feasible trials that no other beats on every objective."""
-    if (front := study.pareto()) and as_csv:
+    front = study.pareto()
+    if front and as_csv:
         output.show_file(study.to_bytes("csv", front))
         return None
     return output.trials(front, study.opened.definition, "No feasible result yet.")
@@ -36,7 +39,7 @@ def pareto(study: bo.Study, as_csv: bool) -> Answer | None:
 @click.option("--fixed", multiple=True, metavar="NAME=VALUE", help="A setting that cannot be chosen.")
 def recommend(study: bo.Study, metric: str | None, fixed: tuple[str, ...]) -> Answer:
     """Show the settings that the model trusts most."""
-    found = study.recommend(metric, params(study, fixed))
+    found = study.recommend(metric, parsing.params(fixed, study.opened.definition.space))
     if found:
         return Answer(found, output.prediction(found))
     has_limits = bool(study.opened.definition.outcome_limits)
@@ -48,7 +51,7 @@ def recommend(study: bo.Study, metric: str | None, fixed: tuple[str, ...]) -> An
 @click.argument("pairs", nargs=-1, required=True, metavar="NAME=VALUE...")
 def predict(study: bo.Study, pairs: tuple[str, ...]) -> Answer:
     """Show what the model expects of some settings."""
-    (found,) = study.predict([params(study, pairs)])
+    (found,) = study.predict([parsing.params(pairs, study.opened.definition.space)])
     return Answer(found, output.prediction(found))
 
 
@@ -57,18 +60,19 @@ def predict(study: bo.Study, pairs: tuple[str, ...]) -> Answer:
 def importances(study: bo.Study, metric: str | None) -> Answer:
     """Show each parameter's share of the variation."""
     shares = study.importances(metric)
-    rows = [
-        [name, f"{share:4.0%}", "{:.0%} to {:.0%}".format(*shares.intervals[name]), "#" * round(40 * share)]
-        for name, share in shares.items()
-    ]
-    return Answer(shares, table([["parameter", "share", "95% interval", ""], *rows]))
+    rows = [["parameter", "share", "95% interval", ""]]
+    for name, share in shares.items():
+        low, high = shares.intervals[name]
+        rows.append([name, f"{share:4.0%}", f"{low:.0%} to {high:.0%}", "#" * round(_BAR_WIDTH * share)])
+    return Answer(shares, table(rows))
 
 
 @command("advice coating")
 def advice(study: bo.Study) -> Answer:
     """Say whether more trials are likely to pay."""
     found = study.advice()
-    return Answer(found, f"{'Stop' if found.stop else 'Go on'}. {safe(found.reason)}")
+    verdict = "Stop" if found.stop else "Go on"
+    return Answer(found, f"{verdict}. {safe(found.reason)}")
 
 
 @command("check coating")
@@ -76,8 +80,10 @@ def advice(study: bo.Study) -> Answer:
 def check(study: bo.Study, metric: str | None) -> Answer:
     """Predict each result from the others, and flag likely typos."""
     checks = study.check(metric)
-    rows = [[each.trial, each.metric, each.measured, *each.predicted, "typo?" * each.suspect] for each in checks]
-    return Answer(checks, table([["trial", "metric", "measured", "predicted", "95% from", "to", ""], *rows]))
+    rows: list[list[object]] = [["trial", "metric", "measured", "predicted", "95% from", "to", ""]]
+    for each in checks:
+        rows.append([each.trial, each.metric, each.measured, *each.predicted, "typo?" if each.suspect else ""])
+    return Answer(checks, table(rows))
 
 
 @command("compare coating coating-2", on_study=False)
@@ -87,18 +93,37 @@ def compare(names: tuple[str, ...], metric: str | None) -> Answer:
     """Show studies side by side: the best, its settings, and the progress."""
     found = client().compare(names, metric)
     studies = list(found.values())
-    longest = max(each.trial_count for each in studies)
-    settings = [each.best.params if each.best else {} for each in studies]
-    rows: list[list[object]] = [["", *found], ["metric", *(each.metric for each in studies)]]
-    rows.append(["trials", *(each.trial_count for each in studies)])
-    rows.append(["best", *(_measured(each.best.metrics.get(each.metric) if each.best else None) for each in studies)])
-    rows.append(["in trial", *(each.best.number if each.best else "" for each in studies)])
-    for name in dict.fromkeys(name for point in settings for name in point):
-        rows.append([f"  {name}", *(wording.setting(point[name]) if name in point else "" for point in settings)])
-    for count in takewhile(lambda count: count < longest, _MILESTONES):
-        values = (each.best_after(count) if count <= each.trial_count else None for each in studies)
-        rows.append([f"best after {count}", *map(_measured, values)])
+    rows: list[list[object]] = [
+        ["", *found],
+        ["metric", *(each.metric for each in studies)],
+        ["trials", *(each.trial_count for each in studies)],
+        ["best", *map(_best_value, studies)],
+        ["in trial", *(each.best.number if each.best else "" for each in studies)],
+        *_setting_rows(studies),
+        *_progress_rows(studies),
+    ]
     return Answer(found, table(rows))
+
+
+def _best_value(study: Compared) -> str:
+    return _measured(study.best.metrics.get(study.metric)) if study.best else ""
+
+
+def _setting_rows(studies: list[Compared]) -> Iterator[list[object]]:
+    """One for each parameter that any of the best trials has."""
+    points = [each.best.params if each.best else {} for each in studies]
+    names = dict.fromkeys(name for point in points for name in point)
+    for name in names:
+        cells = [wording.setting(point[name]) if name in point else "" for point in points]
+        yield [f"  {name}", *cells]
+
+
+def _progress_rows(studies: list[Compared]) -> Iterator[list[object]]:
+    longest = max(each.trial_count for each in studies)
+    for count in _MILESTONES:
+        if count < longest:
+            cells = [_measured(each.best_after(count)) if count <= each.trial_count else "" for each in studies]
+            yield [f"best after {count}", *cells]
 
 
 def _measured(value: float | None) -> str:

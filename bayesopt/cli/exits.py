@@ -19,15 +19,16 @@ _WINDOWS = {
     9: Exit.KILLED,  # Python's os.kill and psutil, which pass the signal's number
     15: Exit.KILLED,
 }
-_TASKKILL = 1  # and Task Manager. It is also the commonest status of a failure, but a failure says why.
+_TASKKILL = 1  # and Task Manager. It is also the commonest status of a failure, but a failure writes to stderr.
 
 
-def meaning(status: int, is_windows: bool, has_complained: bool) -> Exit:
-    """`has_complained`: it wrote to stderr just before it ended."""
+def meaning(status: int, is_windows: bool, wrote_to_stderr: bool) -> Exit:
+    """`wrote_to_stderr` counts only what it wrote just before it ended."""
     if status == 0:
         return Exit.SUCCESS
-    if is_windows and status == _TASKKILL and not has_complained:
+    if is_windows and status == _TASKKILL and not wrote_to_stderr:
         return Exit.KILLED
     if is_windows and status in _WINDOWS:
         return _WINDOWS[status]
-    return _SIGNALS.get(-status if status < 0 else status - _SHELL_OFFSET, Exit.FAILURE)
+    signal = -status if status < 0 else status - _SHELL_OFFSET
+    return _SIGNALS.get(signal, Exit.FAILURE)

@@ -14,15 +14,19 @@ import click
 from bayesopt.client.display import brief, cells_of
 from bayesopt.study import Definition, Prediction, Trial
 
+_REMARK_LENGTH = 80
+_QUIET_SECONDS = 0.7  # a shorter call shows no clock
+_TICK_SECONDS = 0.2
+
 
 @dataclass(frozen=True)
 class Answer:
-    data: Any
+    data: Any  # for --json
     text: str
 
 
 def show(answer: Answer, as_json: bool) -> None:
-    text = json.dumps(answer.data, default=_plain) if as_json else answer.text
+    text = json.dumps(answer.data, default=_for_json) if as_json else answer.text
     click.echo(_safe_lines(text) if sys.stdout.isatty() else text)
 
 
@@ -45,7 +49,8 @@ def moment(time: datetime) -> str:
 
 def safe(text: object) -> str:
     """Other people's text must not move the cursor or forge a line."""
-    if (text := str(text)).isprintable():
+    text = str(text)
+    if text.isprintable():
         return text
     return "".join(character if character.isprintable() else repr(character)[1:-1] for character in text)
 
@@ -55,6 +60,7 @@ def _safe_lines(text: str) -> str:
 
 
 def table(rows: Sequence[Sequence[object]], empty: str = "") -> str:
+    """Aligned columns. If there is only a header, `empty` takes its place."""
     if len(rows) < 2 and empty:
         return empty
     cells = [[safe(brief(cell)) for cell in row] for row in rows]
@@ -65,26 +71,39 @@ def table(rows: Sequence[Sequence[object]], empty: str = "") -> str:
 def trials(found: Sequence[Trial] | Trial | None, definition: Definition, empty: str = "No trials.") -> Answer:
     listed = [found] if isinstance(found, Trial) else found or []
     measured = [metric for metric in definition.metrics if any(metric in trial.metrics for trial in listed)]
-    names, remarks = [*definition.space, *measured], list(map(_remark, listed))
-    rows = [[t.number, t.state, *cells_of(t, names), remark] for t, remark in zip(listed, remarks, strict=True)]
-    return Answer(found, table([["trial", "state", *names, "remark" * any(remarks)], *rows], empty))
+    names = [*definition.space, *measured]
+    remarks = [_remark(trial) for trial in listed]
+    rows: list[list[object]] = [["trial", "state", *names, "remark" if any(remarks) else ""]]
+    for trial, remark in zip(listed, remarks, strict=True):
+        rows.append([trial.number, trial.state, *cells_of(trial, names), remark])
+    return Answer(found, table(rows, empty))
 
 
 def _remark(trial: Trial) -> str:
-    parts = "outside" * trial.outside, "excluded" * trial.excluded, "skipped" * trial.skipped, trial.reason, trial.note
-    return ", ".join(filter(None, parts))[:80]
+    flags = [flag for flag in ("outside", "excluded", "skipped") if getattr(trial, flag)]
+    parts = [part for part in (*flags, trial.reason, trial.note) if part]
+    return ", ".join(parts)[:_REMARK_LENGTH]
 
 
 def prediction(found: Prediction) -> str:
-    intervals = found.mean_interval(0.95), found.interval(0.95)
+    of_true_value = found.mean_interval(0.95)
+    of_measurement = found.interval(0.95)
     rows: list[list[object]] = [["metric", "expected", "95% for the true value", "95% for a measurement"]]
     for metric, mean in found.mean.items():
-        rows.append([metric, mean, *("{:.4g} to {:.4g}".format(*each[metric]) for each in intervals)])
-    caution = "It breaks the bounds or the constraints." if found.outside else "The data do not reach this point."
-    return f"{settings(found.params)}\n{table(rows)}" + f"\n{caution}" * found.extrapolating
+        rows.append([metric, mean, _interval(*of_true_value[metric]), _interval(*of_measurement[metric])])
+    lines = [_settings(found.params), table(rows)]
+    if found.extrapolating:
+        lines.append(
+            "It breaks the bounds or the constraints." if found.outside else "The data do not reach this point."
+        )
+    return "\n".join(lines)
 
 
-def settings(values: dict[str, Any]) -> str:
+def _interval(low: float, high: float) -> str:
+    return f"{low:.4g} to {high:.4g}"
+
+
+def _settings(values: dict[str, Any]) -> str:
     return safe("  ".join(f"{name}={brief(value)}" for name, value in values.items()))
 
 
@@ -94,14 +113,14 @@ def working(what: str) -> Iterator[None]:
     done = threading.Event()
 
     def tick() -> None:
-        if not done.wait(0.7):
+        if sys.stderr.isatty() and not done.wait(_QUIET_SECONDS):
             from tqdm import tqdm
 
             with tqdm(desc=what, bar_format="{desc}: {elapsed}", leave=False) as bar:
-                while not done.wait(0.2):
+                while not done.wait(_TICK_SECONDS):
                     bar.refresh()
 
-    thread = threading.Thread(target=tick if sys.stderr.isatty() else None, daemon=True)
+    thread = threading.Thread(target=tick, daemon=True)
     thread.start()
     try:
         yield
@@ -110,16 +129,21 @@ def working(what: str) -> Iterator[None]:
         thread.join()
 
 
-def _plain(value: Any) -> Any:
+def _for_json(value: Any) -> Any:
     if isinstance(value, datetime):
         return value.isoformat()
     if isinstance(value, Prediction):
-        intervals = {"mean_interval": value.mean_interval(), "interval": value.interval()}
         return {
-            name: getattr(value, name) for name in ("params", "mean", "std", "extrapolating", "outside")
-        } | intervals
+            "params": value.params,
+            "mean": value.mean,
+            "std": value.std,
+            "extrapolating": value.extrapolating,
+            "outside": value.outside,
+            "mean_interval": value.mean_interval(),
+            "interval": value.interval(),
+        }
     if isinstance(value, Definition):
-        from bayesopt.cli.spec import as_dict
+        from bayesopt.cli.spec import as_dict  # it loads a TOML parser, which most commands do without
 
         return as_dict(value)
     assert is_dataclass(value)

@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 import bayesopt as bo
-from bayesopt.cli.base import client, command
+from bayesopt.cli.commands import client, command
 from bayesopt.cli.output import Answer, moment, table
 
 
@@ -35,19 +35,22 @@ def leave(study: bo.Study) -> Answer:
 @click.argument("name")
 def create_user(name: str) -> Answer:
     """Add a user and print a token for them. For the administrator."""
-    return Answer({"user": name, "token": (secret := client().create_user(name))}, secret)
+    secret = client().create_user(name)
+    return Answer({"user": name, "token": secret}, secret)
 
 
 @command("dashboard", on_study=False)
 def dashboard() -> Answer:
     """Print a link that signs your browser in to the dashboard."""
-    return Answer({"link": (link := client().sign_in_link())}, link)
+    link = client().sign_in_link()
+    return Answer({"link": link}, link)
 
 
 @command("users", on_study=False)
 def users() -> Answer:
     """List the users."""
-    return Answer(names := client().users(), "\n".join(names))
+    names = client().users()
+    return Answer(names, "\n".join(names))
 
 
 @command("create-token --study coating --lifetime 86400 --label cluster", on_study=False)
@@ -58,15 +61,19 @@ def users() -> Answer:
 @click.option("--user", help="For the administrator: whom it acts for.")
 def create_token(**options: Any) -> Answer:
     """Print a new token. It cannot be shown again."""
-    return Answer({"token": (secret := client().create_token(**options))}, secret)
+    secret = client().create_token(**options)
+    return Answer({"token": secret}, secret)
 
 
 @command("tokens", on_study=False)
 def tokens() -> Answer:
     """List tokens, without their secrets."""
     found = client().tokens()
-    rows = [[t.id, t.user, t.label, t.study, t.role or "", moment(t.expires) if t.expires else "never"] for t in found]
-    return Answer(found, table([["id", "user", "label", "study", "role", "expires"], *rows], "No tokens."))
+    rows: list[list[object]] = [["id", "user", "label", "study", "role", "expires"]]
+    for token in found:
+        expires = moment(token.expires) if token.expires else "never"
+        rows.append([token.id, token.user, token.label, token.study, token.role or "", expires])
+    return Answer(found, table(rows, "No tokens."))
 
 
 @command("revoke-token 3fa85f64b1c2", on_study=False)
@@ -78,4 +85,5 @@ def revoke_token(token_id: str) -> Answer:
 
 
 def _roles(study: bo.Study) -> Answer:
-    return Answer(roles := study.shares(), table(list(roles.items())))
+    roles = study.shares()
+    return Answer(roles, table(list(roles.items())))

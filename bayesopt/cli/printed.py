@@ -6,9 +6,10 @@ from contextlib import suppress
 import click
 
 from bayesopt import limits
+from bayesopt.cli import parsing
 from bayesopt.client.arguments import RESIDUALS
 from bayesopt.client.outcomes import storable
-from bayesopt.errors import InvalidArgument, shown
+from bayesopt.errors import InvalidArgument
 from bayesopt.space import Value
 from bayesopt.space.values import from_text
 
@@ -34,8 +35,9 @@ class Printed:
     def __init__(self, metrics: tuple[str, ...]) -> None:
         self._metrics = metrics
         declared = "|".join(map(re.escape, sorted(metrics, key=len, reverse=True)))
-        # In `loss= acc=0.9`, the loss is blank.
+        # The groups are the name and its text. In `loss= acc=0.9`, the loss has no text.
         self._pair = re.compile(rf"{_START}({declared}|{_ANY_NAME})\s*=(?!=)(?:\s*({_TEXT})(?!=))?")
+        # `Final loss: 0.08` is the one form with a colon that counts.
         self._final_colon = re.compile(rf"(\b(?i:final) (?:{declared})):(?=\s*[-+.\d])")
         self._printed_plainly: set[str] = set()  # metrics, with no qualifier
         self.values: dict[str, Value] = {}
@@ -47,9 +49,10 @@ class Printed:
         line = click.unstyle(line).strip()
         self.last_line = line or self.last_line
         self.tail = f"{self.tail}\n{line}".strip()[-limits.CHOICE_LENGTH :]
-        if (listed := _RESIDUALS.fullmatch(line)) and RESIDUALS not in self._metrics:
+        listed = _RESIDUALS.fullmatch(line)
+        if listed and RESIDUALS not in self._metrics:
             with suppress(InvalidArgument):
-                self.residuals = numbers_in(listed[1])
+                self.residuals = parsing.residuals(listed[1])
                 return
         line = self._final_colon.sub(r"\1=", line)
         is_final = bool(_FINAL.search(line))
@@ -77,21 +80,17 @@ class Printed:
                 self.values[name] = text
 
     def _take_other(self, name: str, text: str) -> None:
-        self.values.pop(name, None)
+        self.values.pop(name, None)  # so that it moves to the end
         self.values[name] = from_text(text)
         if len(self.values) > limits.ATTRS:  # a long log may hold any number of names, and results come last
-            del self.values[next(other for other in self.values if other not in self._metrics)]
-
-
-def numbers_in(text: str) -> list[float]:
-    """Between commas or spaces, and perhaps in brackets."""
-    try:
-        return [float(word) for word in re.split(r"[,\s]+", text.strip("[]() "))]
-    except ValueError:
-        raise InvalidArgument(f"{RESIDUALS}: expected numbers such as 0.1,-0.3, got {shown(text)}") from None
+            oldest = next(other for other in self.values if other not in self._metrics)
+            del self.values[oldest]
 
 
 def _without_closing(text: str) -> str:
-    if text[:1] in "'\"" and text[-1:] == text[:1]:
+    """Without the quotes around it, or the punctuation after it."""
+    if text.startswith(("'", '"')) and text.endswith(text[0]):
         return text[1:-1]
-    return text if any(bracket in text for bracket in "([{") else text.rstrip(_CLOSING)
+    if any(bracket in text for bracket in "([{"):  # then a closing one is part of it, as in tensor(0.08)
+        return text
+    return text.rstrip(_CLOSING)

@@ -33,6 +33,8 @@ _JUST_BEFORE_SECONDS = 5  # a crash's message may come so long before its exit
 
 
 class Program:
+    """The loop calls it for each trial, as it would a Python function."""
+
     def __init__(self, template: Template, definition: Definition, timeout: float | None, verbose: bool) -> None:
         self._template = template
         self._definition = definition
@@ -44,29 +46,29 @@ class Program:
         if self._is_ending:
             return Outcome(State.CANCELLED)
         printed = Printed(self._definition.metrics)
-        complaint = _Complaint()
+        stderr = _LastErrorLine()
         with closing(self._start(trial)) as tree:
             readers = [
                 self._reader(trial, tree.root.stdout, printed.take),
-                self._reader(trial, tree.root.stderr, complaint.take),
+                self._reader(trial, tree.root.stderr, stderr.take),
             ]
             status = self._wait(tree.root)
             if status is not None:
                 _join(readers, _LAST_LINES_SECONDS)
             if status is None or any(reader.is_alive() for reader in readers):
-                tree.end()  # or what it has left running, which holds its output open
+                tree.end()  # the program, or else a child that it left running with its output open
             tree.root.wait()
             _join(readers, _DRAIN_SECONDS)
         if "\n" in printed.tail and _TAIL not in self._definition.metrics:  # a lone line is the result itself
             printed.values.setdefault(_TAIL, storable(printed.tail, limits.CHOICE_LENGTH))
         if status is not None:
-            return self._outcome(trial, status, printed, complaint)
+            return self._outcome(trial, status, printed, stderr)
         if self._is_ending:
             return Outcome(State.CANCELLED, printed.values)
         return Outcome(State.FAILED, printed.values, f"it ran for over {self._timeout:g} s")
 
     def end_children(self) -> None:
-        """Each is ended by the thread that waits for it."""
+        """This only sets a flag. The thread that waits for each child then ends it."""
         self._is_ending = True
 
     def _start(self, trial: bo.Trial) -> ProcessTree:
@@ -104,8 +106,8 @@ class Program:
                 return None if self._is_ending else status
         return None
 
-    def _outcome(self, trial: bo.Trial, status: int, printed: Printed, complaint: "_Complaint") -> Outcome:
-        ending = exits.meaning(status, sys.platform == "win32", complaint.is_recent)
+    def _outcome(self, trial: bo.Trial, status: int, printed: Printed, stderr: "_LastErrorLine") -> Outcome:
+        ending = exits.meaning(status, sys.platform == "win32", stderr.is_recent)
         cause = f"signal {-status}" if status < 0 else f"exit status {status}"
         if ending is Exit.SUCCESS:
             return self._result(trial, printed)
@@ -113,7 +115,8 @@ class Program:
             return Outcome(State.CANCELLED, printed.values, cause)
         if ending is Exit.KILLED and trial.origin is not Origin.RETRY:
             return Outcome(State.CANCELLED, printed.values, cause, retry=True)
-        return Outcome(State.FAILED, printed.values, safe(f"{cause}: {complaint.line}" if complaint.line else cause))
+        reason = f"{cause}: {stderr.line}" if stderr.line else cause
+        return Outcome(State.FAILED, printed.values, safe(reason))
 
     def _result(self, trial: bo.Trial, printed: Printed) -> Outcome:
         given = Outcome(State.COMPLETED, printed.values)
@@ -133,9 +136,7 @@ class Program:
         return replace(given, values=dict.fromkeys(missing) | values)
 
 
-class _Complaint:
-    """The last line on stderr."""
-
+class _LastErrorLine:
     def __init__(self) -> None:
         self.line = ""
         self._time = -float("inf")

@@ -6,15 +6,15 @@ from concurrent.futures import ThreadPoolExecutor
 import click
 
 import bayesopt as bo
-from bayesopt.cli import output
-from bayesopt.cli.base import assignments, command
+from bayesopt.cli import output, parsing
+from bayesopt.cli.commands import command
 from bayesopt.cli.output import Answer
 from bayesopt.cli.program import Program
 from bayesopt.cli.template import Template
 from bayesopt.client import loop
 from bayesopt.client.display import best_trials
 
-_STARTS = 40
+_STARTS = 40  # for a study with no budget
 _ENDING_SIGNALS = ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")  # each platform lacks one
 
 
@@ -44,14 +44,15 @@ def run(
     worked before fail too: that is an outage, which uses no budget and stops the loop.
     """
     definition = study.opened.definition
-    variables = assignments(env, [pair.partition("=")[0] for pair in env], "variable")
+    variables = parsing.free_assignments(env, "variable")
     template = Template(words, variables, _given_variables(study), definition.space)
     program = Program(template, definition, timeout, verbose)
     _interrupt_on_signals(program)
-    starts = (2 * (definition.budget or 0) or _STARTS) if count is None else count  # lost runs are made up for
+    if count is None:
+        count = 2 * definition.budget if definition.budget else _STARTS  # twice, to make up for lost runs
     with ThreadPoolExecutor(jobs) as pool:
         try:
-            ended = loop.run(study, program, starts, pool, jobs)
+            ended = loop.run(study, program, count, pool, jobs)
         finally:
             program.end_children()
     if ended:

@@ -1,6 +1,5 @@
 """Subcommands that move data in and out."""
 
-from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -8,9 +7,9 @@ import click
 
 import bayesopt as bo
 from bayesopt.cli import output
-from bayesopt.cli.base import client, command, wants_json
+from bayesopt.cli.commands import client, command, wants_json
+from bayesopt.cli.definitions import described
 from bayesopt.cli.output import Answer, safe
-from bayesopt.cli.studies import described
 from bayesopt.client import files, replacing
 from bayesopt.errors import worded
 
@@ -47,9 +46,10 @@ def import_(study: str, file: str, optuna: str | None, dry_run: bool, **options:
             raise
     done = replace(done, notices=tuple(worded(notice, _as_flag) for notice in done.notices))
     counts = f"{done.added} added, {done.told} told, {done.corrected} corrected, {done.unchanged} unchanged"
-    inferred = ["Inferred from the columns:", described(done.study.definition)] * done.created
-    verdict = f"{'Dry run, nothing stored' if dry_run else 'Rows'}: {counts}."
-    return Answer(done, "\n".join([*inferred, *map(safe, done.notices), verdict]))
+    lines = ["Inferred from the columns:", described(done.study.definition)] if done.created else []
+    lines.extend(map(safe, done.notices))
+    lines.append(f"Dry run, nothing stored: {counts}." if dry_run else f"Rows: {counts}.")
+    return Answer(done, "\n".join(lines))
 
 
 def _as_flag(option: str, value: str) -> str:
@@ -57,8 +57,7 @@ def _as_flag(option: str, value: str) -> str:
 
 
 def _import_whole(name: str, file: str, optuna: str | None, dry_run: bool) -> Answer:
-    with suppress(bo.NotFound):
-        raise bo.AlreadyExists(f"study {client().study(name).name!r} exists; import under another name")
+    _require_free(name)
     target = bo.connect(":memory:") if dry_run else client()
     if optuna:
         from bayesopt.integrations.optuna import import_study
@@ -66,8 +65,16 @@ def _import_whole(name: str, file: str, optuna: str | None, dry_run: bool) -> An
         summary = import_study(target, file, optuna, name).opened
     else:
         summary = target.import_study(name, file).opened
-    headline = f"{'Would import' if dry_run else 'Imported'} {summary.trial_count} trials."
-    return Answer(summary, f"{headline}\n{described(summary.definition)}")
+    verb = "Would import" if dry_run else "Imported"
+    return Answer(summary, f"{verb} {summary.trial_count} trials.\n{described(summary.definition)}")
+
+
+def _require_free(name: str) -> None:
+    try:
+        study = client().study(name)
+    except bo.NotFound:
+        return
+    raise bo.AlreadyExists(f"study {study.name!r} exists; import under another name")
 
 
 @command("export coating --csv > coating.csv\n  bayesopt export coating -o report.html")

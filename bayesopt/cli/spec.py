@@ -39,6 +39,8 @@ proof = { type = "float", low = 40, high = 100, when = { solvent = "ethanol" } }
 # epochs = { type = "int", low = 1, high = 50, fidelity = true }   # lower values are cheap stand-ins for the highest
 # base = { values = ["KOAc", "CsOAc"], descriptors = "bases.csv" }  # a sheet of numbers, with a column named base
 """
+_SPEC_BYTES = 2**20
+# The keys that may stand above [parameters], apart from candidates.
 OPTIONS = [
     each.name for each in fields(Definition) if each.name not in ("space", "candidate_count", "candidate_digest")
 ]
@@ -46,7 +48,9 @@ OPTIONS = [
 
 def read(path: str, present: dict[str, Any] | None = None) -> tuple[dict[str, Parameter], dict[str, Any]]:
     """The parameters, and the other arguments of `create_study`. The `present` ones complete any given in part."""
-    content = files.read(path, 2**20)
+    content = files.read(path, _SPEC_BYTES)
+    folder = Path(path).parent
+    present = present or {}
     with about(path):
         try:
             options = tomllib.loads(content.decode("utf-8-sig"))
@@ -54,19 +58,24 @@ def read(path: str, present: dict[str, Any] | None = None) -> tuple[dict[str, Pa
             raise InvalidArgument(f"is not valid UTF-8 TOML: {error}") from None
         require_known(options, [*OPTIONS, "candidates", "parameters"], "key")
         if isinstance(options.get("candidates"), str):
-            options["candidates"] = Path(path).parent / options["candidates"]
+            options["candidates"] = folder / options["candidates"]
         declared = as_mapping(options.pop("parameters", None), "parameters under [parameters]")
-        space = {name: _parameter(name, each, (present or {}).get(name, {})) for name, each in declared.items()}
-        return {name: _with_descriptors(name, each, Path(path).parent) for name, each in space.items()}, options
+        space = {name: _parameter(name, each, present.get(name, {})) for name, each in declared.items()}
+        return {name: _with_descriptors(name, each, folder) for name, each in space.items()}, options
 
 
 def as_dict(definition: Definition) -> dict[str, Any]:
-    options = {name: value for name in OPTIONS if (value := getattr(definition, name)) not in (None, (), {})}
+    """In the form of a spec, but fit for JSON, which has no infinity."""
+    options = {name: getattr(definition, name) for name in OPTIONS}
+    options = {name: value for name, value in options.items() if value not in (None, (), {})}
     if definition.bounds:
-        options["bounds"] = {
-            name: [end if math.isfinite(end) else None for end in ends] for name, ends in definition.bounds.items()
-        }
-    return options | {"parameters": {name: _declared(parameter) for name, parameter in definition.space.items()}}
+        options["bounds"] = {name: _finite_or_none(ends) for name, ends in definition.bounds.items()}
+    options["parameters"] = {name: _declared(parameter) for name, parameter in definition.space.items()}
+    return options
+
+
+def _finite_or_none(ends: tuple[float, float]) -> list[float | None]:
+    return [end if math.isfinite(end) else None for end in ends]
 
 
 def _declared(parameter: Parameter) -> dict[str, Any]:
@@ -95,14 +104,17 @@ def _parameter(name: str, declared: object, present: dict[str, Any]) -> Paramete
         raise InvalidArgument(f"{name} must stand above [parameters]")
     with about("parameter", name):
         given = dict(as_mapping(declared, 'its type and values, such as { type = "float", low = 0, high = 1 }'))
-        if "values" not in given and not {"low", "high"} <= given.keys():
+        is_complete = "values" in given or ("low" in given and "high" in given)
+        if not is_complete:
             given = present | given
         kind = str(given.pop("type", "categorical" if "values" in given else "float")).lower()
         require_known([kind], KINDS, "type")
         require_known(given, _keys(KINDS[kind]), "key")
+        # A missing one is passed as None, so that the parameter's own check names it.
         required: dict[str, Any] = {each.name: None for each in fields(KINDS[kind]) if not each.kw_only}
         return KINDS[kind](**required | given)
 
 
 def _keys(kind: type[Parameter]) -> list[str]:
-    return [each.name for each in sorted(fields(kind), key=lambda each: bool(each.kw_only)) if each.repr]
+    positional_first = sorted(fields(kind), key=lambda each: bool(each.kw_only))
+    return [each.name for each in positional_first if each.repr]

@@ -1,4 +1,4 @@
-"""A command line and an environment, with places for a trial's values."""
+"""A command line and an environment, with placeholders for a trial's values."""
 
 import difflib
 import json
@@ -12,6 +12,7 @@ from bayesopt.errors import shown
 from bayesopt.space import Choice, Space
 
 _OPTION = re.compile(r"--?[^\W\d][\w.-]*")
+_MISSPELLING = 0.75  # the least likeness to a name; a word less like any is the program's own text in braces
 _BATCH_SUFFIXES = (".bat", ".cmd")
 _SPECIAL_TO_CMD = re.compile(r'[&|<>^%!"()\r\n]')
 
@@ -23,12 +24,12 @@ class Template:
     """
 
     def __init__(self, words: Sequence[str], variables: Mapping[str, str], given: Mapping[str, str], space: Space):
-        """`variables` may have places, while those `given` are passed on as they are."""
+        """`variables` may have placeholders, while those `given` are passed on as they are."""
         self._variables = variables
         self._given = given
         self._space = space
         names = "|".join(map(re.escape, ["trial", "params", *space]))
-        self._place = re.compile(rf"\{{({names})(\??)\}}")
+        self._placeholder = re.compile(rf"\{{(?P<name>{names})(?P<mark>\??)\}}")
         texts = [*words, *variables.values()]
         self._require_no_misspelling(texts)
         self._require_runnable(words[0], words[1:])
@@ -48,18 +49,21 @@ class Template:
         return {name: text for name, text in variables.items() if text is not None}
 
     def _filled(self, text: str, trial: bo.Trial) -> str | None:
+        """None if the text names an inactive parameter."""
         ours = {"trial": trial.number, "params": json.dumps(trial.params)}
         values = {name: value for name, value in ours.items() if name not in self._space} | trial.params
-        if any(name not in values for name, _ in self._place.findall(text)):
+        if any(name not in values for name, _ in self._placeholder.findall(text)):
             return None
-        return self._place.sub(lambda place: "" if place[2] else str(values[place[1]]), text)
+        return self._placeholder.sub(lambda match: "" if match["mark"] else str(values[match["name"]]), text)
 
     def _tied(self, word: str, after: str) -> str:
         """In `--momentum {momentum}`, the option must come and go with its value. Its name has to show that."""
-        place = self._place.fullmatch(after)
-        if not _OPTION.fullmatch(word) or not place or place[1] not in self._space or not self._space[place[1]].when:
+        placeholder = self._placeholder.fullmatch(after)
+        if not _OPTION.fullmatch(word) or not placeholder:
             return word
-        name = place[1]
+        name = placeholder["name"]
+        if name not in self._space or not self._space[name].when:
+            return word
         tied = f"{word}{{{name}?}}"
         if _letters(name).startswith(_letters(word)):
             return tied
@@ -71,18 +75,18 @@ class Template:
     def _require_no_misspelling(self, texts: Sequence[str]) -> None:
         names = ["trial", *self._space]
         for word in re.findall(r"\{(\w+)\??\}", " ".join(texts)):
-            if word not in (*names, "params"):
-                for close in difflib.get_close_matches(word, names, 1, cutoff=0.75):
-                    raise bo.InvalidArgument(f"the command has {{{word}}}; did you mean {{{close}}}?")
+            close = difflib.get_close_matches(word, names, 1, cutoff=_MISSPELLING)
+            if close and word not in (*names, "params"):
+                raise bo.InvalidArgument(f"the command has {{{word}}}; did you mean {{{close[0]}}}?")
 
     def _require_runnable(self, program: str, arguments: Sequence[str]) -> None:
-        if self._place.search(program):
+        if self._placeholder.search(program):
             return
         path = shutil.which(program)
         if path is None:
             raise bo.InvalidArgument(f"cannot find or run the program {shown(program)}")
         if path.lower().endswith(_BATCH_SUFFIXES):
-            for name, _ in self._place.findall(" ".join(arguments)):
+            for name, _ in self._placeholder.findall(" ".join(arguments)):
                 if self._is_special_to_cmd(name):
                     raise bo.InvalidArgument(
                         f"cmd.exe would take part of {{{name}}} for a command, since the program is a batch file; "
@@ -96,7 +100,7 @@ class Template:
         return isinstance(parameter, Choice) and any(_SPECIAL_TO_CMD.search(str(each)) for each in parameter.values)
 
     def _require_every_parameter(self, texts: Sequence[str]) -> None:
-        used = {name for text in texts for name, is_empty in self._place.findall(text) if not is_empty}
+        used = {name for text in texts for name, mark in self._placeholder.findall(text) if not mark}
         if "params" in used and "params" not in self._space:
             return
         unused = [name for name, parameter in self._space.items() if name not in used and parameter.size != 1]

@@ -5,12 +5,10 @@ from typing import Any
 import click
 
 import bayesopt as bo
-from bayesopt.cli import base, output
-from bayesopt.cli.base import command, measurements, params
+from bayesopt.cli import output, parsing
+from bayesopt.cli.commands import ATTRS, command
 from bayesopt.cli.output import Answer
-from bayesopt.cli.printed import numbers_in
 from bayesopt.client import files
-from bayesopt.client.arguments import RESIDUALS
 from bayesopt.study import Origin
 
 _NUMBER = click.argument("number", type=int)
@@ -20,18 +18,8 @@ _STDERR = click.option("--stderr", multiple=True, metavar="METRIC=VALUE", help="
 _ACTUAL = click.option("--param", "actual", multiple=True, metavar="NAME=VALUE", help="What was really run.")
 
 
-def _shown(study: bo.Study, found: list[bo.Trial] | bo.Trial) -> Answer:
+def _answer(study: bo.Study, found: list[bo.Trial] | bo.Trial) -> Answer:
     return output.trials(found, study.opened.definition)
-
-
-def _result(study: bo.Study, texts: tuple[str, ...]) -> Any:
-    is_bare = len(texts) == 1 and "=" not in texts[0]
-    if is_bare:
-        return base.number(texts[0])
-    metrics = study.opened.definition.metrics
-    lists = [] if RESIDUALS in metrics else [text for text in texts if text.startswith(f"{RESIDUALS}=")]
-    result = measurements([text for text in texts if text not in lists], metrics)
-    return result | {RESIDUALS: numbers_in(lists[-1].partition("=")[2])} if lists else result
 
 
 @command("ask coating -n 8 --same temperature --csv > plate.csv")
@@ -56,8 +44,9 @@ def ask(
     if file:
         files.format_of(file, "csv", "xlsx")
         files.require_new(file, "name a new file")  # before any trial is handed out
-    pins = params(study, fixed)
-    trials = [study.ask(pins, key)] if key else study.ask_many(1 if count is None else count, pins, same)
+    pins = parsing.params(fixed, study.opened.definition.space)
+    size = 1 if count is None else count
+    trials = [study.ask(pins, key)] if key else study.ask_many(size, pins, same)
     try:
         if file:
             study.export_table(file, trials)
@@ -69,7 +58,9 @@ def ask(
         raise
     if file and as_csv:
         output.show_file(study.to_bytes("csv", trials))
-    return None if as_csv else _shown(study, trials[0] if count is None else trials)
+    if as_csv:
+        return None
+    return _answer(study, trials[0] if count is None else trials)
 
 
 def _take_back(study: bo.Study, trials: list[bo.Trial]) -> None:
@@ -86,14 +77,29 @@ def _take_back(study: bo.Study, trials: list[bo.Trial]) -> None:
 @_ACTUAL
 @click.option("--gradient", multiple=True, metavar="NAME=VALUE", help="The objective's derivative by a parameter.")
 @click.option("--note")
-@base.ATTRS
-def tell(study: bo.Study, number: int, result: tuple[str, ...], note: str | None, **extras: tuple[str, ...]) -> Answer:
+@ATTRS
+def tell(
+    study: bo.Study,
+    number: int,
+    result: tuple[str, ...],
+    stderr: tuple[str, ...],
+    actual: tuple[str, ...],
+    gradient: tuple[str, ...],
+    note: str | None,
+    attrs: tuple[str, ...],
+) -> Answer:
     """Record a trial's result. METRIC= with no value means not measured. A fit gives residuals=0.1,-0.3,..."""
     definition = study.opened.definition
-    stderr, actual = measurements(extras["stderr"], definition.metrics), params(study, extras["actual"])
-    gradient = measurements(extras["gradient"], definition.space, "parameter")
-    attrs = base.attrs(extras["attrs"])
-    return _shown(study, study.tell(number, _result(study, result), stderr, actual, note, gradient, attrs))
+    told = study.tell(
+        number,
+        parsing.result(result, definition.metrics),
+        stderr=parsing.measurements(stderr, definition.metrics),
+        params=parsing.params(actual, definition.space),
+        note=note,
+        gradient=parsing.measurements(gradient, definition.space, "parameter"),
+        attrs=parsing.attrs(attrs),
+    )
+    return _answer(study, told)
 
 
 @command("fail coating 7 --reason 'boiled over'")
@@ -102,7 +108,7 @@ def tell(study: bo.Study, number: int, result: tuple[str, ...], note: str | None
 @click.option("--reason", help="What went wrong.")
 def fail(study: bo.Study, number: int, why: str | None, reason: str | None) -> Answer:
     """Record that a trial's settings do not work."""
-    return _shown(study, study.fail(number, reason or why or ""))
+    return _answer(study, study.fail(number, reason or why or ""))
 
 
 @command("cancel coating 7")
@@ -110,7 +116,7 @@ def fail(study: bo.Study, number: int, why: str | None, reason: str | None) -> A
 @click.option("--retry", is_flag=True, help="Offer the same point once more.")
 def cancel(study: bo.Study, number: int, retry: bool) -> Answer:
     """Drop a trial that was not run, or was lost to bad luck."""
-    return _shown(study, study.cancel(number, retry))
+    return _answer(study, study.cancel(number, retry))
 
 
 @command("skip coating 7 --reason 'out of stock'")
@@ -118,14 +124,14 @@ def cancel(study: bo.Study, number: int, retry: bool) -> Answer:
 @click.option("--reason", default="")
 def skip(study: bo.Study, number: int, reason: str) -> Answer:
     """Drop a trial that cannot be run, and never offer its point again."""
-    return _shown(study, study.skip(number, reason))
+    return _answer(study, study.skip(number, reason))
 
 
 @command("heartbeat coating 7")
 @_NUMBER
 def heartbeat(study: bo.Study, number: int) -> Answer:
     """Renew a running trial's lease."""
-    return _shown(study, study.heartbeat(number))
+    return _answer(study, study.heartbeat(number))
 
 
 @command("report network 7 12 0.431", ignore_unknown_options=True)
@@ -142,29 +148,34 @@ def report(study: bo.Study, number: int, step: float, value: float) -> Answer:
 @_NUMBER
 def stop(study: bo.Study, number: int) -> Answer:
     """End a trial early, with no result."""
-    return _shown(study, study.stop(number))
+    return _answer(study, study.stop(number))
 
 
 @command("add coating ratio=0.5 layers=3 yield=64.1")
 @click.argument("pairs", nargs=-1, required=True, metavar="NAME=VALUE...")
 @_STDERR
-@base.ATTRS
+@ATTRS
 def add(study: bo.Study, pairs: tuple[str, ...], stderr: tuple[str, ...], attrs: tuple[str, ...]) -> Answer:
     """Record a result from elsewhere: its parameters and its metrics."""
     definition = study.opened.definition
-    given = base.assignments(pairs, [*definition.space, *definition.metrics], "name")
+    given = parsing.assignments(pairs, [*definition.space, *definition.metrics], "name")
     settings = [f"{name}={text}" for name, text in given.items() if name in definition.space]
     result = [f"{name}={text}" for name, text in given.items() if name in definition.metrics]
-    errors = measurements(stderr, definition.metrics)
-    metrics = measurements(result, definition.metrics)
-    return _shown(study, study.add(params(study, settings), metrics, errors, base.attrs(attrs)))
+    added = study.add(
+        parsing.params(settings, definition.space),
+        parsing.measurements(result, definition.metrics),
+        stderr=parsing.measurements(stderr, definition.metrics),
+        attrs=parsing.attrs(attrs),
+    )
+    return _answer(study, added)
 
 
 @command("enqueue coating ratio=0.5 layers=3")
 @click.argument("pairs", nargs=-1, required=True, metavar="NAME=VALUE...")
 def enqueue(study: bo.Study, pairs: tuple[str, ...]) -> Answer:
     """Queue settings for a coming ask to hand out."""
-    return _shown(study, study.enqueue(params(study, pairs)))
+    params = parsing.params(pairs, study.opened.definition.space)
+    return _answer(study, study.enqueue(params))
 
 
 @command("correct coating 7 yield=78.95 --reason 'slipped decimal point'", ignore_unknown_options=True)
@@ -173,17 +184,26 @@ def enqueue(study: bo.Study, pairs: tuple[str, ...]) -> Answer:
 @_REASON
 @_STDERR
 @_ACTUAL
-def correct(study: bo.Study, number: int, result: tuple[str, ...], reason: str, **extras: tuple[str, ...]) -> Answer:
+def correct(
+    study: bo.Study, number: int, result: tuple[str, ...], reason: str, stderr: tuple[str, ...], actual: tuple[str, ...]
+) -> Answer:
     """Replace metrics of a finished trial."""
-    stderr = measurements(extras["stderr"], study.opened.definition.metrics)
-    return _shown(study, study.correct(number, _result(study, result), reason, stderr, params(study, extras["actual"])))
+    definition = study.opened.definition
+    corrected = study.correct(
+        number,
+        parsing.result(result, definition.metrics),
+        reason,
+        stderr=parsing.measurements(stderr, definition.metrics),
+        params=parsing.params(actual, definition.space),
+    )
+    return _answer(study, corrected)
 
 
 @command("reopen coating 7")
 @_NUMBER
 def reopen(study: bo.Study, number: int) -> Answer:
     """Undo a tell, fail, cancel, skip or stop."""
-    return _shown(study, study.reopen(number))
+    return _answer(study, study.reopen(number))
 
 
 @command("exclude coating 7 --reason contaminated")
@@ -191,14 +211,14 @@ def reopen(study: bo.Study, number: int) -> Answer:
 @_REASON
 def exclude(study: bo.Study, number: int, reason: str) -> Answer:
     """Set a finished trial aside."""
-    return _shown(study, study.exclude(number, reason))
+    return _answer(study, study.exclude(number, reason))
 
 
 @command("include coating 7")
 @_NUMBER
 def include(study: bo.Study, number: int) -> Answer:
     """Take an excluded trial back."""
-    return _shown(study, study.include(number))
+    return _answer(study, study.include(number))
 
 
 @command("trials coating --order-by -yield --limit 5")
@@ -210,7 +230,7 @@ def include(study: bo.Study, number: int) -> Answer:
 def trials(study: bo.Study, attrs: tuple[str, ...], **filters: Any) -> Answer:
     """List trials."""
     with output.working("Listing"):
-        return _shown(study, study.trials(attrs=base.attrs(attrs), **filters))
+        return _answer(study, study.trials(attrs=parsing.attrs(attrs), **filters))
 
 
 @command("trial coating 7")
@@ -218,6 +238,8 @@ def trials(study: bo.Study, attrs: tuple[str, ...], **filters: Any) -> Answer:
 def trial(study: bo.Study, number: int) -> Answer:
     """Show one trial, with its attrs."""
     found = study.trial(number)
-    attrs = [["attr", "value"], *([name, str(value)] for name, value in found.attrs.items())]
-    tables = [_shown(study, found).text, output.table(attrs)] if found.attrs else [_shown(study, found).text]
-    return Answer(found, "\n\n".join(tables))
+    text = _answer(study, found).text
+    if found.attrs:
+        rows = [[name, str(value)] for name, value in found.attrs.items()]
+        text += "\n\n" + output.table([["attr", "value"], *rows])
+    return Answer(found, text)

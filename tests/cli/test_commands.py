@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import click
 import pytest
 
 import bayesopt as bo
@@ -79,7 +80,9 @@ def test_an_error_is_a_line_or_two_and_an_exit_code(cli, study, arguments, code,
 
 
 def test_every_command_shows_an_example_and_completes(cli):
-    assert all("Example:" in command.epilog for command in main.cli.commands.values())
+    assert "revoke-token" in cli("--help")
+    context = click.Context(main.cli)
+    assert all("Example:" in main.cli.get_command(context, name).epilog for name in main.cli.list_commands(context))
     assert "_BAYESOPT_COMPLETE" in cli("completion", "zsh")
 
 

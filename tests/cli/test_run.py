@@ -172,11 +172,11 @@ def test_run_stops_in_an_outage_and_spends_nothing_on_it(cli, study):
 
 
 @pytest.mark.parametrize(
-    ("status", "has_complained", "exit"),
+    ("status", "wrote_to_stderr", "exit"),
     [(1, False, Exit.KILLED), (1, True, Exit.FAILURE), (0xC000013A, True, Exit.INTERRUPTED), (2, False, Exit.FAILURE)],
 )
-def test_on_windows_a_killed_program_is_told_from_one_that_fails(status, has_complained, exit):
-    assert meaning(status, is_windows=True, has_complained=has_complained) is exit
+def test_on_windows_a_killed_program_is_told_from_one_that_fails(status, wrote_to_stderr, exit):
+    assert meaning(status, is_windows=True, wrote_to_stderr=wrote_to_stderr) is exit
 
 
 def test_a_timeout_fails_the_trial_and_ends_all_that_it_started(cli, study):
