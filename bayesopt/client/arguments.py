@@ -33,7 +33,8 @@ def role(value: str | None, allowed: tuple[Role, ...]) -> access_pb2.Role | None
         return None
     if value not in allowed:
         raise InvalidArgument(f"role: expected {' or '.join(allowed)}, got {shown(value)}")
-    return ROLE_NUMBERS[Role(value)]
+    message: access_pb2.Role = ROLE_NUMBERS[Role(value)]
+    return message
 
 
 def items(field: str, value: Any) -> Iterable[Any]:

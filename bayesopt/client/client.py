@@ -7,7 +7,7 @@ from concurrent.futures import Executor
 from itertools import islice
 from typing import Any, Self
 
-from bayesopt.client import archives, arguments, credentials, files
+from bayesopt.client import arguments, credentials, files
 from bayesopt.client.comparing import Compared, compared
 from bayesopt.client.connection import Connection
 from bayesopt.client.evaluation import Objective
@@ -173,6 +173,8 @@ class Client:
 
     def import_study(self, name: str, archive: FilePath | study_pb2.Archive) -> Study:
         """Make a study from the file that `Study.export` wrote."""
+        from bayesopt.client import archives  # its JSON libraries would slow every command
+
         message = archive if isinstance(archive, study_pb2.Archive) else archives.read(archive)
         return self._study(archives.send(self._connection, arguments.text("name", name), message))
 

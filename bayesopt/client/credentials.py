@@ -7,7 +7,6 @@ holds a key to them. Any other process uses its own, or else the worker's token 
 import hmac
 import logging
 import os
-import secrets
 import time
 from collections.abc import Callable
 from contextlib import suppress
@@ -32,7 +31,7 @@ class _Issued(NamedTuple):
 
 
 # This process's secrets. A forked child inherits them.
-_salt = secrets.token_bytes(32)  # without it, a key would let a guess at a password be checked
+_salt = os.urandom(32)  # without it, a key would let a guess at a password be checked
 _by_key: dict[str, Login] = {}
 _by_address: dict[str, Login] = {}  # the latest that a program gave to `connect`
 _issued: dict[tuple[Login, str], _Issued] = {}  # by login and study

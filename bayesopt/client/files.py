@@ -1,7 +1,6 @@
 """Sheets and archives on the client's disk."""
 
 import os
-import secrets
 import shutil
 from contextlib import suppress
 from dataclasses import dataclass
@@ -126,7 +125,7 @@ def require_writable(path: FilePath) -> Path:
 def write(path: FilePath, content: bytes) -> None:
     """Whole or not at all: the content goes into a draft beside the file, which then takes its place."""
     target = require_writable(path)
-    draft = target.with_name(f".bayesopt-{secrets.token_hex(8)}.tmp")
+    draft = target.with_name(f".bayesopt-{os.urandom(8).hex()}.tmp")
     try:
         with draft.open("xb") as file:
             with suppress(OSError):  # there may be no file yet, and some shares keep no permissions

@@ -12,9 +12,12 @@ import sys
 from dataclasses import dataclass, field
 from pathlib import Path
 
-import psutil
+if sys.platform != "linux":  # Linux has /proc, which spares every command this slow import
+    import psutil
 
-_START_TICKS = 19  # the place of `starttime` in /proc/PID/stat, counted from after the program's name
+# Places in /proc/PID/stat, counted from after the program's name.
+_STATE = 0
+_START_TICKS = 19
 
 
 def is_loopback(host: str) -> bool:
@@ -48,9 +51,16 @@ class OwnServer:
         return server if host in ("localhost", server.host) and server.is_running() else None
 
     def is_running(self) -> bool:
+        """A zombie does not count: it keeps its id and its mark, but has given up its ports."""
+        if sys.platform != "linux":
+            try:
+                is_same_process = start_mark(self.pid) == self.started
+                return is_same_process and psutil.Process(self.pid).status() != psutil.STATUS_ZOMBIE
+            except (psutil.Error, OSError):
+                return False
         try:
-            return start_mark(self.pid) == self.started and psutil.Process(self.pid).status() != psutil.STATUS_ZOMBIE
-        except (psutil.Error, OSError):
+            return start_mark(self.pid) == self.started and _stat_fields(self.pid)[_STATE] != b"Z"
+        except OSError:
             return False
 
 
@@ -59,8 +69,11 @@ def start_mark(pid: int) -> str:
     if sys.platform != "linux":
         return str(hash(psutil.Process(pid)))  # of the id and of the start that the kernel recorded
     boot = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
-    fields = Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
-    return f"{boot}/{int(fields[_START_TICKS])}"
+    return f"{boot}/{int(_stat_fields(pid)[_START_TICKS])}"
+
+
+def _stat_fields(pid: int) -> list[bytes]:
+    return Path(f"/proc/{pid}/stat").read_bytes().rpartition(b")")[2].split()
 
 
 def note_path(port: int) -> Path:

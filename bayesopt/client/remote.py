@@ -1,8 +1,8 @@
 """Calls to one server or several replicas, which ride through restarts and fail over."""
 
+import os
 import random
 import time
-import uuid
 import zlib
 from collections.abc import Callable
 from contextlib import suppress
@@ -40,7 +40,7 @@ class Remote:
 
     def call(self, request: Message) -> Message:
         if hasattr(request, "request_id"):
-            request.request_id = uuid.uuid4().hex  # the same on every attempt, so the write takes effect once
+            request.request_id = os.urandom(16).hex()  # the same on every attempt, so the write takes effect once
         patience = self._patience if self._has_answered else min(self._patience, _FIRST_CONTACT_SECONDS)
         deadline = None
         pause = _FIRST_PAUSE

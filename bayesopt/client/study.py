@@ -1,11 +1,14 @@
-"""`Study`, as users see it."""
+"""`Study`, as users see it.
+
+The loop, the exports and the plots are imported where they are used, since every command would otherwise load them.
+"""
 
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Self
 
-from bayesopt.client import archives, arguments, display, files, loop, replacing
+from bayesopt.client import arguments, display, files
 from bayesopt.client.evaluation import Objective, evaluator
 from bayesopt.client.files import FilePath, Imported
 from bayesopt.client.model_calls import ModelCalls
@@ -42,6 +45,8 @@ class Study(TrialCalls, ModelCalls):
         If `f` has a parameter named `report`, calling `report(step, value)` ends it early when that is advised.
         A further parameter named `trial` gets the Trial, with its number.
         """
+        from bayesopt.client import loop
+
         with about("n"):
             count = as_integer(n, low=0)
         loop.run(self, evaluator(self, f), count, executor, workers)
@@ -105,6 +110,8 @@ class Study(TrialCalls, ModelCalls):
 
         A file that is there is replaced only if the study holds all that it does. Otherwise this is a `Conflict`.
         """
+        from bayesopt.client import replacing
+
         replacing.export(self, path, self.to_bytes(files.format_of(path, "csv", "xlsx"), trials))
 
     def export(self, path: FilePath) -> None:
@@ -112,6 +119,8 @@ class Study(TrialCalls, ModelCalls):
 
         As with `export_table`, a file with results that the study lacks is never replaced.
         """
+        from bayesopt.client import replacing
+
         replacing.export(self, path, self.to_bytes(files.format_of(path, "json", "html")))
 
     def to_bytes(self, file_format: str, trials: Iterable[Trial | int] | None = None) -> bytes:
@@ -119,6 +128,8 @@ class Study(TrialCalls, ModelCalls):
         if file_format == "html":
             return bytes(self._connection.call(pb.ExportReportRequest(study=self._id)).content)
         if file_format == "json":
+            from bayesopt.client import archives
+
             return archives.as_json(self._connection.call(pb.ExportStudyRequest(study=self._id)).archive)
         request = pb.ExportTableRequest(study=self._id, format=file_format)
         if trials is not None:

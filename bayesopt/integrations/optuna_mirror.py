@@ -68,9 +68,8 @@ class Mirror:
     def _settle(self, ours: bo.Trial, theirs: FrozenTrial) -> None:
         if theirs.state is TrialState.COMPLETE:
             values = (value if abs(value) <= limits.MAGNITUDE else math.nan for value in theirs.values)
-            metrics = dict(zip(self._objectives, values, strict=True)) | constraint_values(
-                theirs, self._constraint_metrics
-            )
+            metrics = dict(zip(self._objectives, values, strict=True))
+            metrics |= constraint_values(theirs, self._constraint_metrics)
             self._study.tell(ours, metrics)
         elif theirs.state is TrialState.PRUNED and self._worst:
             # As a mere failure it would leave the model free to expect the best results just beyond the survivors.

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -127,3 +128,15 @@ def test_residuals_are_told_and_printed(cli, study):
     cli("tell", study.name, study.ask().number, "residuals=1,-3")
     cli("run", study.name, "-n", 1, "--", sys.executable, "-c", "print('residuals=[2, 0.5]')", "{params}")
     assert [(trial.metrics["loss"], trial.residuals) for trial in study.trials()] == [(5, (1, -3)), (2.125, (2, 0.5))]
+
+
+def test_asking_a_server_loads_only_what_it_needs(cli, study):
+    done = subprocess.run(
+        [*PROGRAM, "ask", study.name], capture_output=True, text=True, env=os.environ | {"PYTHONVERBOSE": "1"}
+    )
+    loaded = set(re.findall(r"^import '([\w.]+)'", done.stderr, re.MULTILINE))
+    needless = {"numpy", "orjson", "tomllib", "tqdm", "urllib3", "bayesopt.client.loop", "bayesopt.cli.running"}
+    if sys.platform == "linux":
+        needless.add("psutil")
+    assert {"grpc", "bayesopt.cli.trials"} <= loaded
+    assert loaded & needless == set()
