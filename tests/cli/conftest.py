@@ -16,7 +16,9 @@ def cli(shared_server, tmp_path, monkeypatch):
     def cli(*arguments, code=0):
         done = subprocess.run([*PROGRAM, *map(str, arguments)], capture_output=True, encoding="utf-8", timeout=120)
         assert (done.returncode, "Traceback" in done.stderr) == (code, False), done.stderr
-        return done.stderr if code else json.loads(done.stdout) if "--json" in arguments else done.stdout
+        if code:
+            return done.stderr
+        return json.loads(done.stdout) if "--json" in arguments else done.stdout
 
     return cli
 

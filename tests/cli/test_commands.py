@@ -37,12 +37,16 @@ def test_a_whole_study_needs_no_python(cli, name):
     cli("fail", name, 3, "boiled")
     cli("cancel", name, 4)
     assert cli("report", name, 5, 1, -2) == "continue\n"
-    cli("heartbeat", name, 5), cli("stop", name, 5)
+    cli("heartbeat", name, 5)
+    cli("stop", name, 5)
     point = ["rate=0.01", "ratio=0.5", "layers=3", "size=32.0", "solvent=water"]
-    cli("add", name, *point, "yield=3"), cli("enqueue", name, *point)
+    cli("add", name, *point, "yield=3")
+    cli("enqueue", name, *point)
     cli("exclude", name, 1, "--reason", "dirty")
     assert cli("best", name, "--json")["number"] == 6
-    cli("include", name, 1), cli("update", name, "--budget", 9), cli("annotate", name, "--tag", name)
+    cli("include", name, 1)
+    cli("update", name, "--budget", 9)
+    cli("annotate", name, "--tag", name)
     assert "\x1b" not in cli("trials", name)
     assert [each["definition"]["budget"] for each in cli("studies", "--tag", name, "--json")] == [9]
     assert cli("predict", name, *point, "--json")["mean"]["yield"] == pytest.approx(3, abs=1)
@@ -96,7 +100,8 @@ def test_export_spares_a_sheet_that_may_hold_results(cli, study):
 
 
 def test_a_parameter_given_in_part_keeps_the_rest(cli, name):
-    cli("init"), cli("create", name, "--spec", "study.toml")
+    cli("init")
+    cli("create", name, "--spec", "study.toml")
     Path("wider.toml").write_text("[parameters]\nrate = { high = 3 }\nproof = { low = 20 }")
     printed = " ".join(cli("update-space", name, "--spec", "wider.toml").split())
     assert "rate Float(1e-05, 3.0, log=True) (was Float(1e-05, 0.1, log=True))" in printed
@@ -140,3 +145,71 @@ def test_asking_a_server_loads_only_what_it_needs(cli, study):
         needless.add("psutil")
     assert {"grpc", "bayesopt.cli.trials"} <= loaded
     assert loaded & needless == set()
+
+
+def rows_of(table):
+    return [" ".join(line.split()) for line in table.splitlines()]
+
+
+def test_compare_sets_the_best_and_the_progress_side_by_side(cli, shared_server, name):
+    client = shared_server.connect()
+    names = [f"{name}-{kind}" for kind in ("long", "short", "empty")]
+    long = client.create_study(names[0], {"x": bo.Int(0, 99)}, minimize="loss")
+    long.add_many([({"x": x}, loss) for x, loss in enumerate([9, 8, 9, 9, 7, 6, 9, 9, 9, 9, 1.5])])
+    short = client.create_study(names[1], {"z": bo.Int(0, 99)}, maximize="gain")
+    short.add_many([({"z": z}, gain) for z, gain in enumerate([1, 4, 2, 3, 3])])
+    client.create_study(names[2], {"x": bo.Int(0, 99)}, minimize="loss")
+    assert rows_of(cli("compare", *names)) == [
+        " ".join(names),
+        "metric loss gain loss",
+        "trials 11 5 0",
+        "best 1.5 4",
+        "in trial 11 2",
+        "x 10",
+        "z 1",
+        "best after 5 7 4",
+        "best after 10 6",
+    ]
+    found = cli("compare", *names, "--json")
+    assert found[names[1]]["progress"] == [[1, 1], [2, 4]]
+    assert found[names[2]]["best"] is None
+
+
+def test_compare_takes_a_metric_and_refuses_one_that_a_study_lacks(cli, shared_server, study, name):
+    both = shared_server.connect().create_study(f"{name}-both", {"x": bo.Int(0, 9)}, minimize=["time", "loss"])
+    both.add_many([({"x": 1}, {"time": 1, "loss": 5}), ({"x": 2}, {"time": 2, "loss": 3})])
+    assert "in trial 1" in rows_of(cli("compare", both.name))
+    assert "in trial 2" in rows_of(cli("compare", both.name, study.name, "--metric", "loss"))
+    assert "'time'" in cli("compare", both.name, study.name, "--metric", "time", code=2)
+    assert "no study" in cli("compare", both.name, f"{name}-missing", code=3)
+
+
+def test_rename_frees_the_old_name_and_takes_none_that_is_in_use(cli, shared_server, study, name):
+    trial = study.ask()
+    assert cli("rename", name, f"{name}-new") == f"Renamed to {name}-new.\n"
+    assert cli("trial", f"{name}-new", 1, "--json")["params"] == trial.params
+    cli("trials", name, code=3)
+    shared_server.connect().create_study(name, {"x": bo.Float(0, 1)}, minimize="loss")
+    cli("rename", f"{name}-new", name, code=4)
+    assert study.summary().name == f"{name}-new"
+
+
+def test_reopen_lets_a_trial_be_told_again(cli, study):
+    trial = study.ask()
+    study.tell(trial, 9, params={"x": 0.123})
+    reopened = cli("reopen", study.name, 1, "--json")
+    assert (reopened["state"], reopened["metrics"], reopened["params"]) == ("running", {}, trial.params)
+    assert study.tell(trial, 2).metrics == {"loss": 2}
+    assert "no trial 2" in cli("reopen", study.name, 2, code=3)
+
+
+def test_export_writes_a_report_and_keeps_a_page_that_is_not_one(cli, study):
+    report = Path("report.html")
+    report.write_text("my notes")
+    assert "--force" in cli("export", study.name, "-o", report, code=2)
+    cli("export", study.name, "-o", report, "--force")
+    assert study.name in report.read_text(encoding="utf-8")
+    study.tell(study.ask(), 71.25)
+    cli("export", study.name, "-o", report, "--force")
+    assert "71.25" in report.read_text(encoding="utf-8")
+    assert {path.name: path.read_text() for path in Path().glob("*.old*")} == {"report.old1.html": "my notes"}
