@@ -55,7 +55,8 @@ def test_a_storage_is_imported_with_its_states_and_conditions(tmp_path):
 
 def test_constraints_steer_the_sampler_and_come_along_in_an_import(tmp_path):
     def objective(trial):
-        trial.set_constraint("floor", 0.6 - (x := trial.suggest_float("x", 0, 1)))
+        x = trial.suggest_float("x", 0, 1)
+        trial.set_constraint("floor", 0.6 - x)
         return x
 
     theirs = optuna.create_study(study_name="c", storage=f"sqlite:///{tmp_path}/o.db", sampler=Sampler(seed=0))

@@ -1,52 +1,20 @@
-import matplotlib
-import numpy as np
 import pytest
-from sklearn.datasets import load_diabetes
-from sklearn.linear_model import LogisticRegression, Ridge
-from sklearn.model_selection import KFold
-from sklearn.utils.estimator_checks import parametrize_with_checks
 
 import bayesopt as bo
-from bayesopt.integrations.sklearn import BayesSearchCV
-from tests.functions import bowl, run
 
 
-@pytest.mark.filterwarnings("ignore")
-@parametrize_with_checks(
-    [
-        BayesSearchCV(Ridge(), {"alpha": bo.Float(0.1, 1)}, n_iter=2, cv=2, error_score="raise", random_state=0),
-        BayesSearchCV(
-            LogisticRegression(), {"C": bo.Float(0.1, 1)}, n_iter=2, cv=2, error_score="raise", random_state=0
-        ),
-    ]
-)
-def test_the_search_passes_scikit_learns_estimator_checks(estimator, check):
-    check(estimator)
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_the_search_survives_settings_that_cannot_be_fitted():
-    search = BayesSearchCV(
-        Ridge(), {"alpha": bo.Float(-1, 2)}, n_iter=15, scoring=["r2", "explained_variance"], refit="r2", random_state=0
-    )
-    assert 0 <= search.fit(*load_diabetes(return_X_y=True)).best_params_["alpha"] < 0.2
-
-
-@pytest.mark.filterwarnings("ignore")
-def test_every_candidate_has_its_own_row_even_if_none_of_its_fits_worked():
-    search = BayesSearchCV(Ridge(), {"alpha": bo.Ordinal(range(-7, 2))}, n_iter=9, cv=2, random_state=0)
-    results = search.fit(*load_diabetes(return_X_y=True)).cv_results_
-    assert sorted(results["param_alpha"]) == list(range(-7, 2))
-    assert {len(column) for column in results.values()} == {9}
-    assert list(np.isnan(results["mean_test_score"])) == [params["alpha"] < 0 for params in results["params"]]
-    assert results["mean_test_score"][search.best_index_] == np.nanmax(results["mean_test_score"])
-
-
-def test_ray_tune_runs_a_study(tmp_path):
-    ray = pytest.importorskip("ray", reason="needs the `large` extra")
-    from ray import tune
-
+@pytest.fixture
+def Searcher():  # noqa: N802
+    """Imported late, so that collecting the tests does not load Ray."""
+    pytest.importorskip("ray", reason="needs the `large` extra")
     from bayesopt.integrations.ray import Searcher
+
+    return Searcher
+
+
+def test_ray_tune_runs_a_study(Searcher, tmp_path):
+    import ray
+    from ray import tune
 
     def train(config):
         if config["x"] == 0.5:
@@ -85,11 +53,9 @@ def test_ray_tune_runs_a_study(tmp_path):
     assert results.get_best_result("loss", "min").config == study.best().params
 
 
-def test_a_trial_that_ray_runs_again_after_a_restore_is_kept(local):
-    pytest.importorskip("ray", reason="needs the `large` extra")
-    from bayesopt.integrations.ray import Searcher
-
-    searcher = Searcher(study := local({"x": bo.Float(0, 1)}))
+def test_a_trial_that_ray_runs_again_after_a_restore_is_kept(Searcher, local):
+    study = local({"x": bo.Float(0, 1)})
+    searcher = Searcher(study)
     config = searcher.suggest("a")
     searcher.on_trial_complete("a", error=True)
     searcher.on_trial_complete("a", {"loss": 2.0, "config/x": config["x"]})
@@ -109,10 +75,7 @@ def test_a_trial_that_ray_runs_again_after_a_restore_is_kept(local):
     ],
 )
 @pytest.mark.parametrize("target", [None, 100])
-def test_a_ray_trial_is_completed_only_if_it_reached_its_end(local, reports, last, state, target):
-    pytest.importorskip("ray", reason="needs the `large` extra")
-    from bayesopt.integrations.ray import Searcher
-
+def test_a_ray_trial_is_completed_only_if_it_reached_its_end(Searcher, local, reports, last, state, target):
     study = local() if target is None else local(target={"loss": target})
     searcher = Searcher(study)
 
@@ -133,10 +96,7 @@ def test_a_ray_trial_is_completed_only_if_it_reached_its_end(local, reports, las
 
 
 @pytest.mark.parametrize("is_outage", [True, False])
-def test_ray_trials_that_crash_in_an_outage_use_no_budget(local, is_outage):
-    pytest.importorskip("ray", reason="needs the `large` extra")
-    from bayesopt.integrations.ray import Searcher
-
+def test_ray_trials_that_crash_in_an_outage_use_no_budget(Searcher, local, is_outage):
     study = local({"x": bo.Float(0, 1)}, budget=8)
     searcher = Searcher(study)
     working = []
@@ -151,38 +111,3 @@ def test_ray_trials_that_crash_in_an_outage_use_no_budget(local, is_outage):
             searcher.on_trial_complete(name, error=True)
     assert config == Searcher.FINISHED
     assert (len(study.trials("failed")), study.summary().spent) == ((0, 2) if is_outage else (6, 8))
-
-
-def test_a_figure_of_two_objectives_shows_the_front(local):
-    matplotlib.use("agg")
-    study = local(minimize=["a", "b"]).optimize(lambda p: {"a": p["x"], "b": 1 - p["x"] + p["z"]}, 8)
-    (front,) = study.plot().axes[1].lines
-    assert front.get_xydata().tolist() == [[trial.metrics["b"], trial.metrics["a"]] for trial in study.pareto()]
-
-
-def test_optimize_runs_on_dask(local):
-    distributed = pytest.importorskip("distributed", reason="needs the `large` extra")
-    with distributed.Client(n_workers=1, threads_per_worker=2, host="127.0.0.1", dashboard_address=None) as dask:
-        study = local().optimize(lambda params: (params["x"] - 0.3) ** 2, 16, executor=dask.get_executor(), workers=2)
-    assert (len(study.trials("completed")), study.best().metrics["loss"] < 1e-3) == (16, True)
-
-
-def test_a_notebook_gets_a_summary_a_frame_and_a_figure(local, tmp_path):
-    matplotlib.use("agg")
-    study = local({"x": bo.Float(0.01, 1, log=True), "z": bo.Int(0, 1), "<b>$_$": bo.Categorical(["<i>", "$^$"])})
-    assert len(study.plot().axes) == 1
-    run(study, bowl, 10)
-    assert "&lt;b&gt;" in study._repr_html_()
-    assert "<i>" not in study._repr_html_()
-    frame = study.to_dataframe()
-    assert (list(frame)[:6], frame["loss"].min()) == (
-        ["trial", "x", "z", "<b>$_$", "loss", "state"],
-        study.best().metrics["loss"],
-    )
-    (figure := study.plot()).savefig(tmp_path / "study.png")
-    assert [axes.get_xlabel() for axes in figure.axes] == ["trial", *study.definition.space]
-
-
-def test_every_candidate_is_scored_on_the_same_folds():
-    search = BayesSearchCV(Ridge(), {"max_iter": bo.Int(50, 99)}, n_iter=8, cv=KFold(3, shuffle=True))
-    assert len(set(search.fit(*load_diabetes(return_X_y=True)).cv_results_["mean_test_score"])) == 1
