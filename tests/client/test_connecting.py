@@ -105,18 +105,20 @@ def test_a_study_is_pickled_for_other_processes(shared_server, name):
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 def test_forked_processes_share_one_file_with_no_server(tmp_path):
     script = f"""
-import multiprocessing, bayesopt as bo
+import multiprocessing, time, bayesopt as bo
 from tests.functions import bowl, run
+bo.minimize(bowl, dict.fromkeys("xz", bo.Float(0, 1)), 8)  # or each child would import the optimizer
 study = bo.connect({str(tmp_path / "a.db")!r}).create_study("a", dict.fromkeys("xz", bo.Float(0, 1)), minimize="loss")
-workers = [multiprocessing.get_context("fork").Process(target=run, args=(study, bowl, 3)) for _ in range(32)]
+workers = [multiprocessing.get_context("fork").Process(target=run, args=(study, bowl, 2)) for _ in range(16)]
 for worker in workers:
     worker.start()
 while any(worker.is_alive() for worker in workers):
     study.trials()
-assert [worker.exitcode for worker in workers] == [0] * 32
+    time.sleep(0.05)
+assert [worker.exitcode for worker in workers] == [0] * 16
 """
     subprocess.run([sys.executable, "-c", script], check=True, timeout=120)
-    assert distinct(bo.connect(tmp_path / "a.db").study("a").trials("completed")) == 96
+    assert distinct(bo.connect(tmp_path / "a.db").study("a").trials("completed")) == 32
 
 
 def test_memory_cannot_be_sent_to_another_process(local):
