@@ -9,7 +9,7 @@ import click
 import pytest
 
 import bayesopt as bo
-from bayesopt.cli import main
+from bayesopt.cli import main, parsing
 from tests.cli.programs import PROGRAM
 
 
@@ -20,6 +20,19 @@ def test_attrs_are_numbers_only_where_they_plainly_are(cli, study):
     cli("annotate", study.name, "--trial", 1, "--attr", "gone=")
     assert study.trial(1).attrs == {"commit": "41e5", "plate": "007", "epochs": 12, "accuracy": 0.9, "resumed": True}
     assert "41e5" in cli("trial", study.name, 1)
+
+
+def test_the_longest_known_name_decides_which_equals_sign_splits_a_pair():
+    assert parsing.assignments(["a=b=1", "a=c=2"], ["a", "a=b"], "parameter") == {"a=b": "1", "a": "c=2"}
+
+
+def test_status_points_to_five_failures_in_a_row(cli, study):
+    *failed, last = study.ask_many(5)
+    for trial in failed:
+        study.fail(trial)
+    assert cli("status", study.name, "--json")["next"].startswith("tell the results of trials 5,")
+    study.fail(last)
+    assert cli("status", study.name, "--json")["next"].startswith("see why the latest trials all failed")
 
 
 def test_settings_are_printed_as_they_are_stored(cli, study):

@@ -4,6 +4,7 @@ import base64
 import select
 import socket
 import socketserver
+import subprocess
 import sys
 import threading
 from urllib.parse import urlsplit
@@ -13,7 +14,9 @@ import pytest
 import trustme
 
 import bayesopt as bo
+from bayesopt.client.own_server import OwnServer, start_mark
 from tests.servers import Server
+from tests.waiting import eventually
 
 HOST = "lab.test"
 
@@ -99,3 +102,11 @@ def test_your_own_server_is_still_found_after_the_clock_is_set(tmp_path, monkeyp
         booted = psutil.boot_time()
         monkeypatch.setattr("psutil._pslinux.boot_time", lambda: booted + 3600)  # which moves with the clock
         assert bo.connect(server.address).studies() == []
+
+
+def test_your_own_server_counts_as_stopped_before_its_parent_has_waited_for_it():
+    with subprocess.Popen([sys.executable, "-c", "import sys; sys.stdin.read()"], stdin=subprocess.PIPE) as process:
+        server = OwnServer("127.0.0.1", process.pid, start_mark(process.pid), "token")
+        assert server.is_running()
+        process.stdin.close()
+        eventually(lambda: not server.is_running())

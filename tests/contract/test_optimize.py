@@ -70,6 +70,19 @@ def test_an_interrupt_cancels_the_running_trial(create):
     assert states(study) == ["completed", "completed", "cancelled"]
 
 
+def test_an_interrupt_never_cancels_a_trial_whose_result_has_arrived(local):
+    def second_is_interrupted(_, trial):
+        if trial.number == 2:
+            raise KeyboardInterrupt
+        return 1.0
+
+    study = local()
+    with pytest.raises(KeyboardInterrupt):
+        study.optimize(second_is_interrupted, 2, workers=2)
+    assert states(study) == ["completed", "cancelled"]
+    assert [event.trial for event in study.history() if event.kind == "cancelled"] == [2]
+
+
 def test_a_lone_failure_is_recorded_as_one(create):
     assert states(create().optimize(lambda _: 1 / 0, 2)) == ["failed"] * 2
 
@@ -122,6 +135,13 @@ def test_a_result_of_the_wrong_shape_is_kept_and_stops_the_loop(local, returned,
     with pytest.raises(bo.InvalidArgument, match=message):
         study.optimize(lambda _: returned, 5)
     assert [(trial.state, trial.metrics, trial.attrs) for trial in study.trials()] == [(state, metrics, attrs)]
+
+
+def test_residuals_are_only_an_attr_if_the_objective_is_not_their_mean_square(local):
+    losses = iter([5.0001, 7])
+    agrees, differs = local().optimize(lambda _: {"loss": next(losses), "residuals": [1, -3]}, 2).trials()
+    assert (agrees.metrics, agrees.residuals) == ({"loss": 5}, (1, -3))
+    assert (differs.metrics, differs.attrs) == ({"loss": 7}, {"residuals": "[1.0, -3.0]"})
 
 
 def test_a_diverged_run_keeps_its_other_values(local):

@@ -88,3 +88,11 @@ def test_a_function_that_fails_at_random_gets_a_second_control(local):
     outcomes = iter([0, 1, 0, 0, 1])
     study = local().optimize(lambda _: 1 / next(outcomes), 3)
     assert states(study) == ["failed", "completed", "failed", "cancelled", "completed"]
+
+
+def test_a_control_does_not_repeat_an_excluded_trial(local):
+    study = local().optimize(bowl, 2)
+    study.exclude(2, "a fluke")
+    with pytest.raises(OSError, match="outage"):
+        study.optimize(breaking_after(0), 1)
+    assert study.trial(4).params == study.trial(1).params
