@@ -14,12 +14,7 @@ from bayesopt.space.values import as_integer
 from bayesopt.study import Definition, Event, State, Summary, Trial
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
-from bayesopt.wire.study import (
-    STATE_NUMBERS,
-    read_event,
-    read_summary,
-    read_trial,
-)
+from bayesopt.wire.study import STATE_NUMBERS, read_event, read_summary, read_trial
 
 _WATCH_SECONDS = 20  # for which one call waits for an event
 _LARGEST_LIMIT = 2**31 - 1  # it is sent as an int32

@@ -8,11 +8,7 @@ from bayesopt.errors import about
 from bayesopt.space import Value
 from bayesopt.study import Advice, Check, Importances, Prediction
 from bayesopt.v1 import service_pb2 as pb
-from bayesopt.wire.study import (
-    read_check,
-    read_estimate,
-    read_prediction,
-)
+from bayesopt.wire.study import read_check, read_estimate, read_prediction
 
 
 class ModelCalls(Handle):

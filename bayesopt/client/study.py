@@ -20,11 +20,7 @@ from bayesopt.study import Role, Trial
 from bayesopt.study.definition import UPDATABLE
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import parameter_message
-from bayesopt.wire.study import (
-    ROLES,
-    definition_message,
-    read_summary,
-)
+from bayesopt.wire.study import ROLES, definition_message, read_summary
 
 if TYPE_CHECKING:
     import pandas
@@ -87,8 +83,8 @@ class Study(TrialCalls, ModelCalls):
 
     def share(self, user: str, role: str | None = "viewer") -> None:
         """Let a user in as "viewer" or "editor"; None takes that back."""
-        number = arguments.role(role, (Role.VIEWER, Role.EDITOR))
-        self._connection.call(pb.ShareRequest(study=self._id, user=arguments.text("user", user), role=number))
+        granted = arguments.role(role, (Role.VIEWER, Role.EDITOR))
+        self._connection.call(pb.ShareRequest(study=self._id, user=arguments.text("user", user), role=granted))
 
     def leave(self) -> None:
         """Give up your share in someone else's study."""
