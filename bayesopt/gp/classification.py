@@ -7,7 +7,6 @@ the gradient of EP's own. So this file holds only the moment matching.
 
 import math
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -17,9 +16,7 @@ from bayesopt.gp.arrays import Array
 from bayesopt.gp.fitting import Fit, ThetaPrior
 from bayesopt.gp.observations import Observations
 from bayesopt.gp.posterior import Posterior
-
-if TYPE_CHECKING:
-    from bayesopt.gp.prior import GP
+from bayesopt.gp.process import Prior
 
 _DAMPING = 0.7  # all sites move at once, which can oscillate at full steps
 _LEAST_PRECISION = 1e-7  # of a site that says next to nothing, relative to the prior's
@@ -36,7 +33,7 @@ class Classifier:
 
 
 def propagate(
-    prior: "GP", x: Array, signs: Array, hyperprior: ThetaPrior | None, sweeps: int = 200, tolerance: float = 1e-4
+    prior: Prior, x: Array, signs: Array, hyperprior: ThetaPrior | None, sweeps: int = 200, tolerance: float = 1e-4
 ) -> Classifier:
     """Sweep until the sites settle. Given a hyperprior, each sweep also takes a step in the hyperparameters."""
     cavity_mean, cavity_variance = prior.mean_at(x), prior.kernel.diagonal(x)

@@ -7,7 +7,6 @@ start in one or two steps where a quasi-Newton method needs a dozen.
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -15,9 +14,7 @@ from bayesopt.gp import linalg
 from bayesopt.gp.arrays import Array
 from bayesopt.gp.observations import Observations
 from bayesopt.gp.posterior import Posterior
-
-if TYPE_CHECKING:
-    from bayesopt.gp.prior import GP
+from bayesopt.gp.process import Prior
 
 _LONGEST_STEP = 2.0
 _STEP_SHARES = (1, 0.3, 0.09, 0.01)
@@ -39,7 +36,7 @@ class ThetaPrior:
 class Fit:
     """The model at one theta. Several blocks of data are taken as independent."""
 
-    def __init__(self, prior: "GP", blocks: Sequence[Observations], hyperprior: ThetaPrior, theta: Array) -> None:
+    def __init__(self, prior: Prior, blocks: Sequence[Observations], hyperprior: ThetaPrior, theta: Array) -> None:
         self.prior, self.blocks, self.hyperprior, self.theta = prior.with_theta(theta), blocks, hyperprior, theta
         self.posteriors, self._pullbacks = [], []
         for data in blocks:

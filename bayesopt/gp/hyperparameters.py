@@ -3,16 +3,14 @@
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypedDict
+from typing import TypedDict
 
 import numpy as np
 
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.gp.arrays import Array, as_finite, as_positive
 from bayesopt.gp.fitting import ThetaPrior
-
-if TYPE_CHECKING:
-    from bayesopt.gp.prior import GP
+from bayesopt.gp.process import Prior
 
 _REACH = 40.0  # how far theta may move from its start: a factor of 1e17, short of any overflow
 
@@ -45,7 +43,7 @@ class Named:
     is_positive: bool
 
 
-def named(prior: "GP") -> Iterator[Named]:
+def named(prior: Prior) -> Iterator[Named]:
     """Kernels of one kind are numbered from the left: "rbf", "rbf2"."""
     seen: Counter[str] = Counter()
     start = 0
@@ -60,7 +58,7 @@ def named(prior: "GP") -> Iterator[Named]:
 
 
 def hyperprior(
-    prior: "GP",
+    prior: Prior,
     fixed: Collection[str] = (),
     bounds: Mapping[str, tuple[float, float]] | None = None,
     priors: Mapping[str, LogNormal] | None = None,
@@ -85,7 +83,7 @@ def hyperprior(
     return ThetaPrior(mean, np.diag(precision), low, high)
 
 
-def _matching(prior: "GP", name: str) -> list[Named]:
+def _matching(prior: Prior, name: str) -> list[Named]:
     found = [each for each in named(prior) if name in (each.name, each.name.rpartition(".")[2])]
     if not found:
         raise InvalidArgument(f"no hyperparameter is named {shown(name)}; there are {list(prior.hyperparameters)}")

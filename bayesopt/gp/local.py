@@ -5,7 +5,6 @@ Leaving data out loses a little precision but never overstates it.
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -14,10 +13,7 @@ from scipy.spatial import KDTree
 from bayesopt.gp.arrays import Array, Rows, as_points
 from bayesopt.gp.observations import Observations
 from bayesopt.gp.posterior import Posterior
-from bayesopt.gp.process import Process
-
-if TYPE_CHECKING:
-    from bayesopt.gp.prior import GP
+from bayesopt.gp.process import Prior, Process
 
 _CELL = 128
 _NEAR, _FAR = 448, 64
@@ -41,7 +37,7 @@ def near_and_far(distances: Array, near: int, far: int) -> Rows:
     return np.concatenate([np.flatnonzero(is_near), thinned(np.flatnonzero(~is_near), far)])
 
 
-def fitting_blocks(prior: "GP", data: Observations) -> list[Observations]:
+def fitting_blocks(prior: Prior, data: Observations) -> list[Observations]:
     """Compact blocks show the noise and the short scales; two scattered ones show the long scales."""
     random, count = np.random.default_rng(0), len(data.values)
     compact = _cells(KDTree(data.points / prior.steps(data.points)), _FITTING_BLOCK)
@@ -77,7 +73,7 @@ class Neighbourhoods:
 class LocalPosterior(Process):
     """The same interface as Posterior, in time and memory that grow with the data about linearly."""
 
-    def __init__(self, prior: "GP", data: Observations, is_fitted: bool = False) -> None:
+    def __init__(self, prior: Prior, data: Observations, is_fitted: bool = False) -> None:
         self.prior, self.data = prior, data
         self._widening = _FITTED_WIDENING if is_fitted else 1.0
         self._scale = prior.steps(data.points)

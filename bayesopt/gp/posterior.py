@@ -8,7 +8,6 @@ weights  K⁻¹ (values - mean)
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,24 +15,21 @@ from numpy.typing import ArrayLike
 from bayesopt.gp import linalg
 from bayesopt.gp.arrays import Array, as_points
 from bayesopt.gp.observations import Observations, differences, require_differentiable
-from bayesopt.gp.process import Process
-
-if TYPE_CHECKING:
-    from bayesopt.gp.prior import GP
+from bayesopt.gp.process import Prior, Process
 
 _ENTRIES_AT_ONCE = 2**18  # predictions go in slices that stay in the processor's cache
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Posterior(Process):
-    prior: "GP"
+    prior: Prior
     data: Observations
     L: Array
     weights: Array
     log_marginal_likelihood: float
 
     @classmethod
-    def of(cls, prior: "GP", data: Observations, covariance: Array | None = None) -> "Posterior":
+    def of(cls, prior: Prior, data: Observations, covariance: Array | None = None) -> "Posterior":
         """`covariance` is the kernel's at the data's points, if it is at hand."""
         covariance = prior.kernel.matrix(data.points, data.points) if covariance is None else covariance
         L = linalg.cholesky(data.observed(data.observed(covariance).T), data.noise(prior.noise))

@@ -101,7 +101,8 @@ class GP(Process):
             return local.LocalPosterior(best.prior, data, is_fitted=True)
         if gradients is None:
             return best.posteriors[0]
-        return best.prior.condition(x, y, noise=noise, gradients=gradients, gradient_noise=gradient_noise, exact=exact)
+        fitted = self.with_theta(best.theta)
+        return fitted.condition(x, y, noise=noise, gradients=gradients, gradient_noise=gradient_noise, exact=exact)
 
     def classify(
         self, x: ArrayLike, labels: ArrayLike, *, learn: bool = True, **wishes: Unpack[Wishes]

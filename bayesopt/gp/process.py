@@ -1,6 +1,7 @@
 """What follows from a mean and a covariance, for priors and posteriors alike."""
 
 from abc import ABC, abstractmethod
+from typing import Protocol, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,6 +10,31 @@ from scipy.special import ndtri
 from bayesopt.errors import InvalidArgument
 from bayesopt.gp.arrays import Array, as_finite, as_points
 from bayesopt.gp.improvement import log_expected_improvement
+from bayesopt.gp.kernel import Kernel
+
+
+class Prior(Protocol):
+    """What inference needs of a `GP`. `GP` calls the modules that infer, so they name this and not `GP` itself."""
+
+    @property
+    def kernel(self) -> Kernel: ...
+
+    @property
+    def noise(self) -> float: ...
+
+    @property
+    def hyperparameters(self) -> dict[str, float | list[float]]: ...
+
+    @property
+    def theta(self) -> Array: ...
+
+    def with_theta(self, theta: Array) -> Self: ...
+
+    def mean_at(self, x: Array) -> Array: ...
+
+    def inputs(self, x: Array) -> int: ...
+
+    def steps(self, x: Array) -> Array: ...
 
 
 class Process(ABC):
