@@ -1,4 +1,4 @@
-"""Checking what callers pass, with errors that say what to change."""
+"""The array types, and checks of what callers pass, with errors that say what to change."""
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike, NDArray
 from bayesopt.errors import InvalidArgument, shown
 
 Array = NDArray[np.float64]
-Rows = NDArray[np.intp]
+Rows = NDArray[np.intp]  # indices
 Mask = NDArray[np.bool_]
 
 
@@ -27,7 +27,8 @@ def as_points(value: ArrayLike, name: str = "x", columns: int | None = None) -> 
     points = as_finite(value, name)
     if points.ndim > 2:
         raise InvalidArgument(f"{name} must have shape (n, d) or (n,), got {points.shape}")
-    points = points if points.ndim == 2 else points.reshape(-1, 1)
+    if points.ndim < 2:
+        points = points.reshape(-1, 1)
     if columns not in (None, points.shape[1]):
         raise InvalidArgument(f"{name} must have shape (n, {columns}), one row a point, got {np.shape(value)}")
     return points
@@ -43,7 +44,8 @@ def as_column(value: ArrayLike, name: str, rows: int) -> Array:
 
 def as_positive(value: ArrayLike, name: str, per_column: bool = False) -> Array:
     array = as_finite(value, name)
-    if array.ndim > per_column or array.size == 0:
+    most_axes = 1 if per_column else 0
+    if array.ndim > most_axes or array.size == 0:
         expected = "a number, or a list with one for each column" if per_column else "a single number"
         raise InvalidArgument(f"{name} must be {expected}, got shape {array.shape}")
     if array.min() <= 0:
@@ -65,13 +67,14 @@ def as_gradients(value: ArrayLike, shape: tuple[int, int]) -> Array:
         gradients = np.array(value, dtype=float)
     except (TypeError, ValueError):
         raise InvalidArgument(f"gradients must be an array of shape {shape}, got {shown(value)}") from None
-    if gradients.shape not in (shape, shape[:1] * (shape[1] == 1)) or np.isinf(gradients).any():
+    is_one_column = shape[1] == 1 and gradients.shape == (shape[0],)
+    if not (gradients.shape == shape or is_one_column) or np.isinf(gradients).any():
         raise InvalidArgument(f"gradients must have shape {shape} and be finite or NaN, got shape {gradients.shape}")
     return gradients.reshape(shape)
 
 
-def owners(values: Array, x: Array, groups: Rows | None = None) -> Rows:
-    """For each column of x, which of a hyperparameter's values it takes."""
+def value_indices(values: Array, x: Array, groups: Rows | None = None) -> Rows:
+    """(d,): for each column of x, the index of its value in a hyperparameter that has one value or several."""
     if values.size == 1:
         return np.zeros(x.shape[1], dtype=np.intp)
     found = np.arange(values.size) if groups is None else groups

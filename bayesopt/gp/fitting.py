@@ -16,8 +16,9 @@ from bayesopt.gp.observations import Observations
 from bayesopt.gp.posterior import Posterior
 from bayesopt.gp.process import Prior
 
-_LONGEST_STEP = 2.0
-_STEP_SHARES = (1, 0.3, 0.09, 0.01)
+_LONGEST_STEP = 2.0  # in theta, so a factor of about 7; the curvature is only local
+_STEP_SHARES = (1, 0.3, 0.09, 0.01)  # tried in turn, until the score rises
+_RIDGE = 1e-9  # keeps the system solvable where the gradient and the curvature are both 0
 
 
 @dataclass(frozen=True)
@@ -34,11 +35,18 @@ class ThetaPrior:
 
 
 class Fit:
-    """The model at one theta. Several blocks of data are taken as independent."""
+    """The model at one theta. Several blocks of data are taken as independent.
+
+    `score` is the log posterior density of theta, up to a constant.
+    """
 
     def __init__(self, prior: Prior, blocks: Sequence[Observations], hyperprior: ThetaPrior, theta: Array) -> None:
-        self.prior, self.blocks, self.hyperprior, self.theta = prior.with_theta(theta), blocks, hyperprior, theta
-        self.posteriors, self._pullbacks = [], []
+        self.prior = prior.with_theta(theta)
+        self.blocks = blocks
+        self.hyperprior = hyperprior
+        self.theta = theta
+        self.posteriors = []
+        self._pullbacks = []
         for data in blocks:
             covariance, pullback = self.prior.kernel.by_theta(data.points)
             self.posteriors.append(Posterior.of(self.prior, data, covariance))
@@ -47,35 +55,50 @@ class Fit:
 
     def derivatives(self) -> tuple[Array, Array]:
         """The score's gradient, and the curvature that stands in for minus its Hessian."""
-        gradient, curvature = self.hyperprior.precision @ (self.hyperprior.mean - self.theta), self.hyperprior.precision
+        gradient = self.hyperprior.precision @ (self.hyperprior.mean - self.theta)
+        curvature = self.hyperprior.precision
         for posterior, pullback in zip(self.posteriors, self._pullbacks, strict=True):
-            data, weights, inverse = posterior.data, posterior.weights, linalg.precision(posterior.L)
-            noise = self.prior.noise * data.noise_share
-            moved = np.column_stack([data.observed(pullback(data.unobserved(weights))), noise * weights])  # ∂K w
-            by_kernel = pullback(data.unobserved(data.unobserved(inverse.T).T)).sum(axis=0)
-            traces = np.append(by_kernel, noise @ inverse.diagonal())  # tr K⁻¹ ∂K
-            whitened = linalg.whiten(posterior.L, moved.T)
-            gradient, curvature = gradient + 0.5 * (weights @ moved - traces), curvature + 0.5 * whitened @ whitened.T
+            data = posterior.data
+            weights = posterior.weights
+            noise = self.prior.noise * data.noise_share  # the diagonal of ∂K by the last theta, log(noise)
+
+            # ∂K w, with a column for each theta: (n, p)
+            by_kernel = data.to_values(pullback(data.to_points(weights)))
+            dK_weights = np.column_stack([by_kernel, noise * weights])
+
+            # tr K⁻¹ ∂K: (p,)
+            inverse = linalg.precision(posterior.L)
+            inverse_by_point = data.to_points(data.to_points(inverse.T).T)
+            traces = np.append(pullback(inverse_by_point).sum(axis=0), noise @ inverse.diagonal())
+
+            whitened = linalg.whiten(posterior.L, dK_weights.T)
+            gradient = gradient + 0.5 * (weights @ dK_weights - traces)
+            curvature = curvature + 0.5 * whitened @ whitened.T
         return gradient, curvature
 
     def improved(self, steps: int, tolerance: float) -> "Fit":
         """After so many steps, or sooner if the next one promises less than the tolerance."""
         fit = self
         for _ in range(steps):
-            better = fit._after(*fit.derivatives(), tolerance)
+            better = fit._newton_step(tolerance)
             if better is None:
                 break
             fit = better
         return fit
 
-    def _after(self, gradient: Array, curvature: Array, tolerance: float) -> "Fit | None":
+    def _newton_step(self, tolerance: float) -> "Fit | None":
+        """A fit with a higher score, or None if the step promises too little or finds none."""
+        gradient, curvature = self.derivatives()
         low, high = self.hyperprior.low, self.hyperprior.high
-        free = ((self.theta > low) | (gradient > 0)) & ((self.theta < high) | (gradient < 0)) & (low < high)
+        clear_of_low = (self.theta > low) | (gradient > 0)
+        clear_of_high = (self.theta < high) | (gradient < 0)
+        free = clear_of_low & clear_of_high & (low < high)
         # Damping by the gradient keeps a direction with no curvature from running away with the whole step.
-        damped = curvature + np.diag(np.abs(gradient) / _LONGEST_STEP + 1e-9 * (1 + curvature.diagonal()))
+        damped = curvature + np.diag(np.abs(gradient) / _LONGEST_STEP + _RIDGE * (1 + curvature.diagonal()))
         step = np.zeros_like(gradient)
         step[free] = np.linalg.solve(damped[free][:, free], gradient[free])
-        if not gradient @ step > 2 * tolerance:
+        expected_gain = gradient @ step / 2
+        if not expected_gain > tolerance:  # or it is NaN
             return None
         step /= max(1, np.abs(step).max() / _LONGEST_STEP)
         for share in _STEP_SHARES:

@@ -1,4 +1,4 @@
-"""Hyperparameters by name, and what a user says about them."""
+"""Hyperparameters by name, and the prior on theta that a user's `fixed`, `bounds` and `priors` amount to."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping
@@ -27,7 +27,7 @@ class LogNormal:
         as_positive(self.sigma, "sigma")
 
 
-class Wishes(TypedDict, total=False):
+class FitOptions(TypedDict, total=False):
     """Each names hyperparameters in full, as "periodic.period", or all of a kind, as "lengthscale"."""
 
     fixed: Collection[str]
@@ -36,25 +36,29 @@ class Wishes(TypedDict, total=False):
 
 
 @dataclass(frozen=True)
-class Named:
+class Hyperparameter:
+    """One attribute of a kernel, or the noise."""
+
     name: str
     value: Array
     place: slice  # in theta
     is_positive: bool
 
 
-def named(prior: Prior) -> Iterator[Named]:
+def named(prior: Prior) -> Iterator[Hyperparameter]:
     """Kernels of one kind are numbered from the left: "rbf", "rbf2"."""
     seen: Counter[str] = Counter()
     start = 0
     for kernel in prior.kernel.walk():
         kind = type(kernel).__name__.lower()
         seen[kind] += 1
+        label = kind if seen[kind] == 1 else f"{kind}{seen[kind]}"
         for attribute in kernel.positive + kernel.signed:
-            value, number = getattr(kernel, attribute), seen[kind] if seen[kind] > 1 else ""
-            place = slice(start, start := start + value.size)
-            yield Named(f"{kind}{number}.{attribute}", value, place, attribute in kernel.positive)
-    yield Named("noise", np.array(prior.noise), slice(start, start + 1), True)
+            value = getattr(kernel, attribute)
+            place = slice(start, start + value.size)
+            yield Hyperparameter(f"{label}.{attribute}", value, place, attribute in kernel.positive)
+            start = place.stop
+    yield Hyperparameter("noise", np.array(prior.noise), slice(start, start + 1), True)
 
 
 def hyperprior(
@@ -63,27 +67,40 @@ def hyperprior(
     bounds: Mapping[str, tuple[float, float]] | None = None,
     priors: Mapping[str, LogNormal] | None = None,
 ) -> ThetaPrior:
+    """Flat and all but unbounded, except where the options say otherwise."""
+    bounds = bounds or {}
     theta = prior.theta
-    mean, precision, low, high = theta.copy(), np.zeros(len(theta)), theta - _REACH, theta + _REACH
+    mean = theta.copy()
+    precision = np.zeros(len(theta))
     for name, density in (priors or {}).items():
         for found in _matching(prior, name):
             if not (isinstance(density, LogNormal) and found.is_positive):
                 raise InvalidArgument(f"the prior on {found.name} must be a gp.LogNormal on a positive hyperparameter")
-            mean[found.place], precision[found.place] = np.log(density.median), density.sigma**-2
-    for name, pair in (bounds or {}).items():
+            mean[found.place] = np.log(density.median)
+            precision[found.place] = density.sigma**-2
+
+    low, high = theta - _REACH, theta + _REACH
+    for name, pair in bounds.items():
         for found in _matching(prior, name):
-            ends = as_positive(pair, f"bounds of {name}", True) if found.is_positive else as_finite(pair, name)
-            if ends.shape != (2,) or ends[0] > ends[1]:
-                raise InvalidArgument(f"bounds of {name} must be (low, high), got {shown(pair)}")
-            low[found.place], high[found.place] = np.log(ends) if found.is_positive else ends
-    stays_exact = ["noise"] if prior.noise == 0 and "noise" not in (bounds or {}) else []
-    for name in [*([fixed] if isinstance(fixed, str) else fixed), *stays_exact]:
+            low[found.place], high[found.place] = _theta_bounds(name, pair, found.is_positive)
+
+    fixed_names = [fixed] if isinstance(fixed, str) else list(fixed)
+    if prior.noise == 0 and "noise" not in bounds:
+        fixed_names.append("noise")
+    for name in fixed_names:
         for found in _matching(prior, name):
             low[found.place] = high[found.place] = theta[found.place]
     return ThetaPrior(mean, np.diag(precision), low, high)
 
 
-def _matching(prior: Prior, name: str) -> list[Named]:
+def _theta_bounds(name: str, pair: tuple[float, float], is_positive: bool) -> Array:
+    ends = as_positive(pair, f"bounds of {name}", per_column=True) if is_positive else as_finite(pair, name)
+    if ends.shape != (2,) or ends[0] > ends[1]:
+        raise InvalidArgument(f"bounds of {name} must be (low, high), got {shown(pair)}")
+    return np.log(ends) if is_positive else ends
+
+
+def _matching(prior: Prior, name: str) -> list[Hyperparameter]:
     found = [each for each in named(prior) if name in (each.name, each.name.rpartition(".")[2])]
     if not found:
         raise InvalidArgument(f"no hyperparameter is named {shown(name)}; there are {list(prior.hyperparameters)}")

@@ -30,7 +30,8 @@ class Kernel(ABC):
     def __call__(self, x: ArrayLike, other: ArrayLike | None = None) -> Array:
         """The covariance matrix between the rows of x and those of other, or of x itself."""
         a = as_points(x)
-        return np.array(self.matrix(a, a if other is None else as_points(other, "other", a.shape[1])))
+        b = a if other is None else as_points(other, "other", a.shape[1])
+        return np.array(self.matrix(a, b))
 
     def matrix(self, a: Array, b: Array) -> Array:
         """(n, d), (m, d) -> (n, m), unchecked."""
@@ -62,13 +63,14 @@ class Kernel(ABC):
         for part in self.parts:
             yield from part.walk()
 
-    def alone(self) -> Iterator["Kernel"]:
-        """Each basic kernel within it, looking at the columns that it does here."""
+    def leaves(self) -> Iterator["Kernel"]:
+        """Each basic kernel within it, apart from sums and products, but with its factor and its choice of columns."""
         if not self.parts:
             yield self
+        is_wrapper = len(self.parts) == 1
         for part in self.parts:
-            for basic in part.alone():
-                yield basic if len(self.parts) > 1 else self._with_part(basic)
+            for leaf in part.leaves():
+                yield self._with_part(leaf) if is_wrapper else leaf
 
     def _with_part(self, part: "Kernel") -> Self:
         new = copy(self)
@@ -78,22 +80,25 @@ class Kernel(ABC):
     @property
     def theta(self) -> Array:
         """All hyperparameters as one unconstrained vector."""
-        own = [np.log(getattr(self, name)) for name in self.positive] + [getattr(self, name) for name in self.signed]
-        return np.concatenate([np.zeros(0), *own, *(part.theta for part in self.parts)], axis=None)
+        logarithms = [np.log(getattr(self, name)) for name in self.positive]
+        signed = [getattr(self, name) for name in self.signed]
+        of_parts = [part.theta for part in self.parts]
+        return np.concatenate([np.zeros(0), *logarithms, *signed, *of_parts], axis=None)  # all three may be empty
 
     def with_theta(self, theta: Array) -> Self:
-        return self._taking(theta)[0]
+        return self._consume_theta(theta)[0]
 
-    def _taking(self, theta: Array) -> tuple[Self, Array]:
+    def _consume_theta(self, theta: Array) -> tuple[Self, Array]:
         """A copy that takes its hyperparameters from the front of theta, and the rest of theta."""
-        new = object.__new__(type(self))
+        new = object.__new__(type(self))  # quicker than copy(), and this runs at every step of a fit
         vars(new).update(vars(self), parts=())
         for name in self.positive + self.signed:
             old = getattr(self, name)
-            values, theta = theta[: old.size].reshape(old.shape), theta[old.size :]
+            values = theta[: old.size].reshape(old.shape)
+            theta = theta[old.size :]
             setattr(new, name, np.exp(values) if name in self.positive else values)
         for part in self.parts:
-            taken, theta = part._taking(theta)
+            taken, theta = part._consume_theta(theta)
             new.parts += (taken,)
         return new, theta
 
@@ -133,10 +138,13 @@ class Constant(Kernel):
 
 
 class Scaled(Kernel):
+    """k = variance * kernel"""
+
     positive = ("variance",)
 
     def __init__(self, variance: float, kernel: Kernel) -> None:
-        self.variance, self.parts = as_positive(variance, "a kernel's factor"), (kernel,)
+        self.variance = as_positive(variance, "a kernel's factor")
+        self.parts = (kernel,)
 
     def diagonal(self, x: Array) -> Array:
         return self.variance * self.parts[0].diagonal(x)
@@ -145,12 +153,12 @@ class Scaled(Kernel):
         return self.variance * self.parts[0].diagonal_slope(x)
 
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
-        K, pull = self.parts[0].by_input(a, b)
-        return self.variance * K, lambda W: self.variance * pull(W)
+        K, pullback = self.parts[0].by_input(a, b)
+        return self.variance * K, lambda W: self.variance * pullback(W)
 
     def by_theta(self, x: Array) -> tuple[Array, Pullback]:
-        K, pull = self.parts[0].by_theta(x)
-        return self.variance * K, lambda W: self.variance * np.column_stack([np.vecdot(K, W), pull(W)])
+        K, pullback = self.parts[0].by_theta(x)
+        return self.variance * K, lambda W: self.variance * np.column_stack([np.vecdot(K, W), pullback(W)])
 
     def __repr__(self) -> str:
         return f"{_digits(self.variance)} * {_factor(self.parts[0])}"
@@ -167,12 +175,14 @@ class Sum(Kernel):
         return self.parts[0].diagonal_slope(x) + self.parts[1].diagonal_slope(x)
 
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
-        (A, pull_a), (B, pull_b) = (part.by_input(a, b) for part in self.parts)
-        return A + B, lambda W: pull_a(W) + pull_b(W)
+        A, pullback_a = self.parts[0].by_input(a, b)
+        B, pullback_b = self.parts[1].by_input(a, b)
+        return A + B, lambda W: pullback_a(W) + pullback_b(W)
 
     def by_theta(self, x: Array) -> tuple[Array, Pullback]:
-        (A, pull_a), (B, pull_b) = (part.by_theta(x) for part in self.parts)
-        return A + B, lambda W: np.hstack([pull_a(W), pull_b(W)])
+        A, pullback_a = self.parts[0].by_theta(x)
+        B, pullback_b = self.parts[1].by_theta(x)
+        return A + B, lambda W: np.hstack([pullback_a(W), pullback_b(W)])
 
     def __repr__(self) -> str:
         return " + ".join(map(repr, self.parts))
@@ -190,22 +200,27 @@ class Product(Kernel):
         return a.diagonal_slope(x) * b.diagonal(x)[:, None] + a.diagonal(x)[:, None] * b.diagonal_slope(x)
 
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
-        (A, pull_a), (B, pull_b) = (part.by_input(a, b) for part in self.parts)
-        return A * B, lambda W: pull_a(W * B) + pull_b(W * A)
+        A, pullback_a = self.parts[0].by_input(a, b)
+        B, pullback_b = self.parts[1].by_input(a, b)
+        return A * B, lambda W: pullback_a(W * B) + pullback_b(W * A)
 
     def by_theta(self, x: Array) -> tuple[Array, Pullback]:
-        (A, pull_a), (B, pull_b) = (part.by_theta(x) for part in self.parts)
-        return A * B, lambda W: np.hstack([pull_a(W * B), pull_b(W * A)])
+        A, pullback_a = self.parts[0].by_theta(x)
+        B, pullback_b = self.parts[1].by_theta(x)
+        return A * B, lambda W: np.hstack([pullback_a(W * B), pullback_b(W * A)])
 
     def __repr__(self) -> str:
         return " * ".join(map(_factor, self.parts))
 
 
 class OnColumns(Kernel):
+    """A kernel that sees only some columns of x."""
+
     def __init__(self, kernel: Kernel, columns: tuple[int, ...]) -> None:
         if not columns or not all(isinstance(column, int | np.integer) for column in columns):
             raise InvalidArgument(f"give the columns as numbers, as in kernel.on(0, 2); got {shown(columns)}")
-        self.parts, self.columns = (kernel,), np.array(columns)
+        self.parts = (kernel,)
+        self.columns = np.array(columns)
 
     def diagonal(self, x: Array) -> Array:
         return self.parts[0].diagonal(self._chosen(x))
@@ -214,8 +229,8 @@ class OnColumns(Kernel):
         return self._spread(self.parts[0].diagonal_slope(self._chosen(x)), x)
 
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
-        K, pull = self.parts[0].by_input(self._chosen(a), self._chosen(b))
-        return K, lambda W: self._spread(pull(W), a)
+        K, pullback = self.parts[0].by_input(self._chosen(a), self._chosen(b))
+        return K, lambda W: self._spread(pullback(W), a)
 
     def by_theta(self, x: Array) -> tuple[Array, Pullback]:
         return self.parts[0].by_theta(self._chosen(x))
@@ -227,6 +242,7 @@ class OnColumns(Kernel):
             raise InvalidArgument(f"the kernel is on columns {self.columns} but x has only {x.shape[1]}") from None
 
     def _spread(self, gradient: Array, x: Array) -> Array:
+        """From a gradient by the chosen columns to one by all the columns of x."""
         return np.asarray(gradient @ np.eye(x.shape[1])[self.columns])
 
     def __repr__(self) -> str:
@@ -238,4 +254,5 @@ def _digits(values: Array) -> str:
 
 
 def _factor(kernel: Kernel) -> str:
+    """As it is written within a product."""
     return f"({kernel})" if isinstance(kernel, Sum) else repr(kernel)

@@ -10,7 +10,8 @@ from bayesopt.gp.arrays import Array
 # Floors on the noise, as shares of the prior variance. Below the first, rounding would decide whether
 # duplicate points factorize. The others serve only if that is not enough.
 _FLOORS = (1e-12, 1e-10, 1e-8, 1e-6)
-_STACK_FLOOR = 10  # times higher, since a stack's factors are inverted, and one failure repeats them all
+# A stack's floors are so many times higher, since its factors are inverted, and one failure repeats them all.
+_STACK_FLOOR = 10
 _CORNER = 1e200  # of a bordered matrix: more than any yᵀ K⁻¹ y
 
 
@@ -37,7 +38,7 @@ def cholesky_stack(K: Array, noise: Array, y: Array) -> tuple[Array, Array]:
     bordered[:, size, :size] = y
     bordered[:, :, size] = _CORNER
     diagonal = K.diagonal(axis1=1, axis2=2)
-    noisy_diagonal = bordered.reshape(samples, -1)[:, : -1 : size + 2]
+    noisy_diagonal = bordered.reshape(samples, -1)[:, : -1 : size + 2]  # a view of each diagonal, less the corner
     for floor in _FLOORS:
         noisy_diagonal[:] = diagonal + np.maximum(noise, _STACK_FLOOR * floor * diagonal)
         with suppress(np.linalg.LinAlgError):
@@ -71,7 +72,7 @@ def precision(L: Array) -> Array:
     lower = lapack.dpotri(L, lower=True)[0]
     full = lower + lower.T
     full.flat[:: len(L) + 1] /= 2
-    return np.ascontiguousarray(full.T if full.flags.f_contiguous else full)
+    return np.ascontiguousarray(full.T if full.flags.f_contiguous else full)  # symmetric, so this saves a copy
 
 
 def precision_diagonal(L: Array) -> Array:

@@ -16,23 +16,28 @@ class Outputs(Kernel):
     The outputs share `rank` hidden functions, each with a loading of either sign, and have a part of their own.
     """
 
-    positive, signed = ("own",), ("loadings",)
+    positive = ("own",)
+    signed = ("loadings",)
 
     def __init__(
         self, kernel: Kernel, count: int, *, rank: int = 1, loadings: ArrayLike | None = None, own: ArrayLike = 0.5
     ) -> None:
         if count < 1 or rank < 1:
             raise InvalidArgument(f"count and rank must be at least 1, got {count} and {rank}")
-        start = np.sqrt(0.5 / rank) * np.cos(np.outer(np.arange(count), np.arange(rank)))  # columns that differ
-        self.loadings = start if loadings is None else as_points(loadings, "loadings")
+        if loadings is None:
+            # With `own`, each output starts with a variance of up to 1. Equal columns would stay equal in a fit.
+            self.loadings = np.sqrt(0.5 / rank) * np.cos(np.outer(np.arange(count), np.arange(rank)))
+        else:
+            self.loadings = as_points(loadings, "loadings")
         own = as_positive(own, "own", per_column=True)
         if len(self.loadings) != count or own.size not in (1, count):
             raise InvalidArgument(f"loadings and own need one entry for each of the {count} outputs")
-        self.own, self.parts = own * np.ones(count), (kernel,)
+        self.own = own * np.ones(count)
+        self.parts = (kernel,)
 
     @property
     def covariance(self) -> Array:
-        """B"""
+        """B, the covariance between the outputs: (count, count)."""
         return self.loadings @ self.loadings.T + np.diag(self.own)
 
     def diagonal(self, x: Array) -> Array:
@@ -43,19 +48,23 @@ class Outputs(Kernel):
 
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
         B = self.covariance[self._outputs(a)][:, self._outputs(b)]
-        K, pull = self.parts[0].by_input(a[:, :-1], b[:, :-1])
-        return B * K, lambda W: _padded(pull(W * B))
+        K, inner_pullback = self.parts[0].by_input(a[:, :-1], b[:, :-1])
+        return B * K, lambda W: _padded(inner_pullback(W * B))
 
     def by_theta(self, x: Array) -> tuple[Array, Pullback]:
         outputs = self._outputs(x)
-        member, B = np.eye(len(self.own))[outputs], self.covariance[outputs][:, outputs]
-        K, pull = self.parts[0].by_theta(x[:, :-1])
+        one_hot = np.eye(len(self.own))[outputs]  # (n, count)
+        B = self.covariance[outputs][:, outputs]
+        K, inner_pullback = self.parts[0].by_theta(x[:, :-1])
 
         def pullback(W: Array) -> Array:
-            by_output = (W * K) @ member
-            as_row = member[:, :, None] * (by_output @ self.loadings)[:, None]
-            as_column = by_output[:, :, None] * self.loadings[outputs, None]
-            return np.hstack([member * by_output * self.own, (as_row + as_column).reshape(len(x), -1), pull(W * B)])
+            by_output = (W * K) @ one_hot
+            by_own = one_hot * by_output * self.own
+            # A loading enters B twice: through the row's output, and through the column's.
+            through_row = one_hot[:, :, None] * (by_output @ self.loadings)[:, None]
+            through_column = by_output[:, :, None] * self.loadings[outputs, None]
+            by_loadings = (through_row + through_column).reshape(len(x), -1)
+            return np.hstack([by_own, by_loadings, inner_pullback(W * B)])
 
         return B * K, pullback
 
@@ -77,11 +86,17 @@ def at_output(x: ArrayLike, output: int) -> Array:
 
 def stack(data: Sequence[tuple[ArrayLike, ArrayLike]]) -> tuple[Array, Array]:
     """One x and y from an (x, y) pair for each output. They may be observed at different points."""
-    columns = as_points(data[0][0]).shape[1]
-    points = [at_output(as_points(x, columns=columns), output) for output, (x, _) in enumerate(data)]
-    values = [as_column(y, "y", len(x)) for x, (_, y) in zip(points, data, strict=True)]
+    first_x, _ = data[0]
+    columns = as_points(first_x).shape[1]
+    points = []
+    values = []
+    for output, (x, y) in enumerate(data):
+        marked = at_output(as_points(x, columns=columns), output)
+        points.append(marked)
+        values.append(as_column(y, "y", len(marked)))
     return np.vstack(points), np.concatenate(values)
 
 
 def _padded(gradient: Array) -> Array:
+    """With a 0 for the column that numbers the output."""
     return np.column_stack([gradient, np.zeros(len(gradient))])

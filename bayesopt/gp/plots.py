@@ -12,20 +12,25 @@ from bayesopt.gp.local import LocalPosterior
 from bayesopt.gp.posterior import Posterior
 from bayesopt.gp.process import Process
 
-BLUE, ORANGE = "#0072B2", "#D55E00"
+# From Okabe and Ito's palette, which colour-blind readers can tell apart.
+BLUE = "#0072B2"
+ORANGE = "#D55E00"
+_MOST_MARKERS = 50  # on a finer grid they would hide the line
 
 
 def samples(process: Process, x: ArrayLike, n: int = 3, seed: int | None = None, axes: Axes | None = None) -> Axes:
     """Functions drawn from a prior or a posterior."""
-    grid, axes = _grid(x), axes or plt.subplots()[1]
-    axes.plot(grid, process.sample(grid, n, seed).T, marker="." if len(grid) <= 50 else "")
+    grid = _grid(x)
+    axes = axes or plt.subplots()[1]
+    axes.plot(grid, process.sample(grid, n, seed).T, marker="." if len(grid) <= _MOST_MARKERS else "")
     axes.set(xlabel="x", ylabel="f(x)")
     return axes
 
 
 def band(process: Process, x: ArrayLike, sigmas: float = 1, axes: Axes | None = None) -> Axes:
     """The mean, so many standard deviations on each side, and any observed values."""
-    grid, axes = _grid(x), axes or plt.subplots()[1]
+    grid = _grid(x)
+    axes = axes or plt.subplots()[1]
     mean, std = process.predict(grid)
     reach = sigmas * std
     axes.fill_between(grid, mean - reach, mean + reach, color=BLUE, alpha=0.25, lw=0, label=f"±{sigmas:g} sd")
@@ -40,7 +45,8 @@ def band(process: Process, x: ArrayLike, sigmas: float = 1, axes: Axes | None = 
 
 def covariance(kernel: Kernel, x: ArrayLike, axes: Axes | None = None) -> Axes:
     """The kernel's matrix on a grid."""
-    grid, axes = _grid(x), axes or plt.subplots()[1]
+    grid = _grid(x)
+    axes = axes or plt.subplots()[1]
     axes.figure.colorbar(axes.pcolormesh(grid, grid, kernel(grid)), ax=axes, label="covariance")
     axes.set(xlabel="x", ylabel="x'", aspect="equal")
     return axes

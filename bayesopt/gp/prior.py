@@ -10,17 +10,23 @@ from numpy.typing import ArrayLike
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.gp import classification, hyperparameters, local
 from bayesopt.gp.arrays import Array, as_column, as_finite, as_gradients, as_points, as_variances
-from bayesopt.gp.fitting import Fit
-from bayesopt.gp.hyperparameters import Wishes
+from bayesopt.gp.fitting import Fit, ThetaPrior
+from bayesopt.gp.hyperparameters import FitOptions
 from bayesopt.gp.kernel import Kernel
-from bayesopt.gp.observations import Observations, natural_steps, require_differentiable
+from bayesopt.gp.observations import Observations, difference_steps, require_differentiable
 from bayesopt.gp.outputs import Outputs
 from bayesopt.gp.posterior import Posterior
 from bayesopt.gp.process import Process
 
-EXACT_UP_TO = 5_000
-_WARM_UP_FROM = 1_000  # past this, steps on small blocks find the neighbourhood for less than one exact step
-_NO_NOISE = -700.0  # stands in theta for the logarithm of 0
+EXACT_UP_TO = 5_000  # observations; their covariance matrix then takes 200 MB
+_NO_NOISE = -700.0  # stands in theta for the logarithm of 0; its exponential is near the smallest float
+_RESTART_REACH = 3  # in theta: a restart is within a factor of 20 of the given values
+_STEPS = 200  # only a backstop, since the tolerance usually ends a fit
+_TOLERANCE = 2e-4  # in log likelihood
+# Past so many values, a rough fit on small blocks comes close for less than the cost of one exact step.
+_WARM_UP_FROM = 1_000
+_WARM_UP_STEPS = 50
+_WARM_UP_TOLERANCE = 0.1
 
 
 @dataclass(frozen=True)
@@ -78,7 +84,7 @@ class GP(Process):
         exact: bool | None = None,
         restarts: int = 0,
         seed: int = 0,
-        **wishes: Unpack[Wishes],
+        **options: Unpack[FitOptions],
     ) -> Posterior | local.LocalPosterior:
         """As `condition`, with the most probable hyperparameters. A noise of 0 stays 0.
 
@@ -86,26 +92,24 @@ class GP(Process):
         `fixed`, `bounds` and `priors` go by the names in `hyperparameters`.
         """
         data = self._observations(x, y, noise, gradients, gradient_noise)
-        hyperprior, is_exact = hyperparameters.hyperprior(self, **wishes), _is_exact(data, exact)
+        hyperprior = hyperparameters.hyperprior(self, **options)
+        is_exact = _is_exact(data, exact)
         blocks = [data] if is_exact else local.fitting_blocks(self, data)
-        if not isinstance(restarts, int) or restarts < 0:
-            raise InvalidArgument(f"restarts must be a count, got {shown(restarts)}")
-        jumps = np.random.default_rng(seed).uniform(-3, 3, (restarts, len(self.theta)))
-        starts = np.clip([self.theta, *(self.theta + jumps)], hyperprior.low, hyperprior.high)
+        starts = self._starts(hyperprior, restarts, seed)
         if is_exact and gradients is None and len(data.values) > _WARM_UP_FROM:
-            rough = local.fitting_blocks(self, data)
-            starts = np.array([Fit(self, rough, hyperprior, start).improved(50, 0.1).theta for start in starts])
-        fits = (Fit(self, blocks, hyperprior, start).improved(steps=200, tolerance=2e-4) for start in starts)
+            starts = self._warmed_up(data, hyperprior, starts)
+        fits = (Fit(self, blocks, hyperprior, start).improved(_STEPS, _TOLERANCE) for start in starts)
         best = max(fits, key=lambda fit: fit.score)
         if not is_exact:
             return local.LocalPosterior(best.prior, data, is_fitted=True)
         if gradients is None:
             return best.posteriors[0]
+        # The derivatives' steps were chosen for the starting lengthscales, so choose them again.
         fitted = self.with_theta(best.theta)
         return fitted.condition(x, y, noise=noise, gradients=gradients, gradient_noise=gradient_noise, exact=exact)
 
     def classify(
-        self, x: ArrayLike, labels: ArrayLike, *, learn: bool = True, **wishes: Unpack[Wishes]
+        self, x: ArrayLike, labels: ArrayLike, *, learn: bool = True, **options: Unpack[FitOptions]
     ) -> classification.Classifier:
         """The posterior given True or False at each point, where P(True) = Φ(f(x))."""
         points = as_points(x)
@@ -113,7 +117,7 @@ class GP(Process):
         if not np.isin(column, (0, 1)).all():
             raise InvalidArgument("labels must be True and False, or 1 and 0")
         latent = GP(self.kernel, 0.0, self.mean)
-        hyperprior = hyperparameters.hyperprior(latent, **wishes) if learn else None
+        hyperprior = hyperparameters.hyperprior(latent, **options) if learn else None
         return classification.propagate(latent, points, 2 * column - 1, hyperprior)
 
     @property
@@ -134,12 +138,26 @@ class GP(Process):
     def mean_at(self, x: Array) -> Array:
         return as_column(self.mean(x), "mean(x)", len(x)) if callable(self.mean) else np.full(len(x), float(self.mean))
 
-    def inputs(self, x: Array) -> int:
+    def input_columns(self, x: Array) -> int:
         """How many columns of x are coordinates: all but one that numbers the output."""
-        return int(x.shape[1]) - any(isinstance(part, Outputs) for part in self.kernel.walk())
+        has_outputs = any(isinstance(part, Outputs) for part in self.kernel.walk())
+        return int(x.shape[1] - 1 if has_outputs else x.shape[1])
 
-    def steps(self, x: Array) -> Array:
-        return natural_steps(self.kernel, x, self.inputs(x))
+    def difference_steps(self, x: Array) -> Array:
+        """(d,): the step along each column over which a derivative is taken."""
+        return difference_steps(self.kernel, x, self.input_columns(x))
+
+    def _starts(self, hyperprior: ThetaPrior, restarts: int, seed: int) -> Array:
+        """(1 + restarts, p): the present theta, and others drawn around it."""
+        if not isinstance(restarts, int) or restarts < 0:
+            raise InvalidArgument(f"restarts must be a count, got {shown(restarts)}")
+        jumps = np.random.default_rng(seed).uniform(-_RESTART_REACH, _RESTART_REACH, (restarts, len(self.theta)))
+        return np.clip([self.theta, *(self.theta + jumps)], hyperprior.low, hyperprior.high)
+
+    def _warmed_up(self, data: Observations, hyperprior: ThetaPrior, starts: Array) -> Array:
+        blocks = local.fitting_blocks(self, data)
+        fits = (Fit(self, blocks, hyperprior, start).improved(_WARM_UP_STEPS, _WARM_UP_TOLERANCE) for start in starts)
+        return np.array([fit.theta for fit in fits])
 
     def _observations(
         self, x: ArrayLike, y: ArrayLike, noise: ArrayLike, gradients: ArrayLike | None, gradient_noise: float
@@ -151,12 +169,13 @@ class GP(Process):
         if gradients is None:
             return data
         require_differentiable(self.kernel)
-        slopes = as_gradients(gradients, (len(points), self.inputs(points)))
-        return data.with_gradients(slopes, self.steps(points), as_variances(gradient_noise, "gradient_noise", 1)[0], 0)
+        slopes = as_gradients(gradients, (len(points), self.input_columns(points)))
+        (slope_noise,) = as_variances(gradient_noise, "gradient_noise", 1)
+        return data.with_gradients(slopes, self.difference_steps(points), slope_noise)
 
 
-def _is_exact(data: Observations, wish: bool | None) -> bool:
-    is_exact = len(data.values) <= EXACT_UP_TO if wish is None else wish
+def _is_exact(data: Observations, requested: bool | None) -> bool:
+    is_exact = len(data.values) <= EXACT_UP_TO if requested is None else requested
     if not is_exact and data.mix is not None:
         raise InvalidArgument(f"derivatives need an exact posterior; give under {EXACT_UP_TO} values, or exact=True")
     return is_exact

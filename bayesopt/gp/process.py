@@ -12,6 +12,9 @@ from bayesopt.gp.arrays import Array, as_finite, as_points
 from bayesopt.gp.improvement import log_expected_improvement
 from bayesopt.gp.kernel import Kernel
 
+_TINY = 1e-300  # keeps a divisor above 0
+_LEAST_NOISE = 1e-9  # of the largest variance; dividing by less would magnify rounding errors
+
 
 class Prior(Protocol):
     """What inference needs of a `GP`. `GP` calls the modules that infer, so they name this and not `GP` itself."""
@@ -32,9 +35,9 @@ class Prior(Protocol):
 
     def mean_at(self, x: Array) -> Array: ...
 
-    def inputs(self, x: Array) -> int: ...
+    def input_columns(self, x: Array) -> int: ...
 
-    def steps(self, x: Array) -> Array: ...
+    def difference_steps(self, x: Array) -> Array: ...
 
 
 class Process(ABC):
@@ -65,10 +68,12 @@ class Process(ABC):
 
     def expected_improvement(self, x: ArrayLike, best: float, maximize: bool = False) -> Array:
         """How far below `best`, or with `maximize` above it, the function is expected to reach at each point."""
-        (mean, std), sign = self.predict(x), -1 if maximize else 1
+        mean, std = self.predict(x)
+        sign = -1 if maximize else 1
         gain = sign * (as_finite(best, "best") - mean)
-        unit = np.maximum(np.maximum(std, np.abs(gain)), 1e-300)  # so that the function's units do not matter
-        return np.asarray(unit * np.exp(log_expected_improvement(-gain / unit, (std / unit) ** 2, 0)[0]))
+        unit = np.maximum(np.maximum(std, np.abs(gain)), _TINY)  # so that the function's units do not matter
+        log_improvement, _, _ = log_expected_improvement(-gain / unit, (std / unit) ** 2, 0)
+        return np.asarray(unit * np.exp(log_improvement))
 
     def most_informative(self, candidates: ArrayLike, n: int = 1, noise: float = 0.0) -> list[int]:
         """The rows of `candidates` to observe, best first, to cut the total variance over all of them most.
@@ -83,12 +88,13 @@ class Process(ABC):
 
 def most_informative(covariance: Array, n: int, noise: float) -> list[int]:
     """The n rows whose observation cuts the covariance's trace most, chosen one at a time."""
-    floor = max(noise, 1e-9 * covariance.diagonal().max(), 1e-300)
+    floor = max(noise, _LEAST_NOISE * covariance.diagonal().max(), _TINY)
     chosen: list[int] = []
     for _ in range(n):
         variances = np.maximum(covariance.diagonal(), 0) + floor
         gains = np.vecdot(covariance, covariance) / variances
         gains[chosen] = -1
-        chosen.append(row := int(gains.argmax()))
+        row = int(gains.argmax())
+        chosen.append(row)
         covariance = covariance - np.outer(covariance[row], covariance[row]) / variances[row]
     return chosen

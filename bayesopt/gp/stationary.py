@@ -1,4 +1,10 @@
-"""Kernels that depend only on s, the squared distance between two points in units of the lengthscale."""
+"""Kernels that depend only on the distance between two points.
+
+u, v    points in units of the lengthscale: (n, d) and (m, d)
+s       their squared distances: (n, m)
+slope   dk/ds: (n, m)
+G       W * slope, the weights of a pullback carried back to s: (n, m)
+"""
 
 from abc import abstractmethod
 
@@ -7,8 +13,10 @@ from numpy.typing import ArrayLike
 from scipy.spatial.distance import cdist
 
 from bayesopt.errors import InvalidArgument, shown
-from bayesopt.gp.arrays import Array, as_positive, owners
+from bayesopt.gp.arrays import Array, as_positive, value_indices
 from bayesopt.gp.kernel import Kernel, Pullback
+
+_LEAST_EXPONENT = -230  # exp gives 1e-100; products of smaller numbers turn subnormal, which is very slow
 
 
 class Stationary(Kernel):
@@ -32,7 +40,7 @@ class Stationary(Kernel):
         return []
 
     def by_input(self, a: Array, b: Array) -> tuple[Array, Pullback]:
-        lengths = self.lengthscale.ravel()[owners(self.lengthscale, a, self.groups)]
+        lengths = self.lengthscale.ravel()[value_indices(self.lengthscale, a, self.groups)]
         u, v = a / lengths, b / lengths
         K, slope = self.profile(np.asarray(cdist(u, v, "sqeuclidean"), dtype=float))
 
@@ -43,15 +51,17 @@ class Stationary(Kernel):
         return K, pullback
 
     def by_theta(self, x: Array) -> tuple[Array, Pullback]:
-        owner = owners(self.lengthscale, x, self.groups)
-        u = (x - x.sum(axis=0) / len(x)) / self.lengthscale.ravel()[owner]  # centred: the pullback expands a square
-        K, slope = self.profile(s := cdist(u, u, "sqeuclidean"))
+        indices = value_indices(self.lengthscale, x, self.groups)
+        centred = x - x.sum(axis=0) / len(x)  # the pullback expands a square, which loses digits far from 0
+        u = centred / self.lengthscale.ravel()[indices]
+        s = cdist(u, u, "sqeuclidean")
+        K, slope = self.profile(s)
         others = self.shape_slopes(s, K)
 
         def pullback(W: Array) -> Array:
             G = W * slope
-            squares = u * u * G.sum(axis=1)[:, None] - 2 * u * (G @ u) + G @ (u * u)
-            by_lengthscale = -2 * squares @ np.eye(self.lengthscale.size)[owner]
+            squares = u * u * G.sum(axis=1)[:, None] - 2 * u * (G @ u) + G @ (u * u)  # Σⱼ Gᵢⱼ (uᵢ - uⱼ)²
+            by_lengthscale = -2 * squares @ np.eye(self.lengthscale.size)[indices]
             return np.column_stack([by_lengthscale, *(np.vecdot(other, W) for other in others)])
 
         return K, pullback
@@ -75,14 +85,15 @@ class Matern(Stationary):
         self.nu = nu
 
     def profile(self, s: Array) -> tuple[Array, Array]:
-        # In place, since fresh large arrays cost more than the arithmetic on them.
+        # With r = √(2 nu s), k is exp(-r) times 1, 1 + r or 1 + r + r² / 3.
+        # It is worked out in place, since fresh large arrays cost more than the arithmetic on them.
         s *= 2 * self.nu
         r = np.sqrt(s)
         decay = _decay(r)
         if self.nu == 0.5:  # the slope is infinite at 0, where every pullback multiplies it by 0
             return decay, np.divide(-0.5 * decay, r, out=r, where=r > 0)
         r += 1
-        r *= decay
+        r *= decay  # now (1 + r) exp(-r)
         if self.nu == 1.5:
             return r, np.multiply(decay, -1.5, out=decay)
         s *= decay
@@ -114,6 +125,6 @@ class RationalQuadratic(Stationary):
 
 
 def _decay(exponent: Array) -> Array:
-    """exp(-exponent), held above 1e-100: products of smaller numbers turn subnormal, which is very slow."""
+    """exp(-exponent), held clear of underflow."""
     result: Array = np.negative(exponent)
-    return np.exp(np.maximum(result, -230, out=result), out=result)
+    return np.exp(np.maximum(result, _LEAST_EXPONENT, out=result), out=result)

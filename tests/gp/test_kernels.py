@@ -48,7 +48,7 @@ def check_gradients(prior, posterior, point):
         mean, variance, _ = posterior.moments(np.append(at, point[len(at) :])[None])
         return 2 * mean[0] + 3 * variance[0]
 
-    inputs = prior.inputs(data.points)
+    inputs = prior.input_columns(data.points)
     analytic = posterior.moments(point[None])[2](np.array([2.0]), np.array([3.0]))[0, :inputs]
     np.testing.assert_allclose(analytic, central(blend, point[:inputs], 1e-4), rtol=1e-4, atol=1e-5)
 
