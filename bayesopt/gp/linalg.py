@@ -47,6 +47,11 @@ def cholesky_stack(K: Array, noise: Array, y: Array) -> tuple[Array, Array]:
     raise np.linalg.LinAlgError("the covariance matrix is not positive definite")
 
 
+def log_determinant_stack(L: Array) -> Array:
+    """(s,): log det L for each factor, which is half of log det K."""
+    return np.asarray(np.log(L.diagonal(axis1=1, axis2=2)).sum(axis=1))
+
+
 def inverse_stack(L: Array) -> Array:
     """Each factor's inverse, which turns solving with a stack into one matrix product."""
     return np.array([lapack.dtrtri(factor, lower=True)[0] for factor in L])

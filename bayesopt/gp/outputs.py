@@ -38,7 +38,7 @@ class Outputs(Kernel):
     @property
     def covariance(self) -> Array:
         """B, the covariance between the outputs: (count, count)."""
-        return self.loadings @ self.loadings.T + np.diag(self.own)
+        return np.asarray(self.loadings @ self.loadings.T + np.diag(self.own))
 
     def diagonal(self, x: Array) -> Array:
         return self.covariance.diagonal()[self._outputs(x)] * self.parts[0].diagonal(x[:, :-1])

@@ -19,7 +19,7 @@ from bayesopt.gp.posterior import Posterior
 from bayesopt.gp.process import Process
 
 EXACT_UP_TO = 5_000  # observations; their covariance matrix then takes 200 MB
-_NO_NOISE = -700.0  # stands in theta for the logarithm of 0; its exponential is near the smallest float
+LOG_NO_NOISE = -700.0  # stands in theta for the logarithm of 0; its exponential is near the smallest float
 _RESTART_REACH = 3  # in theta: a restart is within a factor of 20 of the given values
 _STEPS = 200  # only a backstop, since the tolerance usually ends a fit
 _TOLERANCE = 2e-4  # in log likelihood
@@ -127,11 +127,11 @@ class GP(Process):
     @property
     def theta(self) -> Array:
         """The kernel's theta, then the logarithm of the noise."""
-        return np.append(self.kernel.theta, np.log(self.noise) if self.noise else _NO_NOISE)
+        return np.append(self.kernel.theta, np.log(self.noise) if self.noise else LOG_NO_NOISE)
 
     def with_theta(self, theta: Array) -> "GP":
         new = object.__new__(GP)  # valid by construction, and checking would slow every step of a fit
-        noise = float(np.exp(theta[-1])) if theta[-1] > _NO_NOISE else 0.0
+        noise = float(np.exp(theta[-1])) if theta[-1] > LOG_NO_NOISE else 0.0
         vars(new).update(kernel=self.kernel.with_theta(theta[:-1]), noise=noise, mean=self.mean)
         return new
 
@@ -152,7 +152,7 @@ class GP(Process):
         if not isinstance(restarts, int) or restarts < 0:
             raise InvalidArgument(f"restarts must be a count, got {shown(restarts)}")
         jumps = np.random.default_rng(seed).uniform(-_RESTART_REACH, _RESTART_REACH, (restarts, len(self.theta)))
-        return np.clip([self.theta, *(self.theta + jumps)], hyperprior.low, hyperprior.high)
+        return np.asarray(np.clip([self.theta, *(self.theta + jumps)], hyperprior.low, hyperprior.high))
 
     def _warmed_up(self, data: Observations, hyperprior: ThetaPrior, starts: Array) -> Array:
         blocks = local.fitting_blocks(self, data)

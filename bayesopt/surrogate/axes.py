@@ -14,31 +14,37 @@ from bayesopt.gp.arrays import Array, Rows
 from bayesopt.space import Choice, Parameter, Range, Value
 
 _FARTHEST = 1e6  # results far outside the bounds are all alike to the model, and must not overflow it
-_WORDED_RATIO = 4.0
-_LEVELS_LOOKED_AT = 1001
+_WIDEST = 1e301  # times _FARTHEST, it is still a float
+_NARROWEST_LOG_RATIO = 1 + 1e-6  # of a range's ends; a narrower one is all but linear, and logarithms would lose digits
+_WORDED_RATIO = 4.0  # what a fidelity such as "fine" is taken to cost, beside the level before it
+_LEVELS_LOOKED_AT = 1001  # of a fidelity: every thousandth of its axis
 _LOG_RATIO = 4  # of a list's ends; below this, its logarithms are spaced much as its numbers are
 
 
 class RangeAxis:
-    """Works on offsets from low, which keeps a narrow range of 64-bit integers exact."""
+    """A Float or an Int. It works on offsets from low, which keeps a narrow range of 64-bit integers exact.
+
+    A scaled value is that offset or, on a log axis, the value's logarithm. The axis is linear in it.
+    """
 
     def __init__(self, parameter: Range) -> None:
-        self._parameter, self.cells = parameter, parameter.size
+        self._parameter = parameter
+        self.cells = parameter.size  # None if it is continuous
         self.is_periodic = parameter.is_periodic
-        self._log = parameter.log and parameter.high > parameter.low * (1 + 1e-6)
+        self._log = parameter.log and parameter.high > parameter.low * _NARROWEST_LOG_RATIO
         self._step = float(parameter.step or 1)
         first, last = 0.0, float(parameter.high - parameter.low)
         if self.cells is not None and not self.is_periodic:
             first, last = -self._step / 2, (self.cells - 0.5) * self._step
         if parameter.log:
-            first = max(first, -parameter.low / 2)
+            first = max(first, -parameter.low / 2)  # the first cell must stay above 0
         self._start, end = self._scaled(np.array([first, last]))
         self._width = end - self._start
 
     def encode(self, values: Sequence[Any]) -> Array:
         low = self._parameter.low
         scaled = np.log(np.array(values, dtype=float)) if self._log else np.array([float(v - low) for v in values])
-        reach = _FARTHEST * min(self._width, 1e301)
+        reach = _FARTHEST * min(self._width, _WIDEST)
         unit: Array = np.minimum(np.maximum(scaled - self._start, -reach), reach) / self._width
         return unit % 1 if self.is_periodic else unit
 
@@ -70,19 +76,22 @@ class RangeAxis:
         return np.log(float(self._parameter.low) + offset) if self._log else offset
 
     def _levels(self, unit: Array, shift: Rows | int = 0) -> Array:
-        scaled, cells = self._start + unit * self._width, float(self.cells or 1)
+        """The index of the nearest level, plus the shift."""
+        scaled = self._start + unit * self._width
+        cells = float(self.cells or 1)
         offset = np.exp(scaled) - float(self._parameter.low) if self._log else scaled
         levels: Array = np.rint(offset / self._step) + shift
         return levels % cells if self.is_periodic else np.minimum(np.maximum(levels, 0), cells - 1)
 
 
 class ChoiceAxis:
-    """A retired choice keeps its cell, for its results, but nothing snaps to it."""
+    """An Ordinal or a Categorical. A retired choice keeps its cell, for its results, but nothing snaps to it."""
 
     is_periodic = False
 
     def __init__(self, parameter: Choice) -> None:
-        self._parameter, self.cells = parameter, len(parameter.known)
+        self._parameter = parameter
+        self.cells = len(parameter.known)
         self.known = self.encode(parameter.known)
         self._present = np.sort(self.encode(parameter.values))
         self._borders = (self._present[1:] + self._present[:-1]) / 2
@@ -96,6 +105,7 @@ class ChoiceAxis:
         return self._parameter.known[int(self.snap(np.array(unit)) * self.cells)]
 
     def numbers(self, unit: Array) -> Array:
+        """The values of a numeric list, interpolated between the middles of their cells."""
         return np.asarray(np.interp(unit * self.cells - 0.5, np.arange(self.cells), self._numbers))
 
     @cached_property
@@ -107,7 +117,10 @@ class ChoiceAxis:
 
 
 def _spacing(parameter: Choice) -> Array | None:
-    """Where an ordered list's numbers lie from 0 to 1, on a logarithmic scale if they have one."""
+    """Where an ordered list's numbers lie from 0 to 1: on a linear or a log scale, whichever spaces them more evenly.
+
+    None if the list has no spacing of its own.
+    """
     if not (parameter.is_ordered and parameter.is_numeric and len(parameter.known) > 2):
         return None
     numbers = np.array(parameter.known, dtype=float)
@@ -118,9 +131,14 @@ def _spacing(parameter: Choice) -> Array | None:
     positive = np.sort(numbers[numbers > 0])
     if numbers.min() >= 0 and positive[-1] >= _LOG_RATIO * positive[0]:
         step = np.median(np.diff(np.log(positive)))  # a 0 lies one step below the rest, as in 0, 0.01, 0.1, 1
-        scales.append(np.log(numbers, out=np.full(len(numbers), np.log(positive[0]) - step), where=numbers > 0))
-    places = [(scale - scale[0]) / (scale[-1] - scale[0]) for scale in scales]
-    return np.asarray(min(places, key=lambda each: np.log(np.diff(each) + 1e-300).std()))
+        of_zero = np.full(len(numbers), np.log(positive[0]) - step)
+        scales.append(np.log(numbers, out=of_zero, where=numbers > 0))
+    spacings = [(scale - scale[0]) / (scale[-1] - scale[0]) for scale in scales]
+    return np.asarray(min(spacings, key=_unevenness))
+
+
+def _unevenness(spacing: Array) -> float:
+    return float(np.log(np.diff(spacing) + 1e-300).std())  # a gap can round to 0
 
 
 Axis = RangeAxis | ChoiceAxis
@@ -137,29 +155,39 @@ class FidelityAxis:
     """The fidelity's column, and what its levels cost."""
 
     def __init__(self, name: str, column: int, parameter: Parameter, highest: Value) -> None:
-        self.name, self.column, self._axis = name, column, axis(parameter)
-        self.highest = float(self._axis.encode([highest])[0])
-        self._parameter, self._highest_value = parameter, highest
+        self.name = name
+        self.column = column
+        self._axis = axis(parameter)
+        self.highest = float(self._axis.encode([highest])[0])  # as a coordinate
+        self._parameter = parameter
+        self._highest_value = highest
         self._is_worded = isinstance(parameter, Choice) and not parameter.is_numeric
 
     def shares(self, unit: Array) -> Array:
-        """Of a real run's cost. It is in proportion to the number; each worded level costs four times the last."""
+        """The cost at these coordinates, as a share of a real run's. It is in proportion to a numeric fidelity."""
         if self._is_worded:
             return np.asarray(_WORDED_RATIO ** ((unit - self.highest) * float(self._axis.cells or 1)))
         shares = self._axis.numbers(unit) / self._axis.numbers(np.array(self.highest))
-        return np.where(np.abs(unit - self.highest) < 1e-9, 1, shares)
+        return np.where(np.abs(unit - self.highest) < 1e-9, 1, shares)  # exactly 1, whatever the rounding
 
     def value(self, unit: float) -> Value:
-        value = self._highest_value if unit == self.highest else self._axis.decode(unit)
-        return float(f"{value:.2g}") if self._axis.cells is None and 0 < unit < self.highest else value
+        """A continuous fidelity below the highest is rounded to two digits."""
+        if unit == self.highest:
+            return self._highest_value
+        value = self._axis.decode(unit)
+        if self._axis.cells is None and 0 < unit < self.highest:
+            return float(f"{value:.2g}")
+        return value
 
     def at_shares(self, shares: Array) -> Array:
-        """The levels nearest to these, and all below the highest if there are any."""
-        gaps = np.abs(np.log(np.maximum(self.shares(self._cheap_levels), 1e-9))[:, None] - np.log(shares))
+        """The coordinates of the cheap levels whose costs are nearest to these shares, on a log scale."""
+        offered = np.maximum(self.shares(self._cheap_levels), 1e-9)  # a level of 0 has no logarithm
+        gaps = np.abs(np.log(offered)[:, None] - np.log(shares))
         return np.asarray(self._cheap_levels[gaps.argmin(axis=0)])
 
     @cached_property
     def _cheap_levels(self) -> Array:
+        """The coordinates of the levels below the highest, or of the highest if there is no other."""
         values = dict.fromkeys(self.value(unit) for unit in np.linspace(0, 1, _LEVELS_LOOKED_AT).tolist())
         cheap = [value for value in values if value != self._highest_value and self._parameter.allows(value)]
         return self._axis.encode(cheap or [self._highest_value])

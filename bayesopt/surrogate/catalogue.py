@@ -13,13 +13,16 @@ from bayesopt.surrogate.encoding import RESTING, Encoding
 from bayesopt.surrogate.rulebook import Rulebook
 
 _RESOLUTION = 1e9  # points are the same if they agree to one part in so many
+_HASH_FACTOR = np.uint64(0x9E3779B97F4A7C15)  # 2⁶⁴ over the golden ratio: Fibonacci hashing
+_HASH_SHIFT = np.uint64(29)  # folds high bits into low ones, since a product carries only upwards
 
 
 class Catalogue:
     """`units` are all at the highest fidelity, and none is there twice."""
 
     def __init__(self, encoding: Encoding, rules: Sequence[Rule], candidates: Candidates) -> None:
-        self._encoding, self._candidates = encoding, candidates
+        self._encoding = encoding
+        self._candidates = candidates
         units = np.full((len(candidates), encoding.dimensions), np.nan)
         for name, column in candidates.columns.items():
             units[:, encoding.columns[name]] = _encoded(encoding, name, column)
@@ -27,13 +30,14 @@ class Catalogue:
             units[:, encoding.fidelity.column] = encoding.fidelity.highest
         units = np.where(encoding.active(units), units, RESTING)
         rows = np.flatnonzero(~np.isnan(units).any(axis=1))
-        rows = rows[Rulebook(encoding, rules).hold(units[rows])] if rules and len(rows) else rows
+        if rules and len(rows):
+            rows = rows[Rulebook(encoding, rules).hold(units[rows])]
         self._hashes, firsts = np.unique(self._hashed(units[rows]), return_index=True)
         self._rows = rows[firsts]  # in the order of the hashes, which is as good as random
         self.units = units[self._rows]
 
     def places(self, units: Array) -> Rows:
-        """Of each point among `units`, or -1."""
+        """Each point's index in `self.units`, or -1 if it is not a candidate."""
         if not len(self.units):
             return np.full(len(units), -1)
         hashes = self._hashed(units)
@@ -41,7 +45,7 @@ class Catalogue:
         return np.where(self._hashes[places] == hashes, places, -1)
 
     def params(self, unit: Array) -> Params | None:
-        """Exactly as they were listed."""
+        """The candidate's values exactly as they were listed, or None if the point is not a candidate."""
         (place,) = self.places(unit[None])
         if place < 0:
             return None
@@ -51,19 +55,21 @@ class Catalogue:
     def _hashed(self, units: Array) -> np.ndarray:
         hashes = np.zeros(len(units), dtype=np.uint64)
         for column in np.rint(units.T * _RESOLUTION).astype(np.int64).view(np.uint64):
-            hashes = (hashes ^ (hashes >> np.uint64(29)) ^ column) * np.uint64(0x9E3779B97F4A7C15)  # Fibonacci hashing
+            hashes = (hashes ^ (hashes >> _HASH_SHIFT) ^ column) * _HASH_FACTOR
         return hashes
 
 
 def _encoded(encoding: Encoding, name: str, column: Column) -> Array:
-    """NaN for a blank, or a value that the space no longer has."""
-    parameter, axis = encoding.space[name], encoding.axes[name]
+    """A column's coordinates. NaN for a blank, or for a value that the space no longer has."""
+    parameter = encoding.space[name]
+    axis = encoding.axes[name]
     is_known = ~np.isnan(column.numbers)
     units = np.full(len(is_known), np.nan)
     if not column.values and isinstance(parameter, Range) and parameter.size is None:
         is_known &= (parameter.low <= column.numbers) & (column.numbers <= parameter.high)
         units[is_known] = axis.encode(column.numbers[is_known].tolist())
         return units
+    # A discrete parameter has few distinct values, so each is checked once.
     distinct, codes = np.unique(column.numbers[is_known], return_inverse=True)
     of_distinct = np.full(len(distinct), np.nan)
     for place, number in enumerate(distinct.tolist()):

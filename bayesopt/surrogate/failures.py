@@ -8,14 +8,15 @@ import numpy as np
 from bayesopt import gp
 from bayesopt.gp import classification
 from bayesopt.gp.arrays import Array, Mask
+from bayesopt.gp.prior import LOG_NO_NOISE
 from bayesopt.surrogate import auxiliary
 from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.model import Moments
 
 _SWEEPS = 6  # the hyperparameters carry over, so they go on improving from one ask to the next
-_TOLERANCE = 0.02
+_TOLERANCE = 0.02  # loose, since a search needs only a rough probability
 # Runs tend to fail for a reason, so the latent function is expected to be decisive. It has no noise of its own.
-_LOG_NORMALS = {"scaled.variance": (3.0, 1.0), "constant.variance": (0.0, 0.0), "noise": (-700.0, 0.0)}
+_LOG_NORMALS = {"scaled.variance": (3.0, 1.0), "constant.variance": (0.0, 0.0), "noise": (LOG_NO_NOISE, 0.0)}
 
 
 @dataclass(frozen=True)
@@ -40,5 +41,6 @@ class Failures:
         return tuple(self.latent.prior.theta.tolist())
 
     def moments(self, units: Array) -> Moments:
+        """Of the latent function, as those of a single sample: (1, m) each."""
         mean, variance, _ = self.latent.moments(self.encoding.features(units))
         return Moments(mean[None], variance[None])

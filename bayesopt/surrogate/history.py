@@ -25,9 +25,10 @@ Derived = TypeVar("Derived")
 Lesson = Sequence[tuple[Params, dict[str, float]]]  # an older study's (params, metrics) pairs
 
 RECENT_CURVES = 2_000  # the latest trials, whose curves are read
-_CODES = {state: code for code, state in enumerate(State, 1)}  # 0 is a row that is excluded, or not read yet
-_OCCUPYING = {State.QUEUED, State.RUNNING, State.COMPLETED, State.FAILED, State.STOPPED}
-_NOTICEABLE = 1e-6  # of the results' range
+_NO_STATE = 0  # the code of a row that is excluded, or not read yet
+_CODES = {state: code for code, state in enumerate(State, 1)}
+_OCCUPYING = {State.QUEUED, State.RUNNING, State.COMPLETED, State.FAILED, State.STOPPED}  # their points count as taken
+_NOTICEABLE = 1e-6  # of the results' range; replicates that differ by less show rounding, not noise
 _ON_GRID = 1e-5  # of the axis: above any rounding error
 
 
@@ -41,10 +42,10 @@ class History:
         self.encoding = Encoding(definition.space if candidates else narrowed(definition.space, definition.rules))
         self.catalogue = Catalogue(self.encoding, definition.rules, candidates) if candidates else None
         self.skipped: set[int] = set()  # rows
-        self.queued: dict[int, Trial] = {}
+        self.queued: dict[int, Trial] = {}  # by number
         self.taken: dict[bytes, list[int]] = {}  # the points that are tried or being tried, with their rows
-        self._keys: dict[int, bytes] = {}
-        self._replicated: set[bytes] = set()
+        self._keys: dict[int, bytes] = {}  # the inverse of `taken`
+        self._replicated: set[bytes] = set()  # the points with several rows
         self._size = 0
         self._units = np.zeros((0, self.encoding.dimensions))
         self._metrics = np.zeros((0, len(definition.metrics)))
@@ -54,7 +55,7 @@ class History:
         self._gradients: dict[int, Array] = {}
         self._readings: dict[int, Readings] = {}  # of the curves, by row
         self.residuals: dict[int, Array] = {}
-        self.older = {metric: self._taught(lessons, metric) for metric in definition.metrics}
+        self.older = {metric: self._older_results(lessons, metric) for metric in definition.metrics}
         self._derived: dict[object, Any] = {}
 
     def __len__(self) -> int:
@@ -99,20 +100,20 @@ class History:
         margins = np.full(self._size, np.inf)
         for metric, (low, high) in self.definition.outcome_limits.items():
             values = self.values(metric)
-            known = values[~np.isnan(values)]
-            unit = (high - low) / 2 if np.isfinite(high - low) else (len(known) and known.std()) or 1
+            unit = (high - low) / 2 if np.isfinite(high - low) else _std_or_one(values)
             margins = np.minimum(margins, np.minimum(values - low, high - values) / unit)
         return margins
 
     def results(self, metric: str) -> Results:
         """Of the metric itself, whatever its target. Only a search asks for the residuals, so they are left out."""
-        sign, is_first = self.definition.sign(metric), metric == self.definition.targets[0]
+        sign = self.definition.sign(metric)
+        is_first = metric == self.definition.targets[0]  # curves and gradients are of the first objective
         losses = sign * self.values(metric)
         low, high = sorted(sign * end for end in self.definition.bounds.get(metric, (-np.inf, np.inf)))
-        known = self.curve_previews if is_first else None
+        previewed = self.curve_previews if is_first else None
         if self.encoding.fidelity:
             is_trusted = not self.cheap_runs_mislead or metric == self.definition.cost_metric
-            known = previews.of_cheap_runs(self.encoding, self.units, losses) if is_trusted else None
+            previewed = previews.of_cheap_runs(self.encoding, self.units, losses) if is_trusted else None
             losses[self.encoding.shortfalls(self.units) > 0] = np.nan
         gradients = self._gradients if is_first else {}
         return Results(
@@ -121,7 +122,7 @@ class History:
             self._stderr[metric],
             gradients,
             older=self.older[metric],
-            previews=known,
+            previews=previewed,
             bounds=(low, high),
         )
 
@@ -135,13 +136,16 @@ class History:
 
     @cached_property
     def whole_region(self) -> Region:
+        """Where any run may be, at any fidelity."""
         return Region(self.encoding, self.definition.rules, catalogue=self.catalogue)
 
     @cached_property
     def region(self) -> Region:
         """Where a real run may be."""
-        pins = dict([self.definition.space.fidelity]) if self.definition.space.fidelity else {}
-        return self.whole_region.pinning(pins)
+        if not self.definition.space.fidelity:
+            return self.whole_region
+        name, highest = self.definition.space.fidelity
+        return self.whole_region.pinning({name: highest})
 
     def readings(self, state: State) -> dict[int, Readings]:
         """Of the recent curves of trials in this state, by row."""
@@ -149,29 +153,35 @@ class History:
         return {row: self._readings[row] for row in recent if self._states[row] == _CODES[state]}
 
     def rows(self, *states: State) -> Rows:
-        return np.flatnonzero(np.logical_or.reduce([self._states[: self._size] == _CODES[state] for state in states]))
+        codes = self._states[: self._size]
+        return np.flatnonzero(np.logical_or.reduce([codes == _CODES[state] for state in states]))
 
     def update(self, trials: Sequence[Trial]) -> None:
+        """Takes in trials that are new or have changed."""
         if not trials:
             return
         self.forget_derived()
-        rows, space = [trial.number - 1 for trial in trials], self.definition.space
+        rows = [trial.number - 1 for trial in trials]
         self._grow(max(rows) + 1)
         units = self.encoding.encode([trial.params for trial in trials])
         self._units[rows] = units
-        self._metrics[rows] = [
-            [np.nan if trial.excluded else trial.metrics.get(metric, np.nan) for metric in self.definition.metrics]
-            for trial in trials
-        ]
-        self._states[rows] = [0 if trial.excluded else _CODES[trial.state] for trial in trials]
+        self._metrics[rows] = [self._metric_row(trial) for trial in trials]
+        self._states[rows] = [_NO_STATE if trial.excluded else _CODES[trial.state] for trial in trials]
         self._feasible[rows] = [trial.feasible for trial in trials]
         snapped = self.encoding.snap(units)
         on_grid = np.abs(snapped - units).max(axis=1) < _ON_GRID
         for row, trial, key, is_on_grid in zip(rows, trials, self.encoding.keys(snapped), on_grid, strict=True):
-            occupies = is_on_grid and (trial.state in _OCCUPYING or trial.skipped)
-            occupies = occupies and (not trial.outside or space.contains(trial.params))
-            self._occupy(row, key if occupies else None)
+            self._occupy(row, key if is_on_grid and self._takes_its_point(trial) else None)
             self._keep_extras(row, trial)
+
+    def _metric_row(self, trial: Trial) -> list[float]:
+        metrics = {} if trial.excluded else trial.metrics
+        return [metrics.get(metric, np.nan) for metric in self.definition.metrics]
+
+    def _takes_its_point(self, trial: Trial) -> bool:
+        if trial.state not in _OCCUPYING and not trial.skipped:
+            return False
+        return not trial.outside or self.definition.space.contains(trial.params)
 
     def _curve_previews(self) -> Previews | None:
         losses = self.losses(self.definition.targets[0])
@@ -191,6 +201,7 @@ class History:
         return False
 
     def _occupy(self, row: int, key: bytes | None) -> None:
+        """Moves a row to this point in `taken`, or to none."""
         old = self._keys.pop(row, None)
         if old is not None:
             self.taken[old].remove(row)
@@ -205,6 +216,7 @@ class History:
                 self._replicated.add(key)
 
     def _keep_extras(self, row: int, trial: Trial) -> None:
+        """Renews what only some trials have, and so is kept in dicts and not in arrays."""
         self.skipped.discard(row)
         if trial.skipped:
             self.skipped.add(row)
@@ -230,25 +242,41 @@ class History:
         """Along the unit axes; NaN where unknown."""
         gradient = np.full(self.encoding.dimensions, np.nan)
         for name in trial.gradient.keys() & trial.params.keys():
-            if isinstance(axis := self.encoding.axes.get(name), RangeAxis):
+            axis = self.encoding.axes.get(name)
+            if isinstance(axis, RangeAxis):
                 gradient[self.encoding.columns[name]] = trial.gradient[name] * axis.rate(trial.params[name])
         return np.asarray(self.definition.sign(self.definition.targets[0]) * gradient)
 
-    def _taught(self, lessons: Sequence[Lesson], metric: str) -> tuple[Results, ...]:
-        taught = []
+    def _older_results(self, lessons: Sequence[Lesson], metric: str) -> tuple[Results, ...]:
+        """Of each older study that has at least two results of this metric which the present space accepts."""
+        space = self.definition.space
+        older = []
         for lesson in lessons:
-            known, space = [], self.definition.space
+            points = []
+            values = []
             for params, metrics in lesson:
+                if metric not in metrics:
+                    continue
                 with suppress(InvalidArgument, KeyError):  # the space may have changed since
-                    known.append(({name: space[name].accept(value) for name, value in params.items()}, metrics[metric]))
-            units = self.encoding.encode([params for params, _ in known])
-            taught.append(Results(units, self.definition.sign(metric) * np.array([value for _, value in known])))
-        return tuple(results for results in taught if len(results.losses) > 1)
+                    points.append({name: space[name].accept(value) for name, value in params.items()})
+                    values.append(metrics[metric])
+            if len(values) > 1:
+                older.append(Results(self.encoding.encode(points), self.definition.sign(metric) * np.array(values)))
+        return tuple(older)
 
     def _grow(self, size: int) -> None:
         self._size = max(self._size, size)
         if size > len(self._states):
-            extra = size + size // 2 + 16 - len(self._states)
+            extra = size + size // 2 + 16 - len(self._states)  # room to spare, so that copying is rare
             self._units = np.pad(self._units, ((0, extra), (0, 0)))
             self._metrics = np.pad(self._metrics, ((0, extra), (0, 0)), constant_values=np.nan)
-            self._states, self._feasible = np.pad(self._states, (0, extra)), np.pad(self._feasible, (0, extra))
+            self._states = np.pad(self._states, (0, extra))
+            self._feasible = np.pad(self._feasible, (0, extra))
+
+
+def _std_or_one(values: Array) -> float:
+    """Of those that are not NaN; 1 if they do not vary."""
+    known = values[~np.isnan(values)]
+    if not len(known):
+        return 1.0
+    return float(known.std()) or 1.0

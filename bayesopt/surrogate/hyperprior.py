@@ -1,4 +1,4 @@
-"""What is believed about a surrogate's hyperparameters before any result.
+"""The prior on a surrogate's hyperparameters.
 
 Each one is a fixed function of standard normal scores, so a sample is a row of scores and their prior is N(0, I).
 The figures were chosen on tuning runs, reaction tables and lab processes; docs/algorithm.md says how.
@@ -54,14 +54,14 @@ _LOG_NORMALS = {
 _FOR_ANSWERS = {"scatter": (-2.7, 2.0), "roughness": (-1.5, 2.0)}
 _FOR_ANSWERS_ON_CHOICES = _FOR_ANSWERS | {"roughness": (1.0, 2.0)}  # each combination of choices has its own quirks
 _LOG_OLDER_VARIANCE = (1.0, 2.0)  # an older study may explain anything from none of this one to nearly all of it
-_LOG_DESCRIPTOR_WEIGHT = (0.0, 2.5, 1.5)  # the mean, a spread that all share, and each one's own
+_LOG_DESCRIPTOR_WEIGHT = (0.0, 2.5, 1.5)  # the mean, a standard deviation that all share, and each one's own
 _PREVIEW_GAIN = 0.5  # the scale of a heavy-tailed prior
-_LOG_PREVIEW = ((-1.5, 1.5), (-2.5, 1.5), (0.4, 0.4))  # bias, drift and power
+_LOG_PREVIEW = ((-1.5, 1.5), (-2.5, 1.5), (0.4, 0.4))  # the mean and standard deviation for bias, drift and power
 _STRONGEST_BEND = 12.0  # already a cliff, and far from overflowing
-SHARED = len(Shared._fields)
+SHARED = len(Shared._fields)  # the number of scores that come first in every sample
 
 
-class Preview(NamedTuple):
+class PreviewBias(NamedTuple):
     """How a preview differs from the real thing at a shortfall of 1, each (s, 1)."""
 
     gain: Array  # it shows the real function times 1 + gain
@@ -76,13 +76,13 @@ class Hyperparameters(NamedTuple):
     bends: Array  # (s, lines): positive stretches the top of an axis, and negative the bottom
     older: Array  # (s, shapes): the variance of each one's weight
     descriptors: Array  # (s, coordinates): each one's weight, beside 1 for its category's plain identity
-    preview: Preview | None
+    preview: PreviewBias | None
 
 
 @dataclass(frozen=True)
 class HyperPrior:
     encoding: Encoding
-    shapes: int  # of older studies
+    shapes: int  # the number of basis functions that older studies give
     has_previews: bool = False
     is_for_answers: bool = False
 
@@ -94,7 +94,7 @@ class HyperPrior:
     def hyperparameters(self, scores: Array) -> Hyperparameters:
         of_shared, of_relevance, of_bends, of_older, of_descriptors, of_preview = (scores[:, b] for b in self._blocks)
         means, stds = self._log_normals
-        shared = Shared(*np.exp(means + stds * of_shared).T[:, :, None])
+        shared = Shared(*_columns(np.exp(means + stds * of_shared)))
         relevance = np.exp(2 * shared.relevance_spread * of_relevance)
         relevance /= relevance @ self.encoding.activity[:, None]  # those that are active at a point total about 1
         bends = _STRONGEST_BEND * np.tanh(shared.bend_spread * of_bends / _STRONGEST_BEND)
@@ -104,8 +104,9 @@ class HyperPrior:
     @cached_property
     def _blocks(self) -> list[slice]:
         """Where each field of Hyperparameters has its scores."""
-        encoding, previews = self.encoding, len(Preview._fields) * self.has_previews
-        descriptors = len(encoding.described) + bool(len(encoding.described))
+        encoding = self.encoding
+        descriptors = len(encoding.described) + 1 if len(encoding.described) else 0  # one more that they share
+        previews = len(PreviewBias._fields) if self.has_previews else 0
         sizes = [SHARED, encoding.dimensions, len(encoding.lines), self.shapes, descriptors, previews]
         return [slice(*ends) for ends in pairwise(accumulate(sizes, initial=0))]
 
@@ -119,7 +120,7 @@ class HyperPrior:
 
 
 def _older(scores: Array) -> Array:
-    """The first shape is what the older studies have in common. The others share as much again."""
+    """The first shape is what the older studies have in common. The others together get about as much variance."""
     if not scores.size:
         return scores
     mean, std = _LOG_OLDER_VARIANCE
@@ -136,7 +137,12 @@ def _descriptors(scores: Array) -> Array:
     return np.asarray(np.exp(mean + common_std * scores[:, :1] + own_std * scores[:, 1:]))
 
 
-def _preview(scores: Array) -> Preview:
+def _preview(scores: Array) -> PreviewBias:
     gain, others = scores[:, :1], scores[:, 1:]
     means, stds = np.transpose(_LOG_PREVIEW)
-    return Preview(_PREVIEW_GAIN * np.sinh(gain), *np.exp(means + stds * others).T[:, :, None])
+    return PreviewBias(_PREVIEW_GAIN * np.sinh(gain), *_columns(np.exp(means + stds * others)))
+
+
+def _columns(table: Array) -> Array:
+    """(s, k) -> k arrays of (s, 1)"""
+    return table.T[:, :, None]

@@ -1,4 +1,8 @@
-"""From each sample's moments to one distribution in the metric's own units."""
+"""From each sample's moments to one distribution in the metric's own units.
+
+node    a quadrature point: a loss and its weight
+score   here, a number of standard deviations from the mean
+"""
 
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,16 +15,16 @@ from bayesopt.gp.arrays import Array
 from bayesopt.surrogate.model import Moments, Surrogate
 
 _NODES = 256  # in all; the samples take turns along the normal scores, so that equal samples lose no precision
-_REACH = 4.4  # in normal scores
+_REACH = 4.4  # in normal scores; one part in 100,000 lies beyond
 # No real function is a draw from the model, so its variances are widened. benchmarks/calibration.py set both figures.
 _FEW_RESULTS = 3.0  # by this share over the degrees of freedom, since the results' spread understates the function's
 _AVERAGED = 1.2  # and by up to this share where noise is averaged away, since the model's own error is not
 
 
 def widened(surrogate: Surrogate, moments: Moments) -> Moments:
-    """Moments of the true value that can be promised to a person."""
+    """The true value's moments, with variances widened so that intervals cover as often as they claim."""
     means, variances = moments
-    noise = surrogate.noise + 1e-150
+    noise = surrogate.noise + 1e-150  # so that it is never 0 / 0 below
     for_few_results = 1 + _FEW_RESULTS / surrogate.degrees_of_freedom
     for_averaging = 1 + _AVERAGED * noise / (noise + variances)
     return Moments(means, variances * for_few_results * for_averaging)
@@ -53,12 +57,12 @@ class Mixture:
         return np.asarray(np.hypot.reduce(deviations, axis=1))  # squares could overflow
 
     def distance(self, value: float | None) -> "Mixture":
-        """From a value, if there is one."""
+        """The distribution of the distance from a value; with None, this distribution itself."""
         if value is None:
             return self
         distances = np.abs(self.losses - value)
         order = distances.argsort(axis=1)
-        return Mixture(*(np.take_along_axis(each, order, axis=1) for each in (distances, self.weights)))
+        return Mixture(np.take_along_axis(distances, order, axis=1), np.take_along_axis(self.weights, order, axis=1))
 
     def below(self, loss: Array | float) -> Array:
         """(m,): the chance of a lower loss."""
@@ -66,8 +70,9 @@ class Mixture:
 
     def quantiles(self, scores: Array) -> Array:
         """(m, scores): at the probabilities of these normal scores."""
-        wanted, below = ndtr(scores), self.weights.cumsum(axis=1) - self.weights / 2
-        rows = [np.interp(wanted, *pair) for pair in zip(below, self.losses, strict=True)]
+        wanted = ndtr(scores)
+        cumulative = self.weights.cumsum(axis=1) - self.weights / 2  # to the middle of each node
+        rows = [np.interp(wanted, below, losses) for below, losses in zip(cumulative, self.losses, strict=True)]
         return np.reshape(rows, (len(rows), len(scores)))
 
 

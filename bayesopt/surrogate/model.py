@@ -1,6 +1,10 @@
 """One metric of a study, as a mixture of Gaussian processes: one for each sample of the hyperparameters.
 
 Suggestions, predictions, checks, advice and charts all ask this one model.
+
+cross              the prior covariance of the points asked about with the observations: (s, m, observations)
+explained          cross L⁻ᵀ. Its products are the covariance that the observations explain.
+overall variance   the factor that takes a sample's kernel and noise to the scale of its targets: (s, 1)
 """
 
 from dataclasses import dataclass, replace
@@ -20,6 +24,9 @@ from bayesopt.surrogate.warp import Warp
 
 _ENTRIES_AT_ONCE = 2**20  # many points are predicted in slices, which bounds the memory
 _JITTER = 1e-7  # of the overall variance; it outweighs the rounding in a posterior covariance
+_LEAST_SLICE = 16  # points; thinner slices would spend their time in Python
+_LEAST_VARIANCE = 1e-12  # a divisor; rounding can leave 0 or less at an observed point
+_LEAST_LEARNABLE = 1e-15  # the same in `learnable`, in the kernel's units
 
 
 class Moments(NamedTuple):
@@ -31,7 +38,7 @@ class Moments(NamedTuple):
 
 def rescaled(covariances: Array, variances: Array) -> Array:
     """(s, m, m): with the same correlations, and these variances."""
-    factors = np.sqrt(variances / np.maximum(covariances.diagonal(axis1=1, axis2=2), 1e-12))
+    factors = np.sqrt(variances / np.maximum(covariances.diagonal(axis1=1, axis2=2), _LEAST_VARIANCE))
     return np.asarray(covariances * factors[:, :, None] * factors[:, None])
 
 
@@ -48,11 +55,11 @@ class Surrogate:
     scores: Array  # (s, size): the samples
     kernel: Kernel
     warp: Warp
-    _noise: Array
+    _noise: Array  # (s, 1): the variance of a plain value's noise, in the kernel's units
     _units: Array  # the evidence's points, and then any fantasized ones
-    _shortfalls: Array
-    _targets: Array
-    _noises: Array
+    _shortfalls: Array  # of those points
+    _targets: Array  # (s, observations)
+    _noises: Array  # (s, observations)
     _scale: Array | None = None  # the overall variance, if other observations than these have set it
 
     @classmethod
@@ -95,38 +102,44 @@ class Surrogate:
         if len(slices) > 1 and shortfalls is None:
             return Moments(*np.concatenate([self.moments(part) for part in slices], axis=-1))
         _, embedding, explained = self._explained(units, shortfalls)
-        means = (explained @ self._posterior.whitened[:, :, None])[:, :, 0]
-        variances = np.maximum(self.kernel.diagonal(embedding) - np.vecdot(explained, explained), 0)
-        return Moments(means, self._overall_variance * variances)
+        variances = self._unexplained(embedding, explained)
+        return Moments(self._means(explained), self._overall_variance * variances)
 
     def learnable(self, units: Array, shortfall: float) -> tuple[Moments, Array]:
-        """The real thing with only the variance that a preview at this shortfall would remove; and that as a share."""
-        (_, real, of_real), (_, cheap, of_cheap) = (
-            self._explained(units, np.full(len(units), each)) for each in (0, shortfall)
-        )
-        real_variances = np.maximum(self.kernel.diagonal(real) - np.vecdot(of_real, of_real), 1e-15)
-        cheap_variances = np.maximum(self.kernel.diagonal(cheap) - np.vecdot(of_cheap, of_cheap), 1e-15)
+        """What a preview at this shortfall would teach about the real function at the same point.
+
+        The moments have only the variance that it would remove. The (s, m) array is that as a share of the whole.
+        """
+        _, real, of_real = self._explained(units, np.zeros(len(units)))
+        _, cheap, of_cheap = self._explained(units, np.full(len(units), shortfall))
+        real_variances = np.maximum(self._unexplained(real, of_real), _LEAST_LEARNABLE)
+        cheap_variances = np.maximum(self._unexplained(cheap, of_cheap), _LEAST_LEARNABLE)
         covariances = self.kernel.diagonal(real, cheap) - np.vecdot(of_real, of_cheap)
         shares = np.minimum(covariances**2 / (real_variances * (cheap_variances + self._noise)), 1)
-        means = (of_real @ self._posterior.whitened[:, :, None])[:, :, 0]
-        return Moments(means, self._overall_variance * shares * real_variances), shares
+        return Moments(self._means(of_real), self._overall_variance * shares * real_variances), shares
 
     def interpolation(self, units: Array) -> tuple[Array, Array]:
-        """For other values at the same points: the weights of their `whitened` form, and the prior variance left."""
+        """For predicting other values that were observed at the results' points.
+
+        Their means are the first array times their `whitened` form. The second is the variance, in the kernel's units.
+        """
         _, embedding, explained = self._explained(units)
-        return explained, np.maximum(self.kernel.diagonal(embedding) - np.vecdot(explained, explained), 0)
+        return explained, self._unexplained(embedding, explained)
 
     def whitened(self, values: Array) -> Array:
-        """(s, observations, c)"""
+        """L⁻¹ values, for (s, observations, columns) values."""
         return np.asarray(self._posterior.inverse_factors @ values)
 
     def means(self, units: Array) -> Array:
         """(s, m): far quicker than `moments`."""
-        parts = [self._cross(part)[2] @ self._weights[:, :, None] for part in self._slices(units)]
+        parts = []
+        for part in self._slices(units):
+            _, _, cross = self._cross(part)
+            parts.append(cross @ self._weights[:, :, None])
         return np.concatenate(parts, axis=1)[:, :, 0]
 
     def covariances(self, units: Array, shortfalls: Array | None = None) -> Array:
-        """(s, m, m)"""
+        """(s, m, m): of the true values, without the noise."""
         inputs, embedding, explained = self._explained(units, shortfalls)
         prior = self.kernel.between(embedding, embedding, inputs.matches(inputs))
         return np.asarray(self._overall_variance[:, :, None] * (prior - explained @ explained.mT))
@@ -163,8 +176,9 @@ class Surrogate:
     def drawn(self, units: Array, random: np.random.Generator) -> Self:
         """As if these points had come back as a joint draw from each sample. The means are then plausible functions."""
         covariances = self.covariances(units)
-        variances = np.maximum(covariances.diagonal(axis1=1, axis2=2), 1e-12)
-        factors = np.linalg.cholesky(covariances + (_JITTER * self._overall_variance)[:, :, None] * np.eye(len(units)))
+        variances = np.maximum(covariances.diagonal(axis1=1, axis2=2), _LEAST_VARIANCE)
+        jitter = (_JITTER * self._overall_variance)[:, :, None] * np.eye(len(units))
+        factors = np.linalg.cholesky(covariances + jitter)
         deviations = np.vecdot(factors, random.standard_normal(variances.shape)[:, None])
         return self.fantasize(units, deviations / np.sqrt(variances))
 
@@ -183,26 +197,38 @@ class Surrogate:
         )
 
     def _slices(self, units: Array) -> list[Array]:
-        at_once = max(_ENTRIES_AT_ONCE // (len(self.scores) * max(len(self._units), 4 * units.shape[1])), 16)
+        # The largest array is the cross covariance or, with many parameters, the basis.
+        entries_per_point = len(self.scores) * max(len(self._units), 4 * units.shape[1])
+        at_once = max(_ENTRIES_AT_ONCE // entries_per_point, _LEAST_SLICE)
         return np.split(units, range(at_once, len(units), at_once))
 
+    def _means(self, explained: Array) -> Array:
+        return (explained @ self._posterior.whitened[:, :, None])[:, :, 0]
+
+    def _unexplained(self, embedding: Embedding, explained: Array) -> Array:
+        """(s, m): the posterior variance, in the kernel's units."""
+        return np.asarray(np.maximum(self.kernel.diagonal(embedding) - np.vecdot(explained, explained), 0))
+
     def _explained(self, units: Array, shortfalls: Array | None = None) -> tuple[Inputs, Embedding, Array]:
-        """With (s, m, observations): the points' covariances with the whitened observations."""
         inputs, embedding, cross = self._cross(units, shortfalls)
         return inputs, embedding, cross @ self._posterior.inverse_factors.mT
 
     def _cross(self, units: Array, shortfalls: Array | None = None) -> tuple[Inputs, Embedding, Array]:
-        shortfalls = self.encoding.shortfalls(units) if shortfalls is None else shortfalls
-        posterior, inputs = self._posterior, self.evidence.inputs_at(units, shortfalls)
+        if shortfalls is None:
+            shortfalls = self.encoding.shortfalls(units)
+        posterior = self._posterior
+        inputs = self.evidence.inputs_at(units, shortfalls)
         embedding = self.kernel.embed(inputs)
         cross = self.kernel.between(embedding, posterior.embedding, inputs.matches(posterior.inputs))
         return inputs, embedding, self.evidence.observed(cross)
 
     @cached_property
     def _posterior(self) -> _Posterior:
-        inputs, observed = self.evidence.inputs_at(self._units, self._shortfalls), self.evidence.observed
+        inputs = self.evidence.inputs_at(self._units, self._shortfalls)
         embedding = self.kernel.embed(inputs)
-        covariances = observed(observed(self.kernel.between(embedding, embedding, inputs.matches(inputs))).mT)
+        covariances = self.evidence.observed_both_ways(
+            self.kernel.between(embedding, embedding, inputs.matches(inputs))
+        )
         factors, whitened = linalg.cholesky_stack(covariances, self._noises, self._targets)
         return _Posterior(inputs, embedding, linalg.inverse_stack(factors), whitened)
 

@@ -12,6 +12,7 @@ from scipy.spatial.distance import cdist
 
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.gp.arrays import Array, Mask
+from bayesopt.gp.local import thinned
 from bayesopt.space import Params
 from bayesopt.space.rules import Rule
 from bayesopt.surrogate.catalogue import Catalogue
@@ -20,8 +21,11 @@ from bayesopt.surrogate.listing import GaveUp, Listing
 from bayesopt.surrogate.projection import Projection
 from bayesopt.surrogate.rulebook import Rulebook
 
-_LISTED_AT_ONCE = 4096
+_LISTED_AT_ONCE = 4096  # candidates; it bounds the size of the arrays that are built from them
 _FIRST_SAMPLE = 8  # it finds a point in most regions
+_SAMPLES = (_FIRST_SAMPLE, 256, 1024)  # tried in turn before the points are listed
+_NEAR_END = 1e-9  # of an axis; a projection that stops so near an end was meant to reach it
+_EXACT = 1e-14  # the slack that an equality may have after tidying
 _FEW_TERMS = 100  # with more, a long search for each constraint that may be at fault takes too long
 _MANY_TERMS = 1_000  # and with more, even a short one does
 _ROUNDS = 400  # of listing, which go through about half a million points
@@ -31,11 +35,12 @@ _ROUNDS = 400  # of listing, which go through about half a million points
 class Region:
     encoding: Encoding
     rules: Sequence[Rule]
-    pins: Params = field(default_factory=dict)
+    pins: Params = field(default_factory=dict)  # the values that these parameters have wherever they are active
     required: tuple[str, ...] = ()  # parameters that must be active
     catalogue: Catalogue | None = None
 
     def pinning(self, params: Params) -> Self:
+        """The part in which these parameters have these values, or are inactive."""
         return self if params.items() <= self.pins.items() else replace(self, pins=self.pins | params)
 
     def fixing(self, params: Params) -> Self:
@@ -46,7 +51,8 @@ class Region:
     def bounds(self) -> tuple[Array, Array]:
         """A periodic coordinate may leave the cube, since snapping wraps it round."""
         encoding = self.encoding
-        low, high = np.where(encoding.is_periodic, -1.0, 0.0), np.where(encoding.is_periodic, 2.0, 1.0)
+        low = np.where(encoding.is_periodic, -1.0, 0.0)
+        high = np.where(encoding.is_periodic, 2.0, 1.0)
         if self.pins:
             pinned = [encoding.columns[name] for name in self.pins]
             low[pinned] = high[pinned] = encoding.encode([self.pins])[0, pinned]
@@ -60,10 +66,12 @@ class Region:
     def listed(self) -> Array:
         """The candidates that lie in it."""
         assert self.catalogue is not None
-        units, columns = self.catalogue.units, [self.encoding.columns[name] for name in self.pins]
-        if not columns:
+        units = self.catalogue.units
+        if not self.pins:
             return units
-        units = units[np.abs(units[:, columns] - self.bounds[0][columns]).max(axis=1) < SAME_POINT]
+        columns = [self.encoding.columns[name] for name in self.pins]
+        pinned, _ = self.bounds
+        units = units[np.abs(units[:, columns] - pinned[columns]).max(axis=1) < SAME_POINT]
         return np.asarray(units[self._has_required(units)])
 
     def params(self, unit: Array) -> Params | None:
@@ -75,7 +83,9 @@ class Region:
         return params if all(rule.holds(params) for rule in self.rules) else None
 
     def clipped(self, units: Array) -> Array:
-        return self.encoding.snap(np.minimum(np.maximum(units, self.bounds[0]), self.bounds[1]))
+        """Snapped, and with the pins applied. The rules may not hold."""
+        low, high = self.bounds
+        return self.encoding.snap(np.minimum(np.maximum(units, low), high))
 
     def contains(self, snapped: Array) -> Mask:
         inside = self._has_required(snapped)
@@ -84,7 +94,7 @@ class Region:
         return inside & self.rulebook.hold(snapped) if self.rules and len(snapped) else inside
 
     def project_feasible(self, units: Array, random: np.random.Generator, overshoot: float = 0.0) -> Array:
-        """Points of the region near these; fewer, if some cannot be mended.
+        """Points of the region near these; fewer, if some cannot be moved into it.
 
         With an `overshoot` of 1, they go up to as far inside an inequality as they were outside it.
         """
@@ -95,28 +105,29 @@ class Region:
         self, units: Array, random: np.random.Generator, overshoot: float = 0.0, held: Sequence[int] = ()
     ) -> Array:
         """As `project_feasible`, but with a row for each, even where that failed. The `held` columns do not move."""
-        encoding, points = self.encoding, self.clipped(units)
+        points = self.clipped(units)
         if self.catalogue and len(points):
             return self._nearest_listed(points, random)
         if not self.rules or not len(points):
             return points
-        if len(points) > self.rulebook.most_points:
-            rows = np.linspace(0, len(points) - 1, self.rulebook.most_points).astype(int)
+        if len(points) > self.rulebook.most_points:  # the others stay as they are
+            rows = thinned(np.arange(len(points)), self.rulebook.most_points)
             points[rows] = self.project(units[rows], random, overshoot, held)
             return points
-        mended, binding = self.rulebook.choose(points, random)
-        points = self.clipped(mended)
+        with_allowed_choices, binding = self.rulebook.choose(points, random)
+        points = self.clipped(with_allowed_choices)
         if not binding.any():
             return points
-        is_free = ~encoding.is_category & (self.bounds[0] < self.bounds[1]) & ~np.isin(range(encoding.dimensions), held)
+        encoding = self.encoding
+        low, high = self.bounds
+        is_free = ~encoding.is_category & (low < high) & ~np.isin(range(encoding.dimensions), held)
         projection = Projection(self.rulebook, encoding.active(points) & is_free, binding)
         points = encoding.snap(projection.onto(points, overshoot * random.random((len(points), 1))))
         points = projection.after_rounding(points, random)
-        tidy = encoding.snap(np.where(is_free & (np.abs(points - points.round()) < 1e-9), points.round(), points))
-        is_exact = (np.abs(self.rulebook.slack(tidy) * binding)[:, self.rulebook.is_equality] < 1e-14).all(axis=1)
-        return np.where((self.contains(tidy) & is_exact)[:, None], tidy, points)  # 100, not 99.999999999
+        return self._tidied(points, is_free, binding)
 
     def sample(self, count: int, random: np.random.Generator) -> Array:
+        """Up to so many points at random."""
         if self.catalogue:
             return np.asarray(self.listed[random.choice(len(self.listed), min(count, len(self.listed)), replace=False)])
         return self.project_feasible(random.random((count, self.encoding.dimensions)), random, overshoot=1)
@@ -130,8 +141,10 @@ class Region:
         for levels in listing.points(rounds):
             if not listing.is_finite:
                 raise GaveUp
-            axes = zip(self.encoding.axes.values(), levels.T, strict=True)
-            points = self.clipped(np.column_stack([axis.snap(np.zeros(len(own)), own) for axis, own in axes]))
+            zeros = np.zeros(len(levels))  # each axis's first level, from which the others are shifts
+            axes = self.encoding.axes.values()
+            columns = [axis.snap(zeros, shifts) for axis, shifts in zip(axes, levels.T, strict=True)]
+            points = self.clipped(np.column_stack(columns))
             yield points[self.contains(points)]
 
     def require_points(self) -> None:
@@ -139,19 +152,32 @@ class Region:
         has_points = self._has_points()
         if has_points:
             return
-        count = self._suspects()
+        is_proven = has_points is False
+        count = self._fewest_conflicting()
         if count < len(self.rules):
-            has_earlier_points = self._first(count)._has_points()
-            if has_earlier_points:  # they were only hard to find
+            first_have_points = self._first(count)._has_points()
+            if first_have_points:  # they were only hard to find
                 count = len(self.rules)
             else:
-                has_points = has_earlier_points
+                is_proven = first_have_points is False
         if count == 0:
             raise InvalidArgument(f"fixed: {shown(list(self.required))} cannot all be active with these values")
-        others = " together with the constraints before it" * (count > 1) + " and the fixed values" * bool(self.pins)
-        is_proven = has_points is False
+        others = ""
+        if count > 1:
+            others += " together with the constraints before it"
+        if self.pins:
+            others += " and the fixed values"
         verdict = "no point within the bounds meets it" if is_proven else "a long search found no point that meets it"
         raise InvalidArgument(f"constraint {shown(self.rules[count - 1].text)}: {verdict}{others}")
+
+    def _tidied(self, points: Array, is_free: Mask, binding: Mask) -> Array:
+        """On the ends of their axes where they all but are, if the rules still hold: 100, not 99.999999999."""
+        ends = points.round()
+        is_near_end = is_free & (np.abs(points - ends) < _NEAR_END)
+        tidy = self.encoding.snap(np.where(is_near_end, ends, points))
+        errors = np.abs(self.rulebook.slack(tidy) * binding)[:, self.rulebook.is_equality]
+        is_valid = self.contains(tidy) & (errors < _EXACT).all(axis=1)
+        return np.where(is_valid[:, None], tidy, points)
 
     def _has_required(self, snapped: Array) -> Mask:
         if not self.required:
@@ -161,17 +187,19 @@ class Region:
 
     def _nearest_listed(self, points: Array, random: np.random.Generator) -> Array:
         """Those that are listed stay. The others go to the nearest of a sample."""
-        pool, features = self.sample(_LISTED_AT_ONCE, random), self.encoding.features
+        pool = self.sample(_LISTED_AT_ONCE, random)
         if not len(pool):
             return points
-        nearest = pool[cdist(features(points), features(pool), "sqeuclidean").argmin(axis=1)]
+        distances = cdist(self.encoding.features(points), self.encoding.features(pool), "sqeuclidean")
+        nearest = pool[distances.argmin(axis=1)]
         return np.where(self.contains(points)[:, None], points, nearest)
 
     def _first(self, count: int) -> Self:
+        """The region of the first so many rules."""
         return replace(self, rules=self.rules[:count])
 
-    def _suspects(self) -> int:
-        """How many of the first rules seem to leave no point. The larger they are, the less it searches."""
+    def _fewest_conflicting(self) -> int:
+        """How many of the first rules seem to leave no point. The more terms they have, the less it searches."""
         counts = range(len(self.rules))
         if self.rulebook.terms <= _FEW_TERMS:
             return bisect_left(counts, True, key=lambda count: not self._first(count)._has_points())
@@ -185,8 +213,11 @@ class Region:
     def _has_points(self) -> bool | None:
         """None if the search gave up."""
         random = np.random.default_rng(0)
-        samples = (self.sample(count, random) for count in (_FIRST_SAMPLE, 256, 1024))
+        samples = (self.sample(count, random) for count in _SAMPLES)
         try:
-            return any(self.params(unit) is not None for found in chain(samples, self.every_point()) for unit in found)
+            for found in chain(samples, self.every_point()):
+                if any(self.params(unit) is not None for unit in found):
+                    return True
         except GaveUp:
             return None
+        return False

@@ -1,10 +1,10 @@
-"""How far a run falls short of the real thing: 0 for a real run, and 1 for a fiftieth of its cost, on a log scale."""
+"""How far a run falls short of a real one: 0 for a real run, and 1 for a fiftieth of its cost, on a log scale."""
 
 import numpy as np
 
 from bayesopt.gp.arrays import Array
 
-_UNIT_SHARE = 0.02
+_UNIT_SHARE = 0.02  # the share with a shortfall of 1, at which hyperprior.py states a preview's bias
 _LEAST_SHARE = 0.005  # smaller ones are all alike
 
 

@@ -18,7 +18,7 @@ from bayesopt.surrogate.training import TrainingData
 
 _SELDOM = 16  # a metric with fewer results among the chosen rows takes its own latest instead
 _SUCCESSES = 128  # about the most that the classifier of failures takes in
-_ESTIMATE_SCORES = np.array([0, -1.96, 1.96])
+_ESTIMATE_SCORES = np.array([0, -1.96, 1.96])  # the normal scores of the median and of a 95% interval
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ class Surrogates:
     metrics: dict[str, Surrogate]  # that of the cost is of its logarithm
     failures: Failures | None
     failed: Array  # the points of trials that ended without a result
-    stopped: Array
+    stopped: Array  # and of those that were stopped early and whose curves are not used
     residuals: ResidualSurrogate | None = None
 
     @classmethod
@@ -41,7 +41,8 @@ class Surrogates:
         failures_theta: tuple[float, ...] = (),
     ) -> Self:
         """On these rows of the data. `fit` makes one metric's surrogate."""
-        history, definition = data.history, data.history.definition
+        history = data.history
+        definition = history.definition
         metrics = {}
         for metric, everything in data.results.items():
             results = everything.at(_own_rows(everything, rows)).with_fewer_previews(history.encoding)
@@ -51,11 +52,7 @@ class Surrogates:
                 results = replace(results, may_warp=False)
             if results.are_enough:
                 metrics[metric] = fit(metric, results)
-        failures = None
-        if len(data.failed):
-            worked = np.setdiff1d(history.rows(State.COMPLETED) if history.encoding.fidelity else rows, data.failed)
-            tried = np.append(data.failed, worked[:: 1 + len(worked) // _SUCCESSES])
-            failures = Failures.fit(history.encoding, history.units[tried], np.isin(tried, data.failed), failures_theta)
+        failures = _fit_failures(data, rows, failures_theta) if len(data.failed) else None
         units = history.units
         return cls(
             definition, history.encoding, units[rows], metrics, failures, units[data.failed], units[data.stopped]
@@ -71,25 +68,39 @@ class Surrogates:
             return self.metrics
         units = np.vstack([self.failed, self.stopped, pending])
         is_stopped = np.repeat([False, True, False], counts)
+        std_offsets = np.repeat([1.0, 1.0, 0.0], counts)
         fantasized = {}
         for metric, surrogate in self.metrics.items():
             if metric in self.definition.minimize + self.definition.maximize:
-                second_best = np.sort(surrogate.fitted_means(), axis=1)[:, :2][:, -1:]
-                floor = np.where(is_stopped, second_best, -np.inf)
-                fantasized[metric] = surrogate.fantasize(units, np.repeat([1.0, 1.0, 0.0], counts), floor)
+                best_two = np.sort(surrogate.fitted_means(), axis=1)[:, :2]  # or the only one
+                floor = np.where(is_stopped, best_two[:, -1:], -np.inf)
+                fantasized[metric] = surrogate.fantasize(units, std_offsets, floor)
             else:
                 fantasized[metric] = surrogate.fantasize(units)
         return fantasized
 
     def expected(self, units: Array) -> list[dict[str, Estimate]]:
-        """For each point, by target: the range of a measurement there."""
-        by_metric = {}
+        """For each point, by metric: the median and the 95% interval of a measurement there."""
+        estimates: list[dict[str, Estimate]] = [{} for _ in units]
         for metric in self.definition.targets:
-            surrogate, sign = self.metrics[metric], self.definition.sign(metric)
+            surrogate = self.metrics[metric]
+            sign = self.definition.sign(metric)
             means, variances = widened(surrogate, surrogate.moments(units))
             measurement = Mixture.of(surrogate, Moments(means, variances + surrogate.noise))
-            by_metric[metric] = (sign * measurement.quantiles(sign * _ESTIMATE_SCORES)).tolist()
-        return [{metric: Estimate(*rows[i]) for metric, rows in by_metric.items()} for i in range(len(units))]
+            quantiles = sign * measurement.quantiles(sign * _ESTIMATE_SCORES)
+            for at_point, (median, low, high) in zip(estimates, quantiles.tolist(), strict=True):
+                at_point[metric] = Estimate(median, low, high)
+        return estimates
+
+
+def _fit_failures(data: TrainingData, rows: Rows, theta: tuple[float, ...]) -> Failures:
+    """On the failures, and an even sample of the runs that worked. The rows hold no cheap runs, which count too."""
+    history = data.history
+    completed = history.rows(State.COMPLETED) if history.encoding.fidelity else rows
+    worked = np.setdiff1d(completed, data.failed)
+    stride = 1 + len(worked) // _SUCCESSES
+    tried = np.append(data.failed, worked[::stride])
+    return Failures.fit(history.encoding, history.units[tried], np.isin(tried, data.failed), theta)
 
 
 def _own_rows(results: Results, rows: Rows) -> Rows:

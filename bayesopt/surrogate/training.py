@@ -1,5 +1,6 @@
 """What the optimizer learns from: a history's results with the outliers screened, and its trials that gave none."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -10,11 +11,13 @@ from bayesopt.study import State
 from bayesopt.surrogate import outliers
 from bayesopt.surrogate.history import History
 
-_FAILURES = 96  # the latest that the models take in
+_FAILURES = 96  # only the latest are taken in, since each becomes a fantasy in every surrogate
 _EARLY = 12  # the first results, which show what is easy to get
 
 
 class TrainingData:
+    """`failed`, `stopped` and `measured` are rows of the history. `ended` counts the completed and stopped trials."""
+
     def __init__(self, history: History) -> None:
         self.history = history
         self.results = {metric: history.results(metric) for metric in history.definition.required_metrics}
@@ -28,7 +31,7 @@ class TrainingData:
         stopped = history.rows(State.STOPPED)
         with_curves = list(history.readings(State.STOPPED)) if history.readings(State.COMPLETED) else []
         self.stopped = stopped[~np.isin(stopped, with_curves)][-_FAILURES:]  # a curve says more than a stop does
-        self.ended = len(history.rows(State.COMPLETED)) + len(stopped)  # with something to learn from
+        self.ended = len(history.rows(State.COMPLETED)) + len(stopped)
         is_blank = np.logical_and.reduce([np.isnan(each.losses) for each in self.results.values()])
         self.measured = np.flatnonzero(~is_blank)
 
@@ -38,17 +41,21 @@ class TrainingData:
 
     def can_model(self) -> bool:
         """Results that are all the same, or all of one point, say nothing about where to go, unless others failed."""
-        if not self.has_targets() or len(self.failed):
-            return self.has_targets()
-        if any(results.previews and np.ptp(results.previews.losses) for results in self.results.values()):
+        if not self.has_targets():
+            return False
+        if len(self.failed):
             return True
-        losses = [results.losses[results.measured] for results in self.results.values()]
+        if any(results.previews is not None and _varies(results.previews.losses) for results in self.results.values()):
+            return True
         units = self.history.units[thinned(self.measured, _EARLY)]
-        return bool(np.ptp(units, axis=0).any()) and any(len(each) and np.ptp(each) for each in losses)
+        if not np.ptp(units, axis=0).any():
+            return False
+        return any(_varies(results.losses[results.measured]) for results in self.results.values())
 
     def losses(self, metric: str) -> Array:
         """As the history has them, but screened, and of real runs only."""
-        losses, target = self.results[metric].losses, self.history.definition.target.get(metric)
+        losses = self.results[metric].losses
+        target = self.history.definition.target.get(metric)
         return losses if target is None else np.abs(losses - target)
 
     def progress(self, metric: str) -> float:
@@ -58,5 +65,10 @@ class TrainingData:
         """
         losses = self.losses(metric)[self.results[metric].measured]
         early = np.sort(losses[:_EARLY])
-        gaps = early[-(-len(early) // 3) :] - losses.min()
+        third = math.ceil(len(early) / 3)
+        gaps = early[third:] - losses.min()
         return float(gaps[gaps > 0][0] if gaps.any() else 0)
+
+
+def _varies(values: Array) -> bool:
+    return len(values) > 0 and bool(np.ptp(values))

@@ -5,6 +5,10 @@
 One pole lies beyond the best result and one beyond the worst. A near pole stretches its end: the best results of
 an error that spans many decades, or the worst of a yield that cannot fall below 0. With both far away the warp is
 a straight line. Outside the range of the results it goes on straight, so nothing is ruled out and nothing explodes.
+
+gap    a loss's distance from the best one, as a share of their range: from 0 to 1 among the results
+bent   a gap after the logarithms above, and before it is centred and scaled to a target
+rate   the derivative of bent by the gap
 """
 
 from dataclasses import dataclass
@@ -19,11 +23,14 @@ _SKEW_POWER = 0.7
 _NEAREST_POLE = 0.1  # of the way to the median; the likelihood grows without bound as a pole meets a result
 _STRAIGHT = 1e9  # poles so far away leave a straight line
 _FARTHEST = 1e30  # in ranges; its square must not overflow
+_LARGEST_LOSS = 1e305  # leaves room below the largest float for a few sums
+_PAST_WORST = 1.02  # a gap just past the worst result, which keeps the way from the median to that end above 0
+_LEAST_MEDIAN = 1e-12  # and this keeps the way to the best end above 0
 
 
 @dataclass(frozen=True)
 class Warp:
-    """s warps. A gap is a loss's distance from the best one, as a share of their range."""
+    """One warp for each of s samples."""
 
     best: float
     range: float
@@ -40,7 +47,7 @@ class Warp:
         return np.asarray((bent - self.centre) / self.spread)
 
     def slope(self, losses: Array) -> Array:
-        """Targets for each unit of loss."""
+        """(s, m): the derivative of the target by the loss."""
         return self._rate(self._gaps(losses).clip(0, 1)) / self.spread / self.range
 
     def inverse(self, targets: Array) -> Array:
@@ -59,7 +66,7 @@ class Warp:
     @property
     def _reach(self) -> float:
         """In gaps: as far as a loss can go without overflowing."""
-        return min(_FARTHEST, 1e305 / max(self.range, 1))
+        return min(_FARTHEST, _LARGEST_LOSS / max(self.range, 1))
 
     def _gaps(self, losses: Array) -> Array:
         reach = self._reach * self.range
@@ -70,28 +77,31 @@ class Warp:
 
 
 class Warps:
-    """The warps on offer for some losses. Each gives them a mean of 0 and a variance of 1."""
+    """The family of warps for some losses. Each member gives them a mean of 0 and a variance of 1."""
 
     def __init__(self, losses: Array, may_bend: bool) -> None:
         self._best = float(losses.min())
-        self._range = float(losses.max() - self._best or abs(self._best) or 1)
+        self._range = float(losses.max() - self._best or abs(self._best) or 1)  # equal losses still need a scale
         self._gaps = (losses - self._best) / self._range
         self._is_constant = not self._gaps.any()
         self._may_bend = may_bend and not self._is_constant
         median = float(np.sort(self._gaps)[len(losses) // 2]) or 1.0
-        self._to_median = max(median, 1e-12), 1.02 - median
+        self._below_median = max(median, _LEAST_MEDIAN)
+        self._above_median = _PAST_WORST - median
         self._untied = _untied(self._gaps)
 
     def choose(self, best_pole: Array, worst_pole: Array) -> tuple[Warp, Array, Array]:
         """The warps with these hyperparameters, their (s, n) targets, and the (s,) logarithms of their Jacobians."""
-        below, above = self._to_median
+        below, above = self._below_median, self._above_median
         straight = 0 if self._may_bend else _STRAIGHT
         best_pole = best_pole * below**_SKEW_POWER + _NEAREST_POLE * below + straight
         worst_pole = worst_pole * above**_SKEW_POWER + _NEAREST_POLE * above + straight + 1
         bent = _bent(self._gaps, best_pole, worst_pole)
         centre = bent.sum(axis=1, keepdims=True) / bent.shape[1]
         bent -= centre
-        spread = np.sqrt(np.vecdot(bent, bent)[:, None] / bent.shape[1]) + self._is_constant / _STRAIGHT
+        spread = np.sqrt(np.vecdot(bent, bent)[:, None] / bent.shape[1])
+        if self._is_constant:
+            spread += 1 / _STRAIGHT  # about that of a straight warp over a whole range
         log_jacobians = np.log(_rate(self._untied, best_pole, worst_pole) / spread).sum(axis=1)
         return Warp(self._best, self._range, best_pole, worst_pole, centre, spread), bent / spread, log_jacobians
 

@@ -13,12 +13,14 @@ def coordinates(parameter: Choice) -> Array:
     table = np.full((len(parameter.known), len(parameter.described_by.columns)), np.nan)
     rows = np.array([parameter.position(value) for value in parameter.values], dtype=int)
     table[rows] = np.array(parameter.described_by.rows, dtype=float)
-    table = table[:, np.fmax.reduce(table) > np.fmin.reduce(table)]
+    varies = np.fmax.reduce(table) > np.fmin.reduce(table)
+    table = table[:, varies]
     if not table.size:
         return table
     table /= np.nanmax(np.abs(table), axis=0)  # squares could overflow
     scores = np.nan_to_num((table - np.nanmean(table, axis=0)) / np.nanstd(table, axis=0))
     if scores.shape[1] > _COORDINATES:
-        directions, sizes, _ = np.linalg.svd(scores, full_matrices=False)
-        scores = (directions * sizes)[:, : min(_COORDINATES, len(scores) - 1)]
-    return np.asarray(scores / np.sqrt(2 * np.square(scores).sum() / (len(scores) - 1)))
+        directions, singular_values, _ = np.linalg.svd(scores, full_matrices=False)
+        scores = (directions * singular_values)[:, : min(_COORDINATES, len(scores) - 1)]
+    mean_squared_distance = 2 * np.square(scores).sum() / (len(scores) - 1)
+    return np.asarray(scores / np.sqrt(mean_squared_distance))

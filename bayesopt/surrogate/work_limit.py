@@ -1,11 +1,12 @@
 """A bound on the work of one search among rules. It is counted, not timed, so that suggestions stay repeatable."""
 
-_ALLOWANCE = 200_000_000  # terms worked out at one point each, which is about a second
+# The unit of work is one term of a rule, evaluated at one point.
+_ALLOWANCE = 200_000_000  # about a second
 _OVERHEAD = 2_000  # a term costs as much in Python as so many points do in NumPy
-_PRODUCTS = 50  # or as so many products do in linear algebra
+_PRODUCTS = 50  # so many multiplications in linear algebra cost one unit
 
 
-class Effort:
+class WorkLimit:
     def __init__(self) -> None:
         self._left = _ALLOWANCE
 
