@@ -5,8 +5,10 @@ from bayesopt import gp
 
 
 def test_probabilities_match_importance_sampling_from_the_prior():
-    x, labels = np.array([-2, -1.5, -1, 0, 0.3, 1, 2, 2.5]), np.array([0, 0, 0, 1, 0, 1, 1, 1])
-    grid, prior = np.linspace(-3, 3, 13), gp.GP(9 * gp.RBF(1.2), mean=0.5)
+    x = np.array([-2, -1.5, -1, 0, 0.3, 1, 2, 2.5])
+    labels = np.array([0, 0, 0, 1, 0, 1, 1, 1])
+    grid = np.linspace(-3, 3, 13)
+    prior = gp.GP(9 * gp.RBF(1.2), mean=0.5)
     draws = prior.sample(np.append(x, grid), n=400_000, seed=0)
     weights = ndtr(draws[:, :8] * (2 * labels - 1)).prod(axis=1)
     exact = weights @ ndtr(draws[:, 8:]) / weights.sum()
@@ -24,6 +26,7 @@ def test_learning_finds_the_column_that_matters_and_is_calibrated():
 
 
 def test_classes_that_separate_perfectly_or_never_differ_work():
-    x, prior = np.linspace(-1, 1, 30), gp.GP(1.0 * gp.RBF(1.0))
+    x = np.linspace(-1, 1, 30)
+    prior = gp.GP(1.0 * gp.RBF(1.0))
     np.testing.assert_allclose(prior.classify(x, x > 0).probability([-0.7, 0.7]), [0, 1], atol=0.03)
     assert prior.classify(x, x < 9).probability([0.2]) > 0.9

@@ -39,7 +39,8 @@ def test_a_prior_gives_the_most_probable_value():
 
 def test_restarts_escape_a_start_that_calls_everything_noise():
     x = np.linspace(0, 10, 60)
-    y, prior = np.sin(5 * x), gp.GP(1.0 * gp.RBF(5.0), noise=0.5)
+    y = np.sin(5 * x)
+    prior = gp.GP(1.0 * gp.RBF(5.0), noise=0.5)
     assert prior.fit(x, y, restarts=8).log_marginal_likelihood > prior.fit(x, y).log_marginal_likelihood + 50
 
 
@@ -66,3 +67,16 @@ def test_memory_does_not_grow_with_the_number_of_lengthscales():
         return most
 
     assert peak(40) < 1.3 * peak(2)
+
+
+def test_a_start_on_a_bound_can_leave_it_for_the_inside():
+    from_above = PRIOR.fit(X, Y, bounds={"noise": (1e-6, PRIOR.noise)})
+    from_below = gp.GP(PRIOR.kernel, noise=1e-3).fit(X, Y, bounds={"noise": (1e-3, 1)})
+    unbounded = PRIOR.fit(X, Y).prior.noise
+    assert [from_above.prior.noise, from_below.prior.noise] == pytest.approx([unbounded, unbounded], rel=0.05)
+
+
+def test_a_noise_of_zero_stays_zero_unless_it_is_given_bounds():
+    exact = gp.GP(PRIOR.kernel)
+    assert exact.fit(X, Y).prior.noise == 0
+    assert exact.fit(X, Y, bounds={"noise": (1e-3, 1)}).prior.noise == pytest.approx(0.05**2, rel=0.6)

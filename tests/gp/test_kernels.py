@@ -38,7 +38,8 @@ def central(f, at, step=1e-6):
 
 
 def check_gradients(prior, posterior, point):
-    data, theta = posterior.data, prior.theta
+    data = posterior.data
+    theta = prior.theta
     step = 1e-5 if data.mix is None else 1e-3  # differences of differences need room above their rounding
     numeric = central(lambda at: gp.Posterior.of(prior.with_theta(at), data).log_marginal_likelihood, theta, step)
     analytic = Fit(prior, [data], hyperparameters.hyperprior(prior), theta).derivatives()[0]

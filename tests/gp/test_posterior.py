@@ -61,10 +61,13 @@ def test_derivatives_agree_with_the_closed_form_in_any_unit(unit):
         k = np.exp(-(gap**2) / 2)
         return np.block([[k, gap * k], [-gap * k, (1 - gap**2) * k]])
 
-    x, seen = X[::2], np.arange(10) != 7
+    x = X[::2]
+    seen = np.arange(10) != 7
     values = np.append(np.sin(x), np.where(seen[5:], np.cos(x), np.nan))
-    K, cross = blocks(x, x)[seen][:, seen] + 1e-3 * np.eye(9), blocks(GRID, x)[:, seen]
-    mean, variance = cross @ np.linalg.solve(K, values[seen]), 1 - np.diag(cross @ np.linalg.solve(K, cross.T))
+    K = blocks(x, x)[seen][:, seen] + 1e-3 * np.eye(9)
+    cross = blocks(GRID, x)[:, seen]
+    mean = cross @ np.linalg.solve(K, values[seen])
+    variance = 1 - np.diag(cross @ np.linalg.solve(K, cross.T))
     posterior = gp.GP(gp.RBF(unit), noise=1e-3).condition(
         x * unit, values[:5], gradients=values[5:] / unit, gradient_noise=1e-3 / unit**2
     )
@@ -81,7 +84,8 @@ def test_one_output_fills_the_gap_in_another():
 
 
 def test_the_most_informative_point_is_the_one_that_cuts_the_variance_most():
-    x, grid = np.array([0.0, 0.5, 4.0]), np.linspace(0, 7, 29)
+    x = np.array([0.0, 0.5, 4.0])
+    grid = np.linspace(0, 7, 29)
     chosen = PRIOR.condition(x, np.zeros(3)).most_informative(grid, n=2, noise=0.05)
     for row in chosen:
         left = [(PRIOR.condition(np.append(x, at), np.zeros(len(x) + 1)).predict(grid)[1] ** 2).sum() for at in grid]
@@ -122,7 +126,8 @@ def test_mistakes_say_what_to_change(call, message):
 
 @pytest.mark.parametrize(("kernel", "offset"), [(gp.RBF(1.0) + gp.Linear(), 2000), (gp.RBF(1.0) + 1e6, 0)], ids=repr)
 def test_a_large_trend_or_constant_does_not_blur_derivatives(kernel, offset):
-    x, at = np.linspace(0, 10, 25), np.array([2.2, 5.1, 7.7])
+    x = np.linspace(0, 10, 25)
+    at = np.array([2.2, 5.1, 7.7])
     slopes = gp.GP(kernel, noise=1e-4).condition(x + offset, np.sin(x)).predict_gradient(at + offset)[0]
     np.testing.assert_allclose(slopes[:, 0], np.cos(at), atol=0.01)
 

@@ -58,7 +58,8 @@ def noisy_covariance(surrogate, sample):
 
 @pytest.mark.parametrize("sample", [0, 5])
 def test_each_sample_predicts_as_the_textbook_does(surrogate, points, sample):
-    K, targets = noisy_covariance(surrogate, sample), surrogate.targets[sample]
+    K = noisy_covariance(surrogate, sample)
+    targets = surrogate.targets[sample]
     cross = covariance(surrogate, sample, points, surrogate.results.units)
     scale = (targets @ np.linalg.solve(K, targets) + 0.5) / (len(targets) + 1)
     joint = scale * (covariance(surrogate, sample, points, points) - cross @ np.linalg.solve(K, cross.T))
@@ -92,11 +93,18 @@ def test_a_fantasy_removes_the_variance_at_its_point_and_moves_no_mean(surrogate
     assert (after.variances[:, 0] < 1e-4 * before.variances[:, 0]).all()
 
 
+def test_a_fantasy_is_worse_by_its_offset_and_no_better_than_its_floor(surrogate, points):
+    means, variances = surrogate.moments(points)
+    np.testing.assert_allclose(surrogate.fantasize(points, 2.0).targets[:, -5:], means + 2 * np.sqrt(variances))
+    np.testing.assert_allclose(surrogate.fantasize(points, floor=0.0).targets[:, -5:], np.maximum(means, 0))
+
+
 def test_the_mixture_agrees_with_drawing_from_every_sample(surrogate, points):
     means, variances = moments = surrogate.moments(points[:1])
     scores = stats.t(surrogate.degrees_of_freedom).rvs((len(means), 50_000), random_state=0)
     draws = surrogate.warp.inverse(means + np.sqrt(variances) * scores).ravel()
-    mixture, levels = Mixture.of(surrogate, moments), np.array([-1.96, -0.5, 0, 1, 1.96])
+    mixture = Mixture.of(surrogate, moments)
+    levels = np.array([-1.96, -0.5, 0, 1, 1.96])
     assert (mixture.mean[0], mixture.std[0]) == pytest.approx((draws.mean(), draws.std()), rel=0.02)
     np.testing.assert_allclose(
         mixture.quantiles(levels)[0], np.quantile(draws, stats.norm.cdf(levels)), atol=0.1 * draws.std()
@@ -121,6 +129,13 @@ def test_the_chains_reach_a_posterior_that_is_known():
         assert (scores[:, column].mean(), scores[:, column].var()) == pytest.approx((mean, variance), abs=0.08)
 
 
+def test_a_chain_far_behind_the_others_is_replaced_by_the_best():
+    scores = np.zeros((3, SHARED + 1))
+    scores[:, 0] = [-100, -1, 0]  # which are also their log likelihoods
+    advanced = sampling.advance(lambda scores: scores[:, 0], scores, 0, np.random.default_rng(0))
+    assert advanced[:, 0].tolist() == [0, -1, 0]
+
+
 def test_what_a_preview_can_teach_is_what_conditioning_on_it_removes(points):
     random = np.random.default_rng(0)
     units, cheap = (ENCODING.snap(random.random((count, 3))) for count in (4, 10))
@@ -134,6 +149,7 @@ def test_what_a_preview_can_teach_is_what_conditioning_on_it_removes(points):
 
 def test_principal_components_keep_the_sum_of_squares_of_compressed_residuals():
     residuals = np.random.default_rng(0).standard_normal((8, 300)) + 2
-    components, errors = Components.of(residuals), np.linalg.norm(residuals, axis=1)
+    components = Components.of(residuals)
+    errors = np.linalg.norm(residuals, axis=1)
     squares = np.square(components.values + components.means).sum(axis=1) + components.rest
     np.testing.assert_allclose(squares, np.arcsinh(errors / np.quantile(errors, 0.25)) ** 2)
