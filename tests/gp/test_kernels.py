@@ -38,7 +38,8 @@ def central(f, at, step=1e-6):
 
 
 def check_gradients(prior, posterior, point):
-    data, theta = posterior.data, prior.theta
+    data = posterior.data
+    theta = prior.theta
     step = 1e-5 if data.mix is None else 1e-3  # differences of differences need room above their rounding
     numeric = central(lambda at: gp.Posterior.of(prior.with_theta(at), data).log_marginal_likelihood, theta, step)
     analytic = Fit(prior, [data], hyperparameters.hyperprior(prior), theta).derivatives()[0]
@@ -48,7 +49,7 @@ def check_gradients(prior, posterior, point):
         mean, variance, _ = posterior.moments(np.append(at, point[len(at) :])[None])
         return 2 * mean[0] + 3 * variance[0]
 
-    inputs = prior.inputs(data.points)
+    inputs = prior.input_columns(data.points)
     analytic = posterior.moments(point[None])[2](np.array([2.0]), np.array([3.0]))[0, :inputs]
     np.testing.assert_allclose(analytic, central(blend, point[:inputs], 1e-4), rtol=1e-4, atol=1e-5)
 
