@@ -9,6 +9,7 @@ from bayesopt.space import Value
 from bayesopt.space.values import as_finite
 from bayesopt.storage import Change
 from bayesopt.study import Definition, Origin, Result, State, Trial
+from bayesopt.study.result_checks import checked_result
 from bayesopt.study.trial import NEXT_STATES, bound_attr
 from bayesopt.tables import attrs
 from bayesopt.tables.entries import EXCLUDED, TAG_SEPARATOR, Entry, tags_in
@@ -47,7 +48,7 @@ def result_of(definition: Definition, metrics: dict[str, float], stderr: dict[st
         if not abs(value) <= limits.MAGNITUDE:  # a tell would take it for a failure, but here it is a typo
             with about("metric", metric):
                 as_finite(value)
-    return Result.of(definition, dict.fromkeys(definition.required_metrics) | metrics, stderr, {})
+    return checked_result(definition, dict.fromkeys(definition.required_metrics) | metrics, stderr, {})
 
 
 def _with_outcome(definition: Definition, entry: Entry, old: Trial, reason: str) -> Trial:

@@ -12,6 +12,7 @@ from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about
 from bayesopt.space.values import as_finite, as_integer, as_label, as_mapping, as_text, as_value
 from bayesopt.study import Definition, Event, Result, State, Trial
+from bayesopt.study.result_checks import checked_result
 from bayesopt.study.trial import Curves
 from bayesopt.v1 import study_pb2 as pb
 from bayesopt.wire import study as wire
@@ -111,7 +112,7 @@ def _trial(message: pb.Trial, number: int, definition: Definition) -> Trial:
         as_value(value)
     result = Result({})
     if trial.state is State.COMPLETED:
-        result = Result.of(
+        result = checked_result(
             definition, dict.fromkeys(definition.required_metrics) | trial.metrics, trial.stderr, {}, trial.residuals
         )
     if result.failure:

@@ -26,6 +26,7 @@ from bayesopt.study import (
     Token,
     Trial,
 )
+from bayesopt.study.result_checks import checked_result
 from bayesopt.study.trial import Curves
 from bayesopt.v1 import access_pb2
 from bayesopt.v1 import study_pb2 as pb
@@ -153,7 +154,7 @@ def read_result(message: pb.Result, definition: Definition, old: Mapping[str, fl
     if old:
         replaced = dict.fromkeys(definition.objectives if message.residuals else ())
         values = {**dict.fromkeys(definition.required_metrics), **old, **replaced, **values}
-    return Result.of(definition, values, message.stderr or {}, message.gradient or {}, message.residuals)
+    return checked_result(definition, values, message.stderr or {}, message.gradient or {}, message.residuals)
 
 
 def report_messages(curves: Curves) -> list[pb.Report]:
