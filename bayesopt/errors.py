@@ -5,8 +5,15 @@ import reprlib
 from collections.abc import Callable
 from typing import Self
 
-# Users' own text is always in quotes, so those are matched first, and passed over. An apostrophe opens no quote.
-_QUOTED_OR_OPTION = re.compile(r"""\B'(?:\\.|[^\\'])*'|"(?:\\.|[^\\"])*"|\b([a-z]+)=(?:"([^"]*)")?""")
+# Users' own text is always in quotes. Matching those too keeps an option from being found inside them.
+_QUOTED_OR_OPTION = re.compile(
+    r"""
+      \B'(?:\\.|[^\\'])*'  # an apostrophe within a word opens no quote
+    | "(?:\\.|[^\\"])*"
+    | \b(?P<option>[a-z]+)=(?:"(?P<value>[^"]*)")?
+    """,
+    re.VERBOSE,
+)
 
 
 class Error(Exception):
@@ -86,7 +93,11 @@ def worded(text: str, spell: Callable[[str, str], str]) -> str:
 
     These name an option as Python does: `vary=`, or `ignore="trial"`. `spell` gets its name, and its value or "".
     """
-    return _QUOTED_OR_OPTION.sub(lambda match: spell(match[1], match[2] or "") if match[1] else match[0], text)
+
+    def respelled(match: re.Match[str]) -> str:
+        return spell(match["option"], match["value"] or "") if match["option"] else match[0]
+
+    return _QUOTED_OR_OPTION.sub(respelled, text)
 
 
 class about:  # noqa: N801
@@ -96,7 +107,8 @@ class about:  # noqa: N801
     """
 
     def __init__(self, kind: str, *name: object) -> None:
-        self._kind, self._name = kind, name
+        self._kind = kind
+        self._name = name
 
     def __enter__(self) -> None:
         pass

@@ -2,32 +2,39 @@
 
 from bayesopt.errors import InvalidArgument
 
+# A study's definition
 PARAMETERS = 500
-CHOICES = 1_000
+CHOICES = 1_000  # of one parameter
+CONDITION_VALUES = 100_000  # in the `when` of all parameters
+DESCRIPTORS = 1_000_000  # numbers, for one category
+CANDIDATES = 1_000_000
 OBJECTIVES = 6
 METRICS = 50
 CONSTRAINTS = 100
 COMPARISONS = 2_000  # in one constraint, once its logic is spelt out
-CANDIDATES = 1_000_000
-CONSTRAINT_LENGTH = 10_000
-OLDER_STUDIES = 50
-COMPARED_STUDIES = 12  # in one chart
-DESCRIPTORS = 1_000_000  # numbers, for one category
+TERMS = 10_000  # names, numbers and choices in all of a study's constraints, once their logic is spelt out
+OLDER_STUDIES = 50  # to learn from
+
+# One trial
 RESIDUALS = 10_000
-BATCH = 1_000
-ADDED_ROWS = 200_000
-PREDICTED_POINTS = 10_000
-FILE_BYTES = 64 * 2**20
 TAGS = 50
 ATTRS = 200
+MAGNITUDE = 1e300  # of any number; leaves room to subtract two
+
+# Text, in characters
 NAME_LENGTH = 200
 CHOICE_LENGTH = 1_000
 NOTE_LENGTH = 10_000
+CONSTRAINT_LENGTH = 10_000
+
+# One call
+BATCH = 1_000
+ADDED_ROWS = 200_000
+PREDICTED_POINTS = 10_000
+COMPARED_STUDIES = 12  # in one chart
+FILE_BYTES = 64 * 2**20
 MESSAGE_BYTES = 128 * 2**20
-TURN_SECONDS = 10  # for which an ask waits for another process's, before it suggests without seeing that one's points
-MAGNITUDE = 1e300  # leaves room to subtract two numbers
-TERMS = 10_000  # names, numbers and choices in all of a study's constraints, once their logic is spelt out
-CONDITION_VALUES = 100_000  # in the `when` of all parameters
+TURN_SECONDS = 10  # that an ask waits for another process's ask, before it suggests without seeing that one's points
 
 
 def require(count: int, limit: int, what: str) -> None:

@@ -23,7 +23,7 @@ class Token:
     id: str
     user: str
     label: str = ""
-    study: str = ""  # the only one that it opens, as owner/name
+    study: str = ""  # if set, the only study that the token is valid for, as owner/name
     role: Role | None = None
     expires: datetime | None = None
 

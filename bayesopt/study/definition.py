@@ -20,7 +20,13 @@ if TYPE_CHECKING:
 
 RELATED = "related"  # in learn_from, it stands for the related studies at the time of creation
 UPDATABLE = ("budget", "lease", "constraints", "outcome_constraints", "track", "target", "bounds", "candidates")
-_GAP = r"[^()|]+[-+]\s*[0-9.]+\s*"  # as in pH - 7
+_COMPARED = (
+    *("minimize", "maximize", "constraints", "outcome_constraints", "learn_from"),
+    *("cost", "explore", "target", "bounds", "seed"),
+)
+_LONGEST_LEASE = 1e9  # seconds, or about 30 years; a deadline must still be a valid time
+# Names that are really a formula for a distance: abs(pH - 7), |pH - 7| or (pH - 7)**2.
+_GAP = r"[^()|]+[-+]\s*[0-9.]+\s*"
 _DISTANCE = re.compile(rf"\s*-?(abs\({_GAP}\)|\|{_GAP}\||\({_GAP}\)\s*(\*\*\s*2|\^\s*2|²))\s*")
 
 
@@ -44,8 +50,8 @@ class Definition:
     candidate_digest: str | None = None  # the list itself is stored apart
 
     def __post_init__(self) -> None:
-        self._settle("target", _as_targets)
-        self._settle("bounds", _as_bounds)
+        self._normalize("target", _as_targets)
+        self._normalize("bounds", _as_bounds)
         if (self.objectives and self.explore is not None) or not self.targets:
             raise InvalidArgument("name a metric to minimize=, maximize= or target=, or else one to explore=")
         limits.require(len(self.objectives), limits.OBJECTIVES, "objectives")
@@ -62,9 +68,9 @@ class Definition:
             error = InvalidArgument("a study that explores cannot have a fidelity")
             raise error.at("parameter", self.space.fidelity.name)
         self._require_consistent_bounds()
-        self._settle("budget", lambda budget: as_integer(budget, low=1))
-        self._settle("seed", lambda seed: as_integer(seed, low=0))
-        self._settle("lease", _as_lease)
+        self._normalize("budget", lambda budget: as_integer(budget, low=1))
+        self._normalize("seed", lambda seed: as_integer(seed, low=0))
+        self._normalize("lease", _as_lease)
 
     def _require_consistent_bounds(self) -> None:
         with about("bounds"):
@@ -73,10 +79,12 @@ class Definition:
                 if not self.keeps_bounds({metric: value}):
                     raise InvalidArgument(f"the target of {shown(metric)}, {value:g}, lies outside them")
 
-    def _settle(self, rule: str, check: Callable[[object], object]) -> None:
-        if getattr(self, rule) is not None:
-            with about(rule):
-                object.__setattr__(self, rule, check(getattr(self, rule)))
+    def _normalize(self, name: str, check: Callable[[object], object]) -> None:
+        """Replace a field that is set by its checked value."""
+        value = getattr(self, name)
+        if value is not None:
+            with about(name):
+                object.__setattr__(self, name, check(value))
 
     def require_within_limits(self) -> None:
         """For a new or changed definition: the limits on its parts together. A stored one may be over them.
@@ -106,12 +114,13 @@ class Definition:
             yield from _parsed(text)
 
     def require_plain_objectives(self) -> None:
-        """For a new study. A formula would be taken for a name, and the metric inside it optimized as it is told."""
-        for metric in filter(_DISTANCE.fullmatch, self.objectives):
-            raise InvalidArgument(
-                f"metric {shown(metric)}: a metric is a name, and no formula is worked out. To aim at a value, "
-                "name the metric itself, as in target={'pH': 7}"
-            )
+        """For a new study. Refuse a name such as abs(pH - 7), whose user would tell the pH and see it minimized."""
+        for metric in self.objectives:
+            if _DISTANCE.fullmatch(metric):
+                raise InvalidArgument(
+                    f"metric {shown(metric)}: a metric is a name, and no formula is worked out. To aim at a value, "
+                    "name the metric itself, as in target={'pH': 7}"
+                )
 
     @property
     def objectives(self) -> tuple[str, ...]:
@@ -124,11 +133,13 @@ class Definition:
     @property
     def targets(self) -> tuple[str, ...]:
         """What the study is about: its objectives, the metric that it explores, or else those with limits."""
-        return self.objectives or (tuple(self.outcome_limits) if self.explore is None else (self.explore,))
+        if self.objectives:
+            return self.objectives
+        return tuple(self.outcome_limits) if self.explore is None else (self.explore,)
 
     @property
     def cost_metric(self) -> str | None:
-        """The cost to weigh each trial's promise against; not if it is a target, and so weighed already."""
+        """The cost that divides the acquisition value. None if it is a target, and so counts already."""
         return None if self.cost in self.targets else self.cost
 
     @property
@@ -143,7 +154,8 @@ class Definition:
     @cached_property
     def required_metrics(self) -> tuple[str, ...]:
         """The metrics that every result must report."""
-        return tuple(dict.fromkeys([*self.targets, *self.outcome_limits, *([] if self.cost is None else [self.cost])]))
+        costs = [] if self.cost is None else [self.cost]
+        return tuple(dict.fromkeys([*self.targets, *self.outcome_limits, *costs]))
 
     @cached_property
     def metrics(self) -> tuple[str, ...]:
@@ -159,10 +171,12 @@ class Definition:
         found: dict[str, tuple[float, float]] = {}
         for comparison in self._read_outcome_constraints():
             metric, low, high = comparison.as_limit()
-            earlier = found.get(metric, (low, high))
-            found[metric] = low, high = max(low, earlier[0]), min(high, earlier[1])
+            if metric in found:
+                low = max(low, found[metric][0])
+                high = min(high, found[metric][1])
             if low >= high:
                 raise InvalidArgument(f"outcome constraint {shown(comparison.text)}: leaves no room for its metric")
+            found[metric] = (low, high)
         return found
 
     def budget_left(self, spent: int) -> float:
@@ -178,7 +192,8 @@ class Definition:
             raise InvalidArgument(
                 f"there are several objectives; name the metric that you mean, one of {shown(list(self.targets))}"
             )
-        require_known([name := name or self.targets[0]], self.metrics, "metric")
+        name = name or self.targets[0]
+        require_known([name], self.metrics, "metric")
         return name
 
     def objective(self, name: str) -> str:
@@ -188,24 +203,26 @@ class Definition:
         if self.has_only_limits:
             require_known([name] if name else [], self.metrics, "metric")
             return ""
-        require_known([name := self.metric(name)], self.objectives, "objective")
+        name = self.metric(name)
+        require_known([name], self.objectives, "objective")
         return name
 
     def is_real(self, params: Params) -> bool:
-        """Whether it is no cheap stand-in."""
+        """Whether the point is at the highest fidelity, as every point is in a study that has none."""
         return self.space.fidelity is None or params[self.space.fidelity.name] == self.space.fidelity.highest
 
     def contains(self, params: Params) -> bool:
         if not self.space.contains(params):
             return False
-        mixtures = self._mixtures
-        return all(
-            is_near_enough(mixtures[rule], params) if rule in mixtures else rule.holds(params) for rule in self.rules
-        )
+        for rule, mixture in self._rules_and_mixtures:
+            holds = rule.holds(params) if mixture is None else is_near_enough(mixture, params)
+            if not holds:
+                return False
+        return True
 
     @cached_property
-    def _mixtures(self) -> dict["Rule", "Comparison"]:
-        return {rule: mixture for rule in self.rules if (mixture := as_mixture(rule, self.space))}
+    def _rules_and_mixtures(self) -> list[tuple["Rule", "Comparison | None"]]:
+        return [(rule, as_mixture(rule, self.space)) for rule in self.rules]
 
     def keeps_bounds(self, metrics: Mapping[str, float]) -> bool:
         return all(low <= metrics.get(metric, low) <= high for metric, (low, high) in self.bounds.items())
@@ -217,45 +234,59 @@ class Definition:
             sign = trial.bound(metric)[:1]
             least = -math.inf if sign in ("<", "≤") else value
             most = math.inf if sign in (">", "≥") else value
-            if not low <= least <= most <= high or (sign == "~" and value in (low, high)):
+            is_roughly_on_limit = sign == "~" and value in (low, high)
+            if is_roughly_on_limit or not low <= least <= most <= high:
                 return False
         return True
 
     def judged(self, trial: Trial, **times: Any) -> Trial:
-        """With its flags set by this definition, and any new times."""
+        """The trial with `outside` and `feasible` worked out. `times` sets `created` and `ended` in the same copy."""
         outside = not (self.contains(trial.params) and self.keeps_bounds(trial.metrics))
         counts = trial.state is State.COMPLETED and not trial.excluded
         feasible = counts and not outside and self.is_real(trial.params) and self.keeps_limits(trial)
-        is_current = (outside, feasible) == (trial.outside, trial.feasible)
-        return trial if is_current and not times else replace(trial, outside=outside, feasible=feasible, **times)
+        if not times and outside == trial.outside and feasible == trial.feasible:
+            return trial
+        return replace(trial, outside=outside, feasible=feasible, **times)
 
     def differences(self, wanted: "Definition") -> Iterator[str]:
         """How this definition differs from a wanted one. Budget and lease never count, nor a seed left open."""
         for name in {**self.space, **wanted.space}:
-            present, asked = self.space.get(name, "absent"), wanted.space.get(name, "absent")
+            present = self.space.get(name, "absent")
+            asked = wanted.space.get(name, "absent")
             if present != asked:
                 yield f"parameter {shown(name)} is {shown(present)} there and {shown(asked)} here"
-        for rule in ("minimize", "maximize", "constraints", "outcome_constraints", "learn_from"):
-            there, here = list(getattr(self, rule)), list(getattr(wanted, rule))
-            is_same = _unspaced(there) == _unspaced(here) if "constraints" in rule else set(there) == set(here)
-            if not is_same and (rule, here) != ("learn_from", [RELATED]):
-                yield f"{rule} is {shown(there)} there and {shown(here)} here"
-        for rule in ("cost", "explore", "target", "bounds", *(["seed"] if wanted.seed is not None else [])):
-            if getattr(self, rule) != getattr(wanted, rule):
-                yield f"{rule} is {shown(getattr(self, rule))} there and {shown(getattr(wanted, rule))} here"
+        for name in _COMPARED:
+            there = getattr(self, name)
+            here = getattr(wanted, name)
+            if isinstance(there, tuple | list):
+                there = list(there)
+                here = list(here)
+            if not _agree(name, there, here):
+                yield f"{name} is {shown(there)} there and {shown(here)} here"
         if wanted.candidate_digest not in (None, self.candidate_digest):
             yield f"the candidates differ: {self.candidate_count or 'none'} there, and {wanted.candidate_count} here"
-        if untracked := [metric for metric in wanted.track if metric not in self.metrics]:
+        untracked = [metric for metric in wanted.track if metric not in self.metrics]
+        if untracked:
             yield f"{shown(untracked)} is tracked here and not there"
 
 
 def _parsed(text: str, space: Space | None = None) -> list[Any]:
-    from bayesopt.space.constraints import (
-        parse,
-        parse_limits,
-    )  # it needs NumPy, which would slow the start of every command
+    """Rules on the parameters of a space or, without one, limits on metrics."""
+    # This needs NumPy, which would slow the start of every command.
+    from bayesopt.space.constraints import parse, parse_limits
 
     return parse(text, space) if space else parse_limits(text)
+
+
+def _agree(name: str, stored: Any, wanted: Any) -> bool:
+    """Whether the stored value of a field serves for the wanted one. The order of a list does not matter."""
+    if (name == "seed" and wanted is None) or (name == "learn_from" and wanted == [RELATED]):
+        return True
+    if name in ("constraints", "outcome_constraints"):
+        return _unspaced(stored) == _unspaced(wanted)
+    if isinstance(stored, list):
+        return set(stored) == set(wanted)
+    return bool(stored == wanted)
 
 
 def _unspaced(texts: list[str]) -> set[str]:
@@ -285,6 +316,7 @@ def _as_bounds(given: object) -> dict[str, tuple[float, float]]:
 
 
 def _as_lease(value: object) -> float:
-    if not 0 < (seconds := as_finite(value)) <= 1e9:
+    seconds = as_finite(value)
+    if not 0 < seconds <= _LONGEST_LEASE:
         raise InvalidArgument(f"must be a number of seconds above 0 and at most 1e9, got {shown(value)}")
     return seconds

@@ -1,4 +1,4 @@
-"""What the model believes."""
+"""The model's answers: predictions, checks of measurements, importances and advice."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -23,7 +23,7 @@ class Estimate(NamedTuple):
 
 @dataclass(frozen=True)
 class Check:
-    """One measurement beside what the model makes of it from all the others."""
+    """One measurement beside its leave-one-out prediction."""
 
     trial: int
     measured: float
@@ -87,9 +87,12 @@ def _central(quantiles: Sequence[float], level: float) -> tuple[float, float]:
     if not 0 < level <= 0.9999:
         raise InvalidArgument(f"level must be a probability above 0 and at most 0.9999, got {shown(level)}")
     score = NormalDist().inv_cdf((1 + level) / 2)
-    return _at(quantiles, -score), _at(quantiles, score)
+    return _quantile_at(quantiles, -score), _quantile_at(quantiles, score)
 
 
-def _at(quantiles: Sequence[float], score: float) -> float:
-    below, share = divmod((score - SCORES[0]) / (SCORES[1] - SCORES[0]), 1)
-    return (1 - share) * quantiles[int(below)] + share * quantiles[int(below) + 1]
+def _quantile_at(quantiles: Sequence[float], score: float) -> float:
+    """Interpolate between the two nearest of the `SCORES`."""
+    position = (score - SCORES[0]) / (SCORES[1] - SCORES[0])
+    below = int(position)
+    share = position - below
+    return (1 - share) * quantiles[below] + share * quantiles[below + 1]

@@ -30,6 +30,7 @@ class Summary:
 
 def as_study_name(value: object) -> str:
     with about("study name"):
-        if "/" in (name := as_label(value)):
+        name = as_label(value)
+        if "/" in name:
             raise InvalidArgument(f"{shown(name)} holds a slash")
         return name

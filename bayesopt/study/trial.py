@@ -38,6 +38,7 @@ class Origin(Word):
     RETRY = auto()  # the point of a trial that was lost
 
 
+# A state that is not a key here is final.
 NEXT_STATES = {
     State.QUEUED: {State.RUNNING, State.COMPLETED, State.FAILED, State.CANCELLED},
     State.RUNNING: {State.COMPLETED, State.FAILED, State.CANCELLED, State.STOPPED, State.EXPIRED},
@@ -49,7 +50,7 @@ _BOUND_SIGN = re.compile("[<>≤≥~]=?")
 
 
 def bound_attr(name: str) -> str:
-    """The attr that keeps what a person wrote, where that was a bound such as >2 and only its number is stored."""
+    """The name of the attr that keeps a bound such as >2 as it was written. The value itself holds only the 2."""
     return name[: limits.NAME_LENGTH - len(_BOUND_SUFFIX)] + _BOUND_SUFFIX
 
 
@@ -76,9 +77,7 @@ class Trial:
     ended: datetime | None = field(default=None, repr=False)
     attrs: dict[str, Value] = field(default_factory=dict, repr=False)  # the user's records; they steer nothing
     residuals: tuple[float, ...] = field(default=(), repr=False)
-    curve: list[tuple[float, float]] = field(
-        default_factory=list, repr=False, compare=False
-    )  # its (step, value) reports
+    curve: list[tuple[float, float]] = field(default_factory=list, repr=False, compare=False)  # (step, value) reports
 
     @property
     def spends_budget(self) -> bool:
@@ -93,19 +92,17 @@ class Trial:
 
     def run_with(self, params: Params) -> "Trial":
         """With other settings, and the plan beside them."""
+        if params == self.params:
+            return self
         planned = self.planned or self.params
-        return (
-            self
-            if params == self.params
-            else replace(self, params=params, planned=None if params == planned else planned)
-        )
+        return replace(self, params=params, planned=None if params == planned else planned)
 
     def entering(self, state: State) -> "Trial":
-        return self._becoming(replace(self, state=state))
+        return self._transition_to(replace(self, state=state))
 
     def told(self, result: Result, params: Params, note: str) -> "Trial":
         """With a result, for the parameters really run."""
-        told = self._becoming(self._with(result, params))
+        told = self._transition_to(self._with_result(result, params))
         return told if note in ("", told.note) else replace(told, note=note)
 
     def with_attrs(self, attrs: Mapping[str, object]) -> "Trial":
@@ -120,19 +117,20 @@ class Trial:
         return self if is_same else replace(self, attrs=kept)
 
     def failed(self, reason: str) -> "Trial":
-        return self._becoming(replace(self, state=State.FAILED, reason=reason))
+        return self._transition_to(replace(self, state=State.FAILED, reason=reason))
 
     def corrected(self, result: Result, params: Params, reason: str) -> "Trial":
+        """With another result. Old standard errors, gradient and residuals stay where they still apply."""
         self._require_finished()
         stderr = {metric: error for metric, error in self.stderr.items() if metric in result.metrics} | result.stderr
         gradient = result.gradient or (self.gradient if result.metrics else {})
         objective = next(iter(self.metrics), "")
         is_same_fit = result.metrics.get(objective) == self.metrics.get(objective)
         residuals = result.residuals or (self.residuals if is_same_fit else ())
-        new = self._with(replace(result, stderr=stderr, gradient=gradient, residuals=residuals), params)
+        new = self._with_result(replace(result, stderr=stderr, gradient=gradient, residuals=residuals), params)
         if new._outcome == self._outcome:
             return self
-        return replace(new, reason=_both(self.reason, reason) if self.excluded else reason)
+        return replace(new, reason=_joined(self.reason, reason) if self.excluded else reason)
 
     def reopened(self) -> "Trial":
         """Running again, as it was handed out."""
@@ -140,7 +138,7 @@ class Trial:
             return self
         if self.origin is Origin.ADDED:
             raise Conflict(f"trial {self.number} was never handed out; correct it, or exclude it")
-        emptied = self._with(Result({}), self.planned or self.params)
+        emptied = self._with_result(Result({}), self.planned or self.params)
         return replace(emptied, state=State.RUNNING, reason="", excluded=False, skipped=False, ended=None)
 
     def excluding(self, excluded: bool, reason: str) -> "Trial":
@@ -148,19 +146,19 @@ class Trial:
         if self.state is State.FAILED:
             reason = self.reason  # why it failed stays; the history has both
         elif excluded:
-            reason = _both(self.reason, reason)
+            reason = _joined(self.reason, reason)
         return self if excluded == self.excluded else replace(self, excluded=excluded, reason=reason)
 
     @property
     def _outcome(self) -> object:
         return self.state, self.params, self.metrics, self.stderr, self.gradient, self.residuals
 
-    def _with(self, result: Result, params: Params) -> "Trial":
-        replaced = [bound_attr(name) for name, value in self.metrics.items() if result.metrics.get(name) != value]
+    def _with_result(self, result: Result, params: Params) -> "Trial":
+        old_bounds = [bound_attr(name) for name, value in self.metrics.items() if result.metrics.get(name) != value]
         return replace(
             self.run_with(params),
             state=State.FAILED if result.failure else State.COMPLETED,
-            attrs={name: value for name, value in self.attrs.items() if name not in replaced},
+            attrs={name: value for name, value in self.attrs.items() if name not in old_bounds},
             metrics=result.metrics,
             stderr=result.stderr,
             gradient=result.gradient,
@@ -168,19 +166,23 @@ class Trial:
             reason=result.failure or self.reason,
         )
 
-    def _becoming(self, new: "Trial") -> "Trial":
+    def _transition_to(self, new: "Trial") -> "Trial":
+        """`new`, if its state may follow this one. Repeating the present outcome is allowed, and changes nothing."""
         if new._outcome == self._outcome:
             return self
-        if new.state not in NEXT_STATES.get(self.state, ()):
-            result = f" with {shown(self.metrics)}" if self.metrics else ""
-            remedy = "; use correct to change its result, or exclude to set it aside" * (self.state not in NEXT_STATES)
-            raise Conflict(f"trial {self.number} is already {self.state}{result}{remedy}")
-        return new
+        if new.state in NEXT_STATES.get(self.state, ()):
+            return new
+        message = f"trial {self.number} is already {self.state}"
+        if self.metrics:
+            message += f" with {shown(self.metrics)}"
+        if self.state not in NEXT_STATES:
+            message += "; use correct to change its result, or exclude to set it aside"
+        raise Conflict(message)
 
     def _require_finished(self) -> None:
         if self.state in NEXT_STATES:
             raise Conflict(f"trial {self.number} is {self.state} and has no result yet; tell or cancel it")
 
 
-def _both(earlier: str, later: str) -> str:
+def _joined(earlier: str, later: str) -> str:
     return f"{earlier}; {later}"[: limits.NOTE_LENGTH] if earlier else later

@@ -8,8 +8,8 @@ from bayesopt.study.definition import Definition
 from bayesopt.study.prediction import Estimate
 
 _TYPED_DIGITS = 9  # more than this come from a program's arithmetic, not from a person or an instrument
-_COMPUTED_DIGITS = 6
-_MOST_DIGITS = 15
+_COMPUTED_DIGITS = 6  # that are shown of such a number
+_MOST_DIGITS = 15  # a float's further digits are noise
 _MOST_CHOICES = 30  # that are listed
 
 
@@ -35,16 +35,19 @@ def rounded(value: float, spread: float) -> str:
 
 
 def estimated(estimate: Estimate) -> str:
-    value, low, high = (rounded(part, estimate.high - estimate.low) for part in estimate)
-    return f"{value} ({low} to {high})"
+    spread = estimate.high - estimate.low
+    return f"{rounded(estimate.value, spread)} ({rounded(estimate.low, spread)} to {rounded(estimate.high, spread)})"
 
 
 def goal(definition: Definition) -> str:
-    aims = [f"{verb} {metric}" for verb in ("maximize", "minimize") for metric in getattr(definition, verb)]
-    aims += [f"{metric} at {setting(value)}" for metric, value in definition.target.items()]
-    aims += [f"map {definition.explore}"] if definition.explore is not None else []
-    limits = " and ".join(definition.outcome_constraints)
-    return ", ".join([*aims, f"keep {limits}"] if limits else aims)
+    aims = [f"maximize {metric}" for metric in definition.maximize]
+    aims += [f"minimize {metric}" for metric in definition.minimize]
+    aims += _targets(definition)
+    if definition.explore is not None:
+        aims.append(f"map {definition.explore}")
+    if definition.outcome_constraints:
+        aims.append("keep " + " and ".join(definition.outcome_constraints))
+    return ", ".join(aims)
 
 
 def condition(when: Mapping[str, Sequence[Value]]) -> str:
@@ -56,7 +59,7 @@ def declarations(definition: Definition) -> dict[str, str]:
     rules = {
         "Rules": "; ".join(definition.constraints),
         "Limits": "; ".join(definition.outcome_constraints),
-        "Targets": "; ".join(f"{metric} at {setting(value)}" for metric, value in definition.target.items()),
+        "Targets": "; ".join(_targets(definition)),
         "Possible values": "; ".join(
             f"{metric} from {setting(low)} to {setting(high)}" for metric, (low, high) in definition.bounds.items()
         ),
@@ -70,10 +73,12 @@ def declarations(definition: Definition) -> dict[str, str]:
 
 
 def differences(old: Definition, new: Definition) -> list[str]:
-    before, after = declarations(old), declarations(new)
+    before = declarations(old)
+    after = declarations(new)
     lines = []
     for title in before | after:
-        was, now = before.get(title, "none"), after.get(title, "none")
+        was = before.get(title, "none")
+        now = after.get(title, "none")
         if was != now:
             lines.append(f"{title}: {was} → {now}")
         elif _has_changed_unseen(title, old, new):
@@ -82,25 +87,51 @@ def differences(old: Definition, new: Definition) -> list[str]:
 
 
 def _has_changed_unseen(title: str, old: Definition, new: Definition) -> bool:
-    """Long lists are not spelt out."""
+    """A declaration does not spell out long lists, so it may read the same although they changed."""
     if title == "Candidates":
         return old.candidate_digest != new.candidate_digest
     name = title.removeprefix("Parameter ")
     return name != title and old.space[name] != new.space[name]
 
 
+def _targets(definition: Definition) -> list[str]:
+    return [f"{metric} at {setting(value)}" for metric, value in definition.target.items()]
+
+
 def _declaration(parameter: Parameter) -> str:
     parts = []
     if isinstance(parameter, Range):
-        parts.append("whole numbers " * parameter.is_whole + f"{setting(parameter.low)} to {setting(parameter.high)}")
-        if parameter.step is not None and not (parameter.is_whole and parameter.step == 1):
-            parts.append(f"in steps of {setting(parameter.step)}")
-        parts += ["on a log scale"] * parameter.log + ["periodic"] * parameter.is_periodic
+        parts += _range_parts(parameter)
     if isinstance(parameter, Choice):
-        more = [f"and {parameter.size - _MOST_CHOICES} more"] * (parameter.size > _MOST_CHOICES)
-        parts.append("; ".join([*map(setting, parameter.values[:_MOST_CHOICES]), *more]))
-        parts += ["in that order"] * parameter.is_ordered + ["with descriptors"] * bool(parameter.described_by)
-    parts += [f"starting at {setting(parameter.guess)}"] * (parameter.guess is not None)
-    parts += ["a fidelity"] * parameter.fidelity
-    parts += [f"when {condition(parameter.when)}"] * bool(parameter.when)
+        parts += _choice_parts(parameter)
+    if parameter.guess is not None:
+        parts.append(f"starting at {setting(parameter.guess)}")
+    if parameter.fidelity:
+        parts.append("a fidelity")
+    if parameter.when:
+        parts.append(f"when {condition(parameter.when)}")
     return ", ".join(parts)
+
+
+def _range_parts(parameter: Range) -> list[str]:
+    span = f"{setting(parameter.low)} to {setting(parameter.high)}"
+    parts = [f"whole numbers {span}" if parameter.is_whole else span]
+    if parameter.step is not None and not (parameter.is_whole and parameter.step == 1):
+        parts.append(f"in steps of {setting(parameter.step)}")
+    if parameter.log:
+        parts.append("on a log scale")
+    if parameter.is_periodic:
+        parts.append("periodic")
+    return parts
+
+
+def _choice_parts(parameter: Choice) -> list[str]:
+    listed = [setting(value) for value in parameter.values[:_MOST_CHOICES]]
+    if parameter.size > _MOST_CHOICES:
+        listed.append(f"and {parameter.size - _MOST_CHOICES} more")
+    parts = ["; ".join(listed)]
+    if parameter.is_ordered:
+        parts.append("in that order")
+    if parameter.described_by:
+        parts.append("with descriptors")
+    return parts
