@@ -10,6 +10,7 @@ from google.protobuf import json_format
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about
+from bayesopt.space import Params
 from bayesopt.space.values import as_finite, as_integer, as_label, as_mapping, as_text, as_value
 from bayesopt.study import Definition, Event, Result, State, Trial
 from bayesopt.study.result_checks import checked_result
@@ -66,7 +67,7 @@ def read_heading(message: pb.Archive) -> Heading:
     definition = wire.read_definition(message.definition)
     definition, candidates = with_candidates(definition, optional(message, "candidates"), may_lie_outside=True)
     with about("lessons"):
-        lessons = [[_pair(each, definition) for each in lesson.trials[:_LESSON_ROWS]] for lesson in message.lessons]
+        lessons = [_lesson(lesson.trials[:_LESSON_ROWS], definition) for lesson in message.lessons]
     with about("tags and note"):
         tags = tuple(map(as_label, message.tags))
         note = as_text(message.note, limits.NOTE_LENGTH)
@@ -90,7 +91,7 @@ def read_events(messages: Iterable[pb.Event]) -> Iterator[Event]:
 
 
 def read_curves(reports: Iterable[pb.Report], first: int, last: int) -> Curves:
-    """Of the trials with these numbers."""
+    """Each report must belong to a trial numbered from `first` to `last`."""
     by_trial: dict[int, dict[float, float]] = {}
     with about("reports"):
         for report in reports:
@@ -106,17 +107,14 @@ def _trial(message: pb.Trial, number: int, definition: Definition) -> Trial:
         trial = wire.read_trial(message, definition)
     except (KeyError, ValueError, OverflowError, OSError):
         raise InvalidArgument("lacks a state or an origin, or has a time out of range") from None
-    for label in (*trial.tags, *filter(None, [trial.key])):
-        as_label(label)
-    for value in chain((trial.planned or {}).values(), trial.gradient.values(), *trial.expected.values()):
+    for tag in trial.tags:
+        as_label(tag)
+    if trial.key:
+        as_label(trial.key)
+    planned = trial.planned or {}
+    for value in chain(planned.values(), trial.gradient.values(), *trial.expected.values()):
         as_value(value)
-    result = Result({})
-    if trial.state is State.COMPLETED:
-        result = checked_result(
-            definition, dict.fromkeys(definition.required_metrics) | trial.metrics, trial.stderr, {}, trial.residuals
-        )
-    if result.failure:
-        raise InvalidArgument(result.failure)
+    result = _result(trial, definition)
     params = definition.space.accept(trial.params)
     checked = replace(
         trial, params=params, metrics=result.metrics, stderr=result.stderr, residuals=result.residuals, attrs={}
@@ -124,12 +122,23 @@ def _trial(message: pb.Trial, number: int, definition: Definition) -> Trial:
     return checked.with_attrs(trial.attrs)
 
 
+def _result(trial: Trial, definition: Definition) -> Result:
+    """Only a completed trial keeps its measurements."""
+    if trial.state is not State.COMPLETED:
+        return Result({})
+    values = dict.fromkeys(definition.required_metrics) | trial.metrics
+    result = checked_result(definition, values, trial.stderr, {}, trial.residuals)
+    if result.failure:
+        raise InvalidArgument(result.failure)
+    return result
+
+
 def _event(message: pb.Event) -> Event:
     try:
         event = wire.read_event(message)
         sides = [as_mapping(event.old, "fields"), as_mapping(event.new, "fields")]
-        if orjson.loads(orjson.dumps(sides)) != sides:  # as with NaN
-            raise ValueError
+        if orjson.loads(orjson.dumps(sides)) != sides:
+            raise ValueError("storage would not give it back the same, as with NaN")
         if event.kind == "updated":  # create_study and the history read these
             for side in (event.old, event.new):
                 wire.definition_from_json(side["definition"])
@@ -141,8 +150,13 @@ def _event(message: pb.Event) -> Event:
     return event
 
 
-def _pair(message: pb.Trial, definition: Definition) -> tuple[dict[str, Any], dict[str, float]]:
-    """A lesson may predate a parameter, and then lacks it."""
-    space, given = definition.space, read_params(message.params)
-    params = {name: space[name].accept(value) for name, value in given.items() if name in space}
-    return params, {metric: as_finite(value) for metric, value in message.metrics.items()}
+def _lesson(trials: Iterable[pb.Trial], definition: Definition) -> list[tuple[Params, dict[str, float]]]:
+    """The results kept of an older study. They may predate a parameter, and then lack it."""
+    space = definition.space
+    pairs = []
+    for trial in trials:
+        given = read_params(trial.params)
+        params = {name: space[name].accept(value) for name, value in given.items() if name in space}
+        metrics = {metric: as_finite(value) for metric, value in trial.metrics.items()}
+        pairs.append((params, metrics))
+    return pairs

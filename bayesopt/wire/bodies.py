@@ -11,6 +11,8 @@ from google.protobuf.message import DecodeError, Message
 
 from bayesopt.errors import InvalidArgument, shown
 
+_COMPLAINT_LENGTH = 500  # characters that are passed on of the parser's message
+
 
 class Format(NamedTuple):
     media_type: str
@@ -38,7 +40,13 @@ def _read_json(kind: type[Message], body: bytes) -> Message:
         _read_as_python_does(fields, kind.DESCRIPTOR)
         return json_format.ParseDict(fields, kind())
     except (json_format.ParseError, ValueError, TypeError, OverflowError, RecursionError) as error:
-        raise InvalidArgument(" ".join(ascii(str(error))[1:-1][:500].split("\\n"))) from None
+        raise InvalidArgument(_one_line(str(error))) from None
+
+
+def _one_line(complaint: str) -> str:
+    """The parser echoes its input, which may be long or not valid Unicode."""
+    escaped = ascii(complaint)[1:-1]
+    return escaped[:_COMPLAINT_LENGTH].replace("\\n", " ")
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:

@@ -24,16 +24,15 @@ def candidates_message(candidates: Candidates) -> pb.Candidates:
 def read_candidates(message: pb.Candidates) -> Candidates:
     columns = {}
     for name, column in message.columns.items():
-        columns[name] = Column(
-            np.array(column.numbers, dtype=float), [as_value(read_value(each)) for each in column.values]
-        )
+        values = [as_value(read_value(each)) for each in column.values]
+        columns[name] = Column(np.array(column.numbers, dtype=float), values)
     return Candidates(columns)
 
 
 def with_candidates(
     definition: Definition, message: pb.Candidates | None, may_lie_outside: bool = False
 ) -> tuple[Definition, bytes]:
-    """The definition that names them, once they are checked against it; and what to store."""
+    """Check the candidates. Returns the definition with their count and digest, and the bytes to store."""
     if message is None:
         return replace(definition, candidate_count=None, candidate_digest=None), b""
     with about("candidates"):

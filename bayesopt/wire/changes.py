@@ -5,7 +5,7 @@ from typing import Any
 from bayesopt.study import Event, wording
 from bayesopt.wire.study import definition_from_json
 
-_SAID_BY_KIND = ("state", "excluded")
+_SAID_BY_KIND = ("state", "excluded")  # an event's kind already tells of these fields
 
 
 def changes_of(event: Event) -> list[str]:
@@ -13,23 +13,33 @@ def changes_of(event: Event) -> list[str]:
     if event.kind == "created":
         return []
     if event.kind == "updated":
-        return wording.differences(*(definition_from_json(side["definition"]) for side in (event.old, event.new)))
-    old, new = _flat(event.old), _flat(event.new)
-    return [
-        f"{name}: {old[name]} → {new.get(name, 'nothing')}" if name in old else f"{name}: {new[name]}"
-        for name in old | new
-        if old.get(name) != new.get(name)
-    ]
+        before = definition_from_json(event.old["definition"])
+        after = definition_from_json(event.new["definition"])
+        return wording.differences(before, after)
+    old = _texts(event.old)
+    new = _texts(event.new)
+    lines = []
+    for name in old | new:
+        if name not in old:
+            lines.append(f"{name}: {new[name]}")
+        elif old[name] != new.get(name):
+            lines.append(f"{name}: {old[name]} → {new.get(name, 'nothing')}")
+    return lines
 
 
-def _flat(side: dict[str, Any]) -> dict[str, str]:
-    flat: dict[str, str] = {}
+def _texts(side: dict[str, Any]) -> dict[str, str]:
+    """One side of an event as text, with an entry of its own for each parameter, metric and attr."""
+    texts: dict[str, str] = {}
     for field, value in side.items():
         if isinstance(value, dict):
             prefix = "" if field in ("params", "metrics") else f"{field} "
-            flat |= {prefix + name: wording.setting(each) for name, each in value.items()}
+            texts |= {prefix + name: wording.setting(each) for name, each in value.items()}
+        elif not value or field in _SAID_BY_KIND:
+            continue
         elif value is True:
-            flat |= {} if field in _SAID_BY_KIND else {field: "yes"}
-        elif value and field not in _SAID_BY_KIND:
-            flat[field] = ", ".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    return flat
+            texts[field] = "yes"
+        elif isinstance(value, list | tuple):
+            texts[field] = ", ".join(map(str, value))
+        else:
+            texts[field] = str(value)
+    return texts

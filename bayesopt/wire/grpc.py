@@ -3,7 +3,9 @@
 from bayesopt import limits
 
 STATUS_BYTES = 2_000  # of a message; escaping can triple it, and clients may refuse a status of over 8 kB
-FIELD_KEY, REASON_KEY = "bayesopt-field-bin", "bayesopt-reason"  # in the trailing metadata of an error
+# These two are in the trailing metadata of an error.
+FIELD_KEY = "bayesopt-field-bin"
+REASON_KEY = "bayesopt-reason"
 _KEEPALIVE_MS = 10_000
 CLIENT_OPTIONS = [
     ("grpc.max_receive_message_length", -1),  # an export may be of any size

@@ -34,6 +34,20 @@ def read_value(message: pb.Value) -> Value:
     return None if kind is None else getattr(message, kind)
 
 
+def value_message(value: Value) -> pb.Value:
+    message = pb.Value()
+    write_value(message, value)
+    return message
+
+
+def value_messages(values: Iterable[Value]) -> list[pb.Value]:
+    return [value_message(value) for value in values]
+
+
+def _read_values(messages: Iterable[pb.Value]) -> list[Value]:
+    return [read_value(message) for message in messages]
+
+
 def write_params(message: MessageMap[str, pb.Value], params: Mapping[str, Value]) -> None:
     for name, value in params.items():
         write_value(message[name], value)
@@ -48,14 +62,15 @@ def parameter_message(name: str, parameter: Parameter) -> pb.Parameter:
     field = next(field for field, kind in (_RANGES | _CHOICES).items() if isinstance(parameter, kind))
     body: dict[str, Any] = {}
     if isinstance(parameter, Choice):
-        retired = len(parameter.known) > len(parameter.values)
-        body = {"values": value_messages(parameter.values), "known": value_messages(parameter.known if retired else ())}
+        body["values"] = value_messages(parameter.values)
+        if len(parameter.known) > len(parameter.values):  # some are retired
+            body["known"] = value_messages(parameter.known)
     if isinstance(parameter, Range):
         body = {key: value for key, value in vars(parameter).items() if key in _RANGE_FIELDS}
     return pb.Parameter(
         name=name,
         when={parent: pb.Values(values=value_messages(values)) for parent, values in parameter.when.items()},
-        guess=None if parameter.guess is None else value_messages([parameter.guess])[0],
+        guess=None if parameter.guess is None else value_message(parameter.guess),
         fidelity=parameter.fidelity,
         descriptors=_descriptors_message(parameter.described_by),
         **{field: body},
@@ -67,16 +82,16 @@ def read_parameter(message: pb.Parameter) -> Parameter:
     if field is None:
         raise InvalidArgument(f"set one of {', '.join(_RANGES | _CHOICES)}")
     body = getattr(message, field)
-    when = {parent: [read_value(value) for value in wanted.values] for parent, wanted in message.when.items()}
+    when = {parent: _read_values(wanted.values) for parent, wanted in message.when.items()}
     common: dict[str, Any] = {"when": when, "guess": read_value(message.guess), "fidelity": message.fidelity}
     if message.HasField("descriptors"):
         if field != "categorical":
             raise InvalidArgument("only a categorical takes descriptors")
         common["descriptors"] = _read_descriptors(message.descriptors, len(body.values))
     if field in _CHOICES:
-        values, known = ([read_value(value) for value in listed] for listed in (body.values, body.known))
-        return _CHOICES[field](values, known=known, **common)
-    given: dict[str, Any] = {"low": None, "high": None, **{each.name: value for each, value in body.ListFields()}}
+        return _CHOICES[field](_read_values(body.values), known=_read_values(body.known), **common)
+    given: dict[str, Any] = {"low": None, "high": None}  # so that the parameter's own check reports a missing end
+    given |= {descriptor.name: value for descriptor, value in body.ListFields()}
     return _RANGES[field](**given, **common)
 
 
@@ -106,11 +121,3 @@ def _read_descriptors(message: pb.Descriptors, choices: int) -> Descriptors:
         numbers = [number if math.isfinite(number) else None for number in message.numbers]
     rows = (tuple(numbers[row * width : (row + 1) * width]) for row in range(choices))
     return Descriptors(tuple(message.columns), tuple(rows))
-
-
-def value_messages(values: Iterable[Value]) -> list[pb.Value]:
-    messages = []
-    for value in values:
-        write_value(message := pb.Value(), value)
-        messages.append(message)
-    return messages

@@ -57,15 +57,17 @@ def bounds_message(low: float, high: float) -> pb.Bounds:
 
 
 def read_definition(message: pb.Definition) -> Definition:
-    return Definition(Space(read_parameters(message.parameters)), **{name: read_rule(message, name) for name in _RULES})
+    space = Space(read_parameters(message.parameters))
+    return Definition(space, **{name: read_rule(message, name) for name in _RULES})
 
 
 def definition_from_json(declared: dict[str, Any]) -> Definition:
-    """As the history has it."""
+    """Read a definition as an event holds it."""
     return read_definition(json_format.ParseDict(declared, pb.Definition()))
 
 
 def read_rule(message: pb.Definition, name: str) -> Any:
+    """Any field of a definition other than its parameters."""
     if name == "bounds":
         return {metric: (optional(ends, "low"), optional(ends, "high")) for metric, ends in message.bounds.items()}
     if name == "target":
@@ -86,9 +88,13 @@ def read_summary(message: pb.Study) -> Summary:
 
 
 def token_message(token: Token) -> access_pb2.Token:
-    role, expires = token.role and ROLE_NUMBERS[token.role], timestamp(token.expires)
     return access_pb2.Token(
-        id=token.id, user=token.user, label=token.label, study=token.study, role=role, expire_time=expires
+        id=token.id,
+        user=token.user,
+        label=token.label,
+        study=token.study,
+        role=None if token.role is None else ROLE_NUMBERS[token.role],
+        expire_time=timestamp(token.expires),
     )
 
 
@@ -175,8 +181,16 @@ def event_message(event: Event) -> pb.Event:
 
 
 def read_event(message: pb.Event) -> Event:
-    old, new, trial = json.loads(message.old_json), json.loads(message.new_json), optional(message, "trial")
-    return Event(message.revision, read_time(message.time), message.who, message.kind, trial, old, new, message.reason)
+    return Event(
+        revision=message.revision,
+        time=read_time(message.time),
+        who=message.who,
+        kind=message.kind,
+        trial=optional(message, "trial"),
+        old=json.loads(message.old_json),
+        new=json.loads(message.new_json),
+        reason=message.reason,
+    )
 
 
 def check_message(check: Check) -> pb.Check:
@@ -204,13 +218,14 @@ def prediction_message(prediction: Prediction) -> pb.Prediction:
 
 
 def read_prediction(message: pb.Prediction, definition: Definition) -> Prediction:
-    beliefs = {
-        metric: MetricDistribution(
-            belief.mean, belief.std, tuple(belief.true_quantiles), tuple(belief.measured_quantiles)
-        )
-        for metric, belief in sorted(message.metrics.items())
-    }
-    return Prediction(_ordered(message.params, definition.space), beliefs, message.extrapolating, message.outside)
+    params = _ordered(message.params, definition.space)
+    distributions = {metric: _read_distribution(message.metrics[metric]) for metric in sorted(message.metrics)}
+    return Prediction(params, distributions, message.extrapolating, message.outside)
+
+
+def _read_distribution(message: pb.Belief) -> MetricDistribution:
+    true_quantiles = tuple(message.true_quantiles)
+    return MetricDistribution(message.mean, message.std, true_quantiles, tuple(message.measured_quantiles))
 
 
 def _ordered(message: Mapping[str, Value], space: Space) -> Params:
