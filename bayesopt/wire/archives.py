@@ -1,8 +1,7 @@
 """A whole study as one message. It may come from anywhere, so reading checks all of it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import dataclass
 from typing import Any
 
 import orjson
@@ -104,30 +103,40 @@ def _trial(message: pb.Trial, number: int, definition: Definition) -> Trial:
     if message.number != number:
         raise InvalidArgument(f"is numbered {message.number}; numbers run from 1 without a gap")
     try:
-        trial = wire.read_trial(message, definition)
+        fields = wire.read_trial_fields(message, definition)
     except (KeyError, ValueError, OverflowError, OSError):
         raise InvalidArgument("lacks a state or an origin, or has a time out of range") from None
-    for tag in trial.tags:
+    _require_storable(fields)
+    result = _result(fields, definition)
+    fields["metrics"] = result.metrics
+    fields["stderr"] = result.stderr
+    fields["residuals"] = result.residuals
+    fields["params"] = definition.space.accept(fields["params"])
+    attrs = fields.pop("attrs", None)
+    trial = Trial(**fields)
+    return trial.with_attrs(attrs) if attrs else trial
+
+
+def _require_storable(fields: dict[str, Any]) -> None:
+    """Check the fields of a trial that are kept as they come."""
+    for tag in fields.get("tags", ()):
         as_label(tag)
-    if trial.key:
-        as_label(trial.key)
-    planned = trial.planned or {}
-    for value in chain(planned.values(), trial.gradient.values(), *trial.expected.values()):
-        as_value(value)
-    result = _result(trial, definition)
-    params = definition.space.accept(trial.params)
-    checked = replace(
-        trial, params=params, metrics=result.metrics, stderr=result.stderr, residuals=result.residuals, attrs={}
-    )
-    return checked.with_attrs(trial.attrs)
+    if "key" in fields:
+        as_label(fields["key"])
+    for name in ("planned", "gradient"):
+        for value in fields.get(name, {}).values():
+            as_value(value)
+    for estimate in fields.get("expected", {}).values():
+        for value in estimate:
+            as_value(value)
 
 
-def _result(trial: Trial, definition: Definition) -> Result:
+def _result(fields: dict[str, Any], definition: Definition) -> Result:
     """Only a completed trial keeps its measurements."""
-    if trial.state is not State.COMPLETED:
+    if fields["state"] is not State.COMPLETED:
         return Result({})
-    values = dict.fromkeys(definition.required_metrics) | trial.metrics
-    result = checked_result(definition, values, trial.stderr, {}, trial.residuals)
+    values = dict.fromkeys(definition.required_metrics) | fields.get("metrics", {})
+    result = checked_result(definition, values, fields.get("stderr", {}), {}, fields.get("residuals", ()))
     if result.failure:
         raise InvalidArgument(result.failure)
     return result

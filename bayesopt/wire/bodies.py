@@ -2,16 +2,19 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from functools import cache
 from typing import Any, NamedTuple
 
 import orjson
 from google.protobuf import json_format
+from google.protobuf.descriptor import FieldDescriptor
 from google.protobuf.message import DecodeError, Message
 
 from bayesopt.errors import InvalidArgument, shown
 
 _COMPLAINT_LENGTH = 500  # characters that are passed on of the parser's message
+_PLAIN_TYPES = {str, int, float}  # protobuf's parser reads these as the Python client does
 
 
 class Format(NamedTuple):
@@ -57,33 +60,67 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
+class _Field(NamedTuple):
+    """What `_read_as_python_does` needs of a field. For a map, the type is that of its values."""
+
+    is_map: bool
+    type: int
+    message_type: Any
+
+
+@cache  # asking a descriptor is slow, and an archive has a million fields
+def _fields_by_key(message: Any) -> dict[str, _Field]:
+    found = {}
+    for field in message.fields:
+        is_map = field.message_type is not None and field.message_type.GetOptions().map_entry
+        values = field.message_type.fields_by_name["value"] if is_map else field
+        found[field.name] = found[field.camelcase_name] = _Field(is_map, values.type, values.message_type)
+    return found
+
+
 def _read_as_python_does(fields: dict[str, Any], message: Any) -> None:
     """Mend the two readings in which protobuf's parser differs from the Python client.
 
     It takes true for the number 1, which is refused here. It fails on a null in a map, which here means not given.
     """
-    for key, given in list(fields.items()):
-        field = message.fields_by_name.get(key) or message.fields_by_camelcase_name.get(key)
+    unmeasured: list[str] = []
+    for key, given in fields.items():
+        if type(given) in _PLAIN_TYPES:
+            continue
+        field = _fields_by_key(message).get(key)
         if field is None:
             continue
-        members: Iterable[tuple[object, Any]] = enumerate(given) if isinstance(given, list) else [(key, given)]
-        if isinstance(given, dict) and field.message_type and field.message_type.GetOptions().map_entry:
-            field = field.message_type.fields_by_name["value"]
-            nulls = _settle_nulls(given, is_of_messages=field.message_type is not None)
+        if isinstance(given, list):
+            for index, member in enumerate(given):
+                _check_member(index, member, field)
+        elif isinstance(given, dict) and field.is_map:
+            nulls = _replace_nulls(given, is_of_messages=field.message_type is not None)
             if nulls and (message.name, key) == ("Result", "metrics"):
-                fields["unmeasured"] = (fields.get("unmeasured") or []) + nulls
-            members = given.items()
-        for name, member in members:
-            if isinstance(member, bool) and field.type == field.TYPE_DOUBLE:
-                raise ValueError(f"{shown(name)}: expected a number, got {json.dumps(member)}")
-            if isinstance(member, bool) and field.type == field.TYPE_ENUM:
-                raise ValueError(f"{shown(name)}: cannot be {json.dumps(member)}")
-            if isinstance(member, dict) and field.message_type:
-                _read_as_python_does(member, field.message_type)
+                unmeasured = nulls
+            for name, member in given.items():
+                _check_member(name, member, field)
+        else:
+            _check_member(key, given, field)
+    if unmeasured:
+        fields["unmeasured"] = (fields.get("unmeasured") or []) + unmeasured
 
 
-def _settle_nulls(entries: dict[str, Any], is_of_messages: bool) -> list[str]:
-    """A null becomes an empty message, which is the value None, or leaves a map of numbers. Returns their keys."""
+def _check_member(name: object, member: object, field: _Field) -> None:
+    if isinstance(member, dict) and field.message_type is not None:
+        _read_as_python_does(member, field.message_type)
+    elif isinstance(member, bool) and field.type == FieldDescriptor.TYPE_DOUBLE:
+        raise ValueError(f"{shown(name)}: expected a number, got {json.dumps(member)}")
+    elif isinstance(member, bool) and field.type == FieldDescriptor.TYPE_ENUM:
+        raise ValueError(f"{shown(name)}: cannot be {json.dumps(member)}")
+
+
+def _replace_nulls(entries: dict[str, Any], is_of_messages: bool) -> list[str]:
+    """In a map of messages a null becomes an empty one, which is the value None. Other maps lose it.
+
+    Returns the keys of the nulls.
+    """
+    if None not in entries.values():
+        return []
     nulls = [name for name, value in entries.items() if value is None]
     for name in nulls:
         if is_of_messages:

@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -35,8 +35,8 @@ from bayesopt.wire.space import optional, parameter_message, read_parameters, re
 
 _RULES = {field.name: field for field in pb.Definition.DESCRIPTOR.fields if field.name != "parameters"}
 STUDY_FIELDS = ("id", "name", "owner", "trial_count", "spent", "revision", "note")  # alike in record and message
-_TRIAL_FIELDS = ("number", "note", "reason", "key", "excluded", "outside", "feasible", "skipped")
-_TRIAL_MAPS = ("metrics", "stderr", "gradient")
+_TRIAL_SCALARS = frozenset(["number", "note", "reason", "key", "excluded", "outside", "feasible", "skipped"])
+_TRIAL_FIELDS = (*_TRIAL_SCALARS, "metrics", "stderr", "gradient", "tags", "residuals")  # written as they are
 STATE_NUMBERS = {state: getattr(pb, f"STATE_{state.name}") for state in State}
 STATES = {number: state for state, number in STATE_NUMBERS.items()}
 ROLE_NUMBERS = {role: getattr(access_pb2, f"ROLE_{role.name}") for role in Role}
@@ -105,17 +105,16 @@ def read_token(message: access_pb2.Token) -> Token:
 
 def trial_message(trial: Trial) -> pb.Trial:
     """Only what is set is written: a long list spends its time here, and most fields are empty."""
-    message = pb.Trial(
-        state=STATE_NUMBERS[trial.state],
-        origin=_ORIGIN_NUMBERS[trial.origin],
-        create_time=timestamp(trial.created),
-        end_time=timestamp(trial.ended),
-        **{
-            name: value
-            for name in (*_TRIAL_FIELDS, *_TRIAL_MAPS, "tags", "residuals")
-            if (value := getattr(trial, name))
-        },
-    )
+    fields = {}
+    for name in _TRIAL_FIELDS:
+        value = getattr(trial, name)
+        if value:
+            fields[name] = value
+    message = pb.Trial(state=STATE_NUMBERS[trial.state], origin=_ORIGIN_NUMBERS[trial.origin], **fields)
+    if trial.created:
+        _write_time(message.create_time, trial.created)
+    if trial.ended:
+        _write_time(message.end_time, trial.ended)
     write_params(message.params, trial.params)
     if trial.planned:
         write_params(message.planned, trial.planned)
@@ -129,26 +128,33 @@ def trial_message(trial: Trial) -> pb.Trial:
 
 
 def read_trial(message: pb.Trial, definition: Definition) -> Trial:
-    fields: dict[str, Any] = {"params": {}}
+    return Trial(**read_trial_fields(message, definition))
+
+
+def read_trial_fields(message: pb.Trial, definition: Definition) -> dict[str, Any]:
+    """The arguments for a Trial. Only what is set is read, and the commonest fields are tried first."""
+    fields: dict[str, Any] = {"state": STATES[message.state], "origin": _ORIGINS[message.origin], "params": {}}
     for descriptor, value in message.ListFields():
-        match name := descriptor.name:
-            case "params" | "planned":
-                fields[name] = _ordered(value, definition.space)
-            case "metrics" | "stderr" | "gradient":
-                fields[name] = {key: value[key] for key in _in_order(value, definition.metrics)}
-            case "expected":
-                fields[name] = {metric: read_estimate(value[metric]) for metric in value}
-            case "attrs":
-                fields[name] = {key: read_value(value[key]) for key in sorted(value)}
-            case "tags" | "residuals":
-                fields[name] = tuple(value)
-            case "curve":
-                fields[name] = [(report.step, report.value) for report in value]
-            case "create_time" | "end_time":
-                fields["created" if name == "create_time" else "ended"] = read_time(value)
-            case _ if name in _TRIAL_FIELDS:
-                fields[name] = value
-    return Trial(state=STATES[message.state], origin=_ORIGINS[message.origin], **fields)
+        name = descriptor.name
+        if name in _TRIAL_SCALARS:
+            fields[name] = value
+        elif name in ("params", "planned"):
+            fields[name] = _ordered(value, definition.space)
+        elif name in ("metrics", "stderr", "gradient"):
+            fields[name] = {key: value[key] for key in _in_order(value, definition.metrics)}
+        elif name == "create_time":
+            fields["created"] = read_time(value)
+        elif name == "end_time":
+            fields["ended"] = read_time(value)
+        elif name == "expected":
+            fields[name] = {metric: read_estimate(value[metric]) for metric in value}
+        elif name == "attrs":
+            fields[name] = {key: read_value(value[key]) for key in sorted(value)}
+        elif name in ("tags", "residuals"):
+            fields[name] = tuple(value)
+        elif name == "curve":
+            fields[name] = [(report.step, report.value) for report in value]
+    return fields
 
 
 def read_result(message: pb.Result, definition: Definition, old: Mapping[str, float] | None = None) -> Result:
@@ -232,11 +238,12 @@ def _ordered(message: Mapping[str, Value], space: Space) -> Params:
     return {name: read_value(message[name]) for name in _in_order(message, space)}
 
 
-def _in_order(keys: Iterable[str], declared: Iterable[str]) -> list[str]:
+def _in_order(keys: Collection[str], declared: Iterable[str]) -> list[str]:
     """A protobuf map has no order; users expect the one they declared."""
-    left = set(keys)
-    ordered = [name for name in declared if name in left]
-    return ordered if len(ordered) == len(left) else ordered + sorted(left.difference(ordered))
+    ordered = [name for name in declared if name in keys]
+    if len(ordered) < len(keys):
+        ordered += sorted(set(keys).difference(ordered))
+    return ordered
 
 
 def estimate_message(estimate: Estimate) -> pb.Estimate:
@@ -248,7 +255,17 @@ def read_estimate(message: pb.Estimate) -> Estimate:
 
 
 def timestamp(time: datetime | None) -> Timestamp | None:
-    return None if time is None else Timestamp(seconds=int(time.timestamp()), nanos=time.microsecond * 1000)
+    if time is None:
+        return None
+    message = Timestamp()
+    _write_time(message, time)
+    return message
+
+
+def _write_time(message: Timestamp, time: datetime) -> None:
+    """Timestamp.FromDatetime takes several times as long."""
+    message.seconds = int(time.timestamp())
+    message.nanos = time.microsecond * 1000
 
 
 def read_time(message: Timestamp) -> datetime:
