@@ -1,9 +1,7 @@
 """What a sheet's rows change in a study. Importing the same rows again changes nothing."""
 
-import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import replace
-from typing import Any
 
 from bayesopt import limits
 from bayesopt.errors import Conflict, InvalidArgument, shown
@@ -11,19 +9,18 @@ from bayesopt.storage import Change
 from bayesopt.study import Definition, Event, Origin, State, Trial
 from bayesopt.tables import edits
 from bayesopt.tables.entries import EXCLUDED, Entries, Entry, tags_in
+from bayesopt.tables.matching import AddedTrials
 from bayesopt.tables.outdated import Past
 from bayesopt.tables.updating import result_of, state_of, updated
-
-Fingerprint = frozenset[str]
 
 
 def changes(
     definition: Definition, entries: Entries, trials: list[Trial], corrections: list[Event], past: Past, reason: str
 ) -> tuple[list[Change], list[str]]:
-    """And notices for the user. `reason` allows changes to finished trials."""
+    """Returns the changes, and notices for the user. `reason` allows changes to finished trials."""
     edits.undo_rounding(entries, trials)
     reconciler = _Reconciler(definition, trials, past, reason)
-    counted = _counted_on(entries.rows, trials)
+    counted = _counted_rows(entries.rows, trials)
     numbered = [entry for entry in entries.rows if entry.trial is not None and _says_anything(entry)]
     unnumbered = [entry for entry in entries.rows if entry.trial is None and entry.has_outcome]
     _for_each([entry for entry in numbered if entry.trial not in counted], reconciler.update)
@@ -43,8 +40,8 @@ def _says_anything(entry: Entry) -> bool:
     return bool(entry.has_outcome or entry.params or entry.note or entry.attrs or entry.tags)
 
 
-def _counted_on(rows: list[Entry], trials: list[Trial]) -> dict[int | None, Entry]:
-    """The new rows, in order, if the sheet only counts them. It does if the study never handed out a number."""
+def _counted_rows(rows: list[Entry], trials: list[Trial]) -> dict[int | None, Entry]:
+    """By number, the rows that count on from the last trial. They are new, if the study never handed out a number."""
     new = [entry for entry in rows if (entry.trial or 0) > len(trials) and _says_anything(entry)]
     new.sort(key=lambda entry: entry.trial or 0)
     is_count = all(entry.trial == number and entry.params for number, entry in enumerate(new, len(trials) + 1))
@@ -97,7 +94,7 @@ class _Reconciler:
         if not spare or not entries:
             _for_each(entries, self._add)
             return
-        earlier = _Earlier(spare, corrections)
+        earlier = AddedTrials(spare, corrections)
         unmatched: dict[int, Trial] = {}  # by line
 
         def match_whole(entry: Entry) -> None:
@@ -139,7 +136,6 @@ class _Reconciler:
             metrics = result.metrics
             stderr = result.stderr
         limits.require(len(entry.attrs), limits.ATTRS, "attrs")
-        is_excluded = entry.state == EXCLUDED
         return Trial(
             number,
             state,
@@ -147,49 +143,7 @@ class _Reconciler:
             metrics,
             note=entry.note,
             stderr=stderr,
-            excluded=is_excluded,
+            excluded=entry.state == EXCLUDED,
             attrs=entry.attrs,
             tags=tags_in(entry.tags),
         )
-
-
-class _Earlier:
-    """The trials that were added before. Each can stand for one unnumbered row."""
-
-    def __init__(self, trials: list[Trial], corrections: Iterable[Event]) -> None:
-        first: dict[int | None, dict[str, Any]] = {}
-        for event in corrections:
-            first[event.trial] = event.old | first.get(event.trial, {})
-        # Also as they first were, so that an old sheet does not bring a typo back.
-        self._spare: dict[Fingerprint, dict[int, tuple[Trial, set[Fingerprint]]]] = {}
-        self._taken: set[int] = set()
-        for trial in trials:
-            old = first.get(trial.number, {})
-            results = {_fingerprint(trial.metrics), _fingerprint(old.get("metrics", trial.metrics))}
-            for params in {_fingerprint(trial.params), _fingerprint(old.get("params", trial.params))}:
-                self._spare.setdefault(params, {})[trial.number] = trial, results
-
-    def take_same(self, new: Trial) -> Trial | None:
-        return self._take(new, operator.eq)
-
-    def take_partial(self, new: Trial) -> Trial | None:
-        """One that lacked some of these measurements."""
-        return self._take(new, lambda old, metrics: bool(old) and old < metrics)
-
-    def has_spare(self, new: Trial) -> bool:
-        return bool(self._spare.get(_fingerprint(new.params), {}).keys() - self._taken)
-
-    def _take(self, new: Trial, fits: Callable[[Fingerprint, Fingerprint], bool]) -> Trial | None:
-        spare = self._spare.get(_fingerprint(new.params), {})
-        metrics = _fingerprint(new.metrics)
-        for number, (trial, results) in spare.items():
-            if number not in self._taken and any(fits(result, metrics) for result in results):
-                self._taken.add(number)
-                del spare[number]
-                return trial
-        return None
-
-
-def _fingerprint(values: Mapping[str, object]) -> Fingerprint:
-    """To eight digits, which survive a spreadsheet."""
-    return frozenset(f"{name}={v:.8g}" if isinstance(v, float) else f"{name}={v!r}" for name, v in values.items())
