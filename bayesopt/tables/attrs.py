@@ -10,10 +10,10 @@ from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import Value
 from bayesopt.space.values import as_name, as_value, from_text, is_number
 from bayesopt.tables.cells import plain
+from bayesopt.tables.numbers import SPREADSHEET_TOLERANCE
 from bayesopt.tables.sheet import Sheet
 
 SUFFIX = " (attr)"  # marks the column of an attr whose name means something else too
-_FLOAT_TOLERANCE = 1e-8  # so many digits survive a spreadsheet
 _INTEGER_TOLERANCE = 1e-5  # Excel saves a long one as 1.23457E+11
 
 
@@ -37,7 +37,8 @@ def read(sheet: Sheet, used: Collection[int]) -> dict[str, list[Value]]:
         texts = sheet.table.column(column)
         if any(map(str.strip, texts)):
             name = _name(heading) or f"column {column + 1}"
-            name = f"{name} (column {column + 1})" if name in found else name
+            if name in found:
+                name += f" (column {column + 1})"
             with about("column", column + 1):
                 found[as_name(name)] = _values(sheet, column, texts)
     if len(found) > limits.ATTRS:
@@ -47,17 +48,19 @@ def read(sheet: Sheet, used: Collection[int]) -> dict[str, list[Value]]:
 
 
 def is_same(given: Value, stored: Value) -> bool:
-    """Whether a spreadsheet, and no person, could have made the one of the other."""
+    """Whether they differ by no more than a spreadsheet changes a value when it opens and saves a file."""
     if isinstance(given, str) and isinstance(stored, str):
         return given.split() == stored.split()
     if is_number(given) and isinstance(stored, str):
         with suppress(ValueError):
-            return math.isclose(given, float(stored), rel_tol=_FLOAT_TOLERANCE)  # 007 becomes 7
+            return math.isclose(given, float(stored), rel_tol=SPREADSHEET_TOLERANCE)  # 007 becomes 7
     if not (is_number(given) and is_number(stored)):
         return given is stored
     if isinstance(stored, float):
-        return math.isclose(given, stored, rel_tol=_FLOAT_TOLERANCE)
-    return math.isclose(given, stored, rel_tol=_INTEGER_TOLERANCE) if isinstance(given, float) else given == stored
+        return math.isclose(given, stored, rel_tol=SPREADSHEET_TOLERANCE)
+    if isinstance(given, float):
+        return math.isclose(given, stored, rel_tol=_INTEGER_TOLERANCE)
+    return given == stored
 
 
 def _name(heading: str) -> str:
@@ -79,18 +82,21 @@ def _values(sheet: Sheet, column: int, texts: list[str]) -> list[Value]:
 def _value(sheet: Sheet, cell: str) -> Value:
     if not cell:
         return None
-    if sheet.has_decimal_comma and is_number(number := from_text(cell.replace(",", "."))) and "." not in cell:
-        return number
+    if sheet.has_decimal_comma and "." not in cell:
+        number = from_text(cell.replace(",", "."))
+        if is_number(number):
+            return number
     return _unquoted(cell) if cell.startswith('"') else _typed(cell)
 
 
 def _typed(cell: str) -> Value:
     if cell in ("TRUE", "FALSE"):  # as spreadsheets save them
         return cell == "TRUE"
-    for kind in (int, float) if cell[:1] in "-0123456789" else ():
-        with suppress(ValueError):
-            if repr(kind(cell)) == cell:
-                return as_value(kind(cell))
+    if cell[:1] in "-0123456789":  # a number just as Python writes it, also one too long for `from_text`
+        for kind in (int, float):
+            with suppress(ValueError):
+                if repr(kind(cell)) == cell:
+                    return as_value(kind(cell))
     value = from_text(cell.replace("E", "e"))
     return str(cell) if isinstance(value, str) else value
 

@@ -3,13 +3,13 @@
 import json
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space import Choice, Value
 from bayesopt.space.values import is_number
-from bayesopt.tables.numbers import Number
+from bayesopt.tables.numbers import THREE_DIGITS, Number
 
 _BLANKS = {"", "-", "--", "\u2013", "\u2014", "na", "n/a", "#n/a", "nan", "null", "none"}
 _NOT_YET = {"?", "??", "???", "pending", "tbd", "tba", "todo", "to do", "waiting", "running", "in progress", "not yet"}
@@ -43,38 +43,42 @@ def unguarded(text: str) -> str:
     return text[1:] if text.startswith("'") and _LIKE_A_FORMULA.match(text) else text
 
 
-def free_name(name: str, taken: Collection[str]) -> str:
-    """For a column of ours, such as `state`, in a study that has a parameter of that name."""
-    while name in map(plain, taken):
-        name = f"_{name}"
-    return name
-
-
 class Choices:
     """A parameter's choices by their spellings. Text that would pass for another choice is written in quotes."""
 
     def __init__(self, parameter: Choice) -> None:
         self._parameter = parameter
-        self._others = {str(value) for value in parameter.known if not isinstance(value, str)} | {""}
+        self._needing_quotes = {str(value) for value in parameter.known if not isinstance(value, str)} | {""}
         self._exact = {self.text(value): value for value in parameter.known}
 
     def text(self, value: Value) -> str:
-        return json.dumps(value) if isinstance(value, str) and value in self._others else str(value)
+        return json.dumps(value) if isinstance(value, str) and value in self._needing_quotes else str(value)
 
     def value(self, text: str, number: Number | None = None) -> Value:
         """`number` is the text as a number, which a spreadsheet may have rounded to three digits or more."""
         if text in self._exact:
             return self._exact[text]
-        known = self._parameter.known
-        found = [value for value in known if plain(text) in _spellings(value)]
+        found = [value for value in self._parameter.known if plain(text) in _spellings(value)]
         if not found and number is not None:
-            numeric = [(value, other) for value in known if (other := _as_number(value)) is not None]
-            close = number._replace(tolerance=min(number.tolerance, abs(number.value) / 200))
-            found = [value for value, other in numeric if other == number.value]
-            found = found or [value for value, other in numeric if close.could_be(other)]
+            found = self._matching(number)
         if len(found) > 1:
             raise InvalidArgument(f"{shown(text)} could be any of {shown(found)}; spell it exactly")
-        return found[0] if found else self._parameter.accept(text.strip() if number is None else number.value)
+        if found:
+            return found[0]
+        return self._parameter.accept(text.strip() if number is None else number.value)
+
+    def _matching(self, number: Number) -> list[Value]:
+        """The choices that equal the number, or else those that round to it."""
+        close = number._replace(tolerance=min(number.tolerance, abs(number.value) / THREE_DIGITS))
+        equal = []
+        rounded = []
+        for value in self._parameter.known:
+            other = _as_number(value)
+            if other == number.value:
+                equal.append(value)
+            elif other is not None and close.could_be(other):
+                rounded.append(value)
+        return equal or rounded
 
 
 def _spellings(value: Value) -> Iterable[str]:

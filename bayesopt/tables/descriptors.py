@@ -17,7 +17,8 @@ def read(content: bytes, name: str, parameter: Choice) -> dict[Value, dict[str, 
         raise InvalidArgument(f"there is no column of numbers beside {shown(name)}")
     sheet.settle(numeric)
     columns = {sheet.table.header[column].strip() or f"column {column + 1}": sheet.values(column) for column in numeric}
-    choices, found = Choices(parameter), dict[Value, dict[str, float | None]]()
+    choices = Choices(parameter)
+    found: dict[Value, dict[str, float | None]] = {}
     for row, text in enumerate(sheet.table.column(key)):
         try:
             choice = choices.value(text, sheet.number(text) if looks_numeric(text) else None)

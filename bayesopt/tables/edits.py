@@ -1,5 +1,7 @@
 """Telling what someone changed in a sheet's numbered rows from what only looks changed."""
 
+from collections import defaultdict
+
 import numpy as np
 
 from bayesopt.errors import Conflict, shown
@@ -8,9 +10,14 @@ from bayesopt.study import Definition, State, Trial
 from bayesopt.study.trial import NEXT_STATES
 from bayesopt.surrogate.encoding import Encoding
 from bayesopt.tables.entries import Entries
+from bayesopt.tables.numbers import THREE_DIGITS
 
 _FAR = 0.1  # of an axis: more than weighing or a dial would be off by
-_THREE_DIGITS = 200  # a number with so many is at least this many times its tolerance
+_CORRECTED = "were corrected"
+_RUN_OTHERWISE = "were run with other settings than planned"
+_AMENDED = "have no result yet, and now have the sheet's settings"
+_OUTSIDE = "lie outside the bounds or constraints, so they teach the model but are never best"
+_UNNUMBERED = "are new, but have the settings of running trials; to tell those, number the rows in a column 'trial'"
 
 
 def undo_rounding(entries: Entries, trials: list[Trial]) -> None:
@@ -27,14 +34,15 @@ def undo_rounding(entries: Entries, trials: list[Trial]) -> None:
         filled = 0
         rounded = []
         for row, entry, trial in numbered:
-            given, known = (entry.params, trial.params) if name in entry.params else (entry.metrics, trial.metrics)
+            given = entry.params if name in entry.params else entry.metrics
+            known = trial.params if name in entry.params else trial.metrics
             if name in given and name in known:
                 filled += 1
                 if given[name] != known[name] and written(row).could_be(known[name]):
                     rounded.append((given, written(row), known[name]))
         is_rounded_alike = len(rounded) > max(filled / 2, 1)
         for given, cell, stored in rounded:
-            if is_rounded_alike or abs(cell.value) >= _THREE_DIGITS * cell.tolerance:
+            if is_rounded_alike or abs(cell.value) >= THREE_DIGITS * cell.tolerance:
                 given[name] = stored
 
 
@@ -44,9 +52,10 @@ def require_own_sheet(definition: Definition, changes: list[Change]) -> None:
     encoding = Encoding(definition.space)
     planned = encoding.encode([old.params for old, _ in told])
     run = encoding.encode([new.params for _, new in told])
-    moved = np.mean(np.abs(run - planned) > np.where(encoding.is_category, 0, _FAR), axis=1)
-    is_other = (moved >= 0.5) & (moved > np.mean(run == planned, axis=1))
-    others = np.count_nonzero(is_other)
+    is_far = np.abs(run - planned) > np.where(encoding.is_category, 0, _FAR)
+    share_far = np.mean(is_far, axis=1)  # of each row's settings
+    share_same = np.mean(run == planned, axis=1)
+    others = np.count_nonzero((share_far >= 0.5) & (share_far > share_same))
     if others > max(len(told) / 2, 1):
         raise Conflict.needing(
             "correct",
@@ -58,22 +67,19 @@ def require_own_sheet(definition: Definition, changes: list[Change]) -> None:
 def notices(changes: list[Change], saved: list[Trial], trials: list[Trial]) -> list[str]:
     """What an import did that its user may not have meant. `trials` are those from before it."""
     running = {_rounded(trial) for trial in trials if trial.state is State.RUNNING}
-    found = {
-        "were corrected": [new.number for _, new, kind, _ in changes if kind == "corrected"],
-        "were run with other settings than planned": [
-            new.number for old, new, kind, _ in changes if old and not kind and new.params != old.params
-        ],
-        "have no result yet, and now have the sheet's settings": [
-            new.number for _, new, kind, _ in changes if kind == "amended"
-        ],
-        "lie outside the bounds or constraints, so they teach the model but are never best": [
-            trial.number for trial in saved if trial.outside
-        ],
-        "are new, but have the settings of running trials; to tell those, number the rows in a column 'trial'": [
-            new.number for old, new, _, _ in changes if running and not old and _rounded(new) in running
-        ],
-    }
-    return [f"Trials {shown(numbers)} {what}." for what, numbers in found.items() if numbers]
+    found = defaultdict(list)
+    for old, new, kind, _ in changes:
+        if kind == "corrected":
+            found[_CORRECTED].append(new.number)
+        elif kind == "amended":
+            found[_AMENDED].append(new.number)
+        elif old and not kind and new.params != old.params:
+            found[_RUN_OTHERWISE].append(new.number)
+        elif running and not old and _rounded(new) in running:
+            found[_UNNUMBERED].append(new.number)
+    found[_OUTSIDE] = [trial.number for trial in saved if trial.outside]
+    in_order = (_CORRECTED, _RUN_OTHERWISE, _AMENDED, _OUTSIDE, _UNNUMBERED)
+    return [f"Trials {shown(found[what])} {what}." for what in in_order if found[what]]
 
 
 def _rounded(trial: Trial) -> str:

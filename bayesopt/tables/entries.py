@@ -12,12 +12,15 @@ from bayesopt.space.values import as_label
 from bayesopt.study import Definition, State
 from bayesopt.study.trial import bound_attr
 from bayesopt.tables import attrs
-from bayesopt.tables.cells import Choices, free_name, is_blank, plain
+from bayesopt.tables.cells import Choices, is_blank, plain
 from bayesopt.tables.numbers import Number, looks_numeric
 from bayesopt.tables.sheet import Sheet, says_failed
+from bayesopt.tables.titles import Titles
 
+BLANK = object()  # an empty cell, since None may be a choice
 EXCLUDED = "excluded"
 TAG_SEPARATOR = "; "
+_LARGEST_NUMBER = 2**53  # of a trial; floats are exact up to here
 _OPEN = dict.fromkeys(["running", "queued", "expired"], "")
 _SYNONYMS = {
     "complete": "completed",
@@ -63,89 +66,96 @@ class Entries:
 
 def names(definition: Definition) -> list[str]:
     """What a header may hold."""
-    declared = [*definition.space, *definition.metrics]
-    return [*declared, free_name("trial", declared)]
+    return [*definition.space, *definition.metrics, Titles.of(definition).trial]
 
 
 def read(sheet: Sheet, definition: Definition, trial_count: int) -> Entries:
-    space = definition.space
-    declared = [*space, *definition.metrics]
-    trial, state, note, tags, curve = (
-        free_name(name, declared) for name in ("trial", "state", "note", "tags", "curve")
-    )
-    errors = {metric: free_name(f"{metric} stderr", declared) for metric in definition.metrics}
-    found = {
-        name: sheet.table.find(name, declared)
-        for name in (*declared, trial, state, note, tags, curve, *errors.values())
-    }
-    if found[curve] is not None and not _holds_curves(sheet, found[curve]):
-        found[curve] = None
-    columns = {name: column for name, column in found.items() if column is not None}
-    settings = [name for name in space if not space[name].when]
-    for name in (*definition.required_metrics, *([] if trial in columns else settings)):
-        sheet.require(name, declared)
-    choices = {name: each for name, each in space.items() if name in columns and isinstance(each, Choice)}
-    numeric = {
-        name: column for name, column in columns.items() if name not in (trial, state, note, tags, curve, *choices)
-    }
-    sheet.require_true_values([column for name, column in columns.items() if name != note])
-    if not sheet.is_settled:  # by inference
+    titles = Titles.of(definition)
+    columns = _find_columns(sheet, definition, titles)
+    choices = {name: each for name, each in definition.space.items() if name in columns and isinstance(each, Choice)}
+    numeric = {name: column for name, column in columns.items() if name not in (*titles.standard, *choices)}
+    sheet.require_true_values([column for name, column in columns.items() if name != titles.note])
+    if not sheet.is_settled:  # as it is after inference
         sheet.settle(numeric.values())
-    if not trial_count and trial in columns and columns.keys() >= set(settings) and not _counts(sheet, columns[trial]):
+    if not trial_count and _has_foreign_numbers(sheet, definition, columns, titles.trial):
         sheet.notices.append('Trials were numbered from 1, in order. To import this file again, give ignore="trial".')
-        del columns[trial]
+        del columns[titles.trial]
 
-    count = len(sheet.table.rows)
-    cells: dict[str, list[Any]] = {name: choices_in(sheet, columns[name], each) for name, each in choices.items()}
+    cells = {name: choices_in(sheet, columns[name], each) for name, each in choices.items()}
     cells |= {name: _marking_blanks(sheet.values(column)) for name, column in numeric.items()}
     others = {name: _marking_blanks(values) for name, values in attrs.read(sheet, columns.values()).items()}
-    entries = list(
-        map(
-            Entry,
-            sheet.table.lines,
-            _trials(sheet, columns[trial]) if trial in columns else [None] * count,
-            _by_row({name: cells.get(name) for name in space}, count),
-            _by_row({metric: cells.get(metric) for metric in definition.metrics}, count),
-            _by_row({metric: cells.get(name) for metric, name in errors.items()}, count),
-            _by_row(others, count),
-            _states(sheet, columns[state]) if state in columns else [""] * count,
-            _notes(sheet, columns[note]) if note in columns else [""] * count,
-            _notes(sheet, columns[tags]) if tags in columns else [""] * count,
-        )
+    count = len(sheet.table.rows)
+    fields = (  # a list for each field of Entry, in its order
+        sheet.table.lines,
+        _trials(sheet, columns.get(titles.trial)),
+        _by_row({name: cells.get(name) for name in definition.space}, count),
+        _by_row({metric: cells.get(metric) for metric in definition.metrics}, count),
+        _by_row({metric: cells.get(title) for metric, title in titles.stderr.items()}, count),
+        _by_row(others, count),
+        _states(sheet, columns.get(titles.state)),
+        _texts(sheet, columns.get(titles.note)),
+        _texts(sheet, columns.get(titles.tags)),
     )
+    entries = list(map(Entry, *fields))
     _keep_bounds(sheet, entries, numeric)
     _mark_failures(sheet, entries, {name: columns[name] for name in definition.targets})
     _set_aside_partial_values(sheet, entries)
+
     hidden = [name for name, column in columns.items() if column in sheet.table.hidden_columns]
     if hidden:
         sheet.notices.append(f"The columns {shown(hidden)} are hidden, but belong to the study and were read.")
     if others:
         sheet.notices.append(f"The columns {shown(list(others))} are kept as attrs, which steer nothing.")
-    written = {name: partial(sheet.written, column) for name, column in numeric.items() if trial in columns}
-    return Entries(entries, dict(written))
+    if titles.trial not in columns:
+        return Entries(entries, {})
+    return Entries(entries, {name: partial(sheet.written, column) for name, column in numeric.items()})
+
+
+def _find_columns(sheet: Sheet, definition: Definition, titles: Titles) -> dict[str, int]:
+    """By name, the columns that the study has a use for. Rows that name their trial need no settings."""
+    declared = [*definition.space, *definition.metrics]
+    columns = sheet.table.find_each([*declared, *titles.standard, *titles.stderr.values()], declared)
+    if titles.curve in columns and not _holds_curves(sheet, columns[titles.curve]):
+        del columns[titles.curve]
+    required = list(definition.required_metrics)
+    if titles.trial not in columns:
+        required += _unconditional(definition)
+    for name in required:
+        sheet.require(name, declared)
+    return columns
+
+
+def _unconditional(definition: Definition) -> list[str]:
+    return [name for name, parameter in definition.space.items() if not parameter.when]
+
+
+def _has_foreign_numbers(sheet: Sheet, definition: Definition, columns: Mapping[str, int], trial: str) -> bool:
+    """For an empty study: whether whole rows come with labels in the trial column that its trials will not get."""
+    has_settings = all(name in columns for name in _unconditional(definition))
+    return trial in columns and has_settings and not _counts(sheet, columns[trial])
 
 
 def tags_in(text: str) -> tuple[str, ...]:
-    tags = tuple(dict.fromkeys(as_label(tag.strip()) for tag in text.split(TAG_SEPARATOR.strip()) if tag.strip()))
+    parts = [part.strip() for part in text.split(TAG_SEPARATOR.strip())]
+    tags = tuple(dict.fromkeys(as_label(part) for part in parts if part))
     limits.require(len(tags), limits.TAGS, "tags")
     return tags
 
 
-def _holds_curves(sheet: Sheet, column: int | None) -> bool:
-    """An export's curves are for reading, and are not taken back."""
-    return column is not None and all(text.startswith("[[") for text in sheet.table.column(column) if text)
+def _holds_curves(sheet: Sheet, column: int) -> bool:
+    """An export's curves are for reading, and are not taken back. Any other column of that name is an attr."""
+    return all(text.startswith("[[") for text in sheet.table.column(column) if text)
 
 
 def _marking_blanks(values: list[Any]) -> list[Any]:
-    """Ellipsis stands for a blank, since None may be a choice."""
-    return [... if value is None else value for value in values]
+    return [BLANK if value is None else value for value in values]
 
 
 def _by_row(columns: Mapping[str, list[Any] | None], count: int) -> list[dict[str, Any]]:
     rows: list[dict[str, Any]] = [{} for _ in range(count)]
     for name, cells in columns.items():
         for row, cell in zip(rows, cells or (), strict=False):
-            if cell is not ...:
+            if cell is not BLANK:
                 row[name] = cell
     return rows
 
@@ -159,19 +169,22 @@ def _counts(sheet: Sheet, column: int) -> bool:
         return False
 
 
-def _trials(sheet: Sheet, column: int) -> list[int | None]:
+def _trials(sheet: Sheet, column: int | None) -> list[int | None]:
+    if column is None:
+        return [None] * len(sheet.table.rows)
     try:
         values = sheet.values(column)
     except InvalidArgument as error:
         remedy = 'if these are not the numbers that the study gave, give ignore="trial"'
         raise InvalidArgument.needing("ignore", f"{error}; {remedy}") from None
     for row, value in enumerate(values):
-        if value is not None and not (0 <= value < 2**53 and value == int(value)):
+        if value is not None and not (0 <= value < _LARGEST_NUMBER and value == int(value)):
             raise InvalidArgument(f"{sheet.place(row, column)}: expected a trial's number, got {value}")
     return [None if value is None else int(value) for value in values]
 
 
 def choices_in(sheet: Sheet, column: int, parameter: Choice) -> list[Any]:
+    """Each cell's choice, or BLANK."""
     choices = Choices(parameter)
     texts = sheet.table.column(column)
     known: dict[str, Any] = {}
@@ -183,11 +196,13 @@ def choices_in(sheet: Sheet, column: int, parameter: Choice) -> list[Any]:
             except InvalidArgument as error:
                 if not is_blank(text):
                     raise sheet.placed(error, row, column) from None
-                known[text] = ...
+                known[text] = BLANK
     return [known[text] for text in texts]
 
 
-def _states(sheet: Sheet, column: int) -> list[str]:
+def _states(sheet: Sheet, column: int | None) -> list[str]:
+    if column is None:
+        return [""] * len(sheet.table.rows)
     texts = sheet.table.column(column)
     states = {text: "" if is_blank(text) else _STATES.get(plain(text)) for text in set(texts)}
     for row, text in enumerate(texts):
@@ -196,7 +211,9 @@ def _states(sheet: Sheet, column: int) -> list[str]:
     return [states[text] or "" for text in texts]
 
 
-def _notes(sheet: Sheet, column: int) -> list[str]:
+def _texts(sheet: Sheet, column: int | None) -> list[str]:
+    if column is None:
+        return [""] * len(sheet.table.rows)
     texts = sheet.table.column(column)
     for row, text in enumerate(texts):
         if len(text) > limits.NOTE_LENGTH:

@@ -8,7 +8,7 @@ from bayesopt.errors import InvalidArgument
 from bayesopt.tables.cells import plain
 from bayesopt.tables.numbers import Number
 
-_MOST_FOOTERS = 8
+_MOST_FOOTERS = 8  # a total, a mean, a deviation and a few more
 _LEAST_ROWS = 3  # with fewer above it, a row may well be their sum by chance
 _LABELS = {"total", "totals", "grand total", "std", "stdev", "std dev", "sd", "standard deviation"}
 # These may be choices too, as in pooling by mean or max, so the numbers must bear them out.
@@ -21,46 +21,68 @@ _STATISTICS: dict[str, Callable[[list[float]], float]] = {
     "min": min,
     "max": max,
 }
+_ALL_LABELS = {*_LABELS, *_STATISTICS}
+
+Row = list[str]
+Reader = Callable[[str], Number]
 
 
-def count(rows: list[list[str]], numeric: Collection[int], read: Callable[[str], Number]) -> int:
+def count(rows: list[Row], numeric: Collection[int], read: Reader) -> int:
     """How many of the last rows sum up the others."""
-
-    def numbers(part: list[list[str]], column: int) -> list[Number]:
-        found = []
-        for row in part:
-            with suppress(InvalidArgument):
-                found.append(read(row[column]))
-        return found
-
-    def is_statistic(row: list[str], body: list[list[str]], statistic: Callable[[list[float]], float]) -> bool:
-        for column in numeric:
-            for cell in numbers([row], column):
-                above = [each.value for each in numbers(body, column)]
-                if not above or not cell.could_be(float(statistic(above))):
-                    return False
-        return True
-
-    def is_footer(row: list[str], body: list[list[str]]) -> bool:
-        column, label = _label(row)
-        if label in _LABELS or label in _STATISTICS:
-            is_new_label = all(plain(other[column]).rstrip(":") != label for other in body)
-            return is_new_label and (label in _LABELS or is_statistic(row, body, _STATISTICS[label]))
-        # With no label, it starts further right than the others, and has their sums.
-        sums = [cell for each in numeric for cell in numbers([row], each) if cell.value]
-        if len(body) < _LEAST_ROWS or len(sums) < 2 or any(_label(other)[0] >= column for other in body):
-            return False
-        return is_statistic(row, body, sum)
-
     labelled = 0
-    while labelled < min(_MOST_FOOTERS, len(rows) - 1) and _label(rows[-1 - labelled])[1] in {*_LABELS, *_STATISTICS}:
+    for row in reversed(rows[1:][-_MOST_FOOTERS:]):
+        if _label(row) not in _ALL_LABELS:
+            break
         labelled += 1
-    for size in range(max(labelled, 1), 0, -1):
-        if len(rows) > size and all(is_footer(row, rows[:-size]) for row in rows[-size:]):
+    for size in range(max(labelled, 1), 0, -1):  # the very last row may have no label
+        body = rows[:-size]
+        if body and all(_is_footer(row, body, numeric, read) for row in rows[-size:]):
             return size
     return 0
 
 
-def _label(row: list[str]) -> tuple[int, str]:
-    """The first filled cell, and its column."""
-    return next(((column, plain(cell).rstrip(":")) for column, cell in enumerate(row) if cell.strip()), (0, ""))
+def _is_footer(row: Row, body: list[Row], numeric: Collection[int], read: Reader) -> bool:
+    start = _first_filled(row)
+    label = _label(row)
+    if label in _ALL_LABELS:
+        if any(_as_label(other[start]) == label for other in body):
+            return False
+        return label in _LABELS or _is_statistic(_STATISTICS[label], row, body, numeric, read)
+    # With no label, it starts further right than the others, and has their sums.
+    sums = [cell for cell in _numbers([row[column] for column in numeric], read) if cell.value]
+    if len(body) < _LEAST_ROWS or len(sums) < 2 or any(_first_filled(other) >= start for other in body):
+        return False
+    return _is_statistic(sum, row, body, numeric, read)
+
+
+def _is_statistic(
+    statistic: Callable[[list[float]], float], row: Row, body: list[Row], numeric: Collection[int], read: Reader
+) -> bool:
+    """Whether each number in the row is this statistic of the column above it."""
+    for column in numeric:
+        for cell in _numbers([row[column]], read):
+            above = [each.value for each in _numbers([other[column] for other in body], read)]
+            if not above or not cell.could_be(float(statistic(above))):
+                return False
+    return True
+
+
+def _numbers(cells: list[str], read: Reader) -> list[Number]:
+    """Without the cells that hold none."""
+    found = []
+    for cell in cells:
+        with suppress(InvalidArgument):
+            found.append(read(cell))
+    return found
+
+
+def _first_filled(row: Row) -> int:
+    return next((column for column, cell in enumerate(row) if cell.strip()), 0)
+
+
+def _label(row: Row) -> str:
+    return _as_label(row[_first_filled(row)])
+
+
+def _as_label(cell: str) -> str:
+    return plain(cell).rstrip(":")

@@ -13,8 +13,8 @@ from bayesopt.tables.cells import Stored
 # Quoted text, an escaped character, padding, or a colour or condition: none of these acts on the number.
 _INERT = re.compile(r'"[^"]*"|\\.|[_*].|\[[^\]]*\]')
 _SECTION = re.compile(rf"((?:{_INERT.pattern}|[^;])*)(?:;|$)")
-_BOUND = re.compile(r'(?:\[[^\]]*\])*["\\]?([<>≤≥]=?)')
-_THOUSANDS = re.compile(r"[0#?],+(?![0#?,])")
+_BOUND = re.compile(r'(?:\[[^\]]*\])*["\\]?([<>≤≥]=?)')  # a section that shows 90 as >90
+_THOUSANDS = re.compile(r"[0#?],+(?![0#?,])")  # a comma after the last digit divides by 1,000
 
 
 class Format:
@@ -50,11 +50,18 @@ def _padded(width: int, stored: str) -> str:
 def _decorated(sections: list[str], stored: str) -> str:
     """A bare % shows a hundred times the number. One in quotes is only a unit."""
     value = float(stored)
-    index = 0 if value > 0 else 1 if value < 0 else 2
-    section = "".join(sections[index : index + 1]) or sections[0]
+    section = _section_for(value, sections)
     digits = f"{100 * value:.14g}%" if "%" in _INERT.sub("", section) else _plain(stored)
     bound = _BOUND.match(section)
     return Stored(bound[1] + digits if bound else digits)
+
+
+def _section_for(value: float, sections: list[str]) -> str:
+    """The first one stands in for any that is missing or empty."""
+    if value > 0:
+        return sections[0]
+    index = 1 if value < 0 else 2
+    return sections[index] if index < len(sections) and sections[index] else sections[0]
 
 
 def _date(epoch: datetime, is_duration: bool, stored: str) -> str:

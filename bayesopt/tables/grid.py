@@ -36,7 +36,7 @@ class Grid:
 
         A number also fills the columns that it spans. Text there is a banner, and a heading stops at the header.
         """
-        require_size(0, sum(len(each.rows) * len(each.columns) for each in self.merged))
+        require_size(cells=sum(len(each.rows) * len(each.columns) for each in self.merged))
         size = sum(map(len, self.rows))
         characters = 0
         below = []
@@ -44,16 +44,18 @@ class Grid:
             top = merged.rows[0]
             left = merged.columns[0]
             text = self.cell(top, left)
-            if text and top > header and (len(merged.rows) > 1 or isinstance(text, Stored)):
+            is_number = isinstance(text, Stored)
+            if text and top > header and (len(merged.rows) > 1 or is_number):
                 below.append(merged)
             if text:
                 size += sum(max(left + 1 - len(self.rows[row]), 0) for row in merged.rows)
                 characters += len(text) * len(merged.rows) * len(merged.columns)
-                require_size(0, size)
+                require_size(cells=size)
                 require_characters(characters)
             for row in merged.rows:
+                is_under_heading = top <= header < row
                 for column in merged.columns:
-                    is_covered = (column == left or isinstance(text, Stored)) and not top <= header < row
+                    is_covered = (column == left or is_number) and not is_under_heading
                     self._put(row, column, text if is_covered else "")
         return below
 
@@ -68,7 +70,7 @@ def require_characters(count: int) -> None:
     limits.require(count, _CHARACTERS, "characters in a worksheet")
 
 
-def require_size(rows: int, cells: int, most_rows: int = limits.ADDED_ROWS) -> None:
+def require_size(cells: int, rows: int = 0, most_rows: int = limits.ADDED_ROWS) -> None:
     if rows > most_rows or cells > CELLS:
         raise InvalidArgument(
             f"the file is over the limit of {most_rows} rows or {CELLS} cells; split it", reason="over_limit"

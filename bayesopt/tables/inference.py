@@ -16,7 +16,7 @@ from bayesopt.tables.cells import is_blank, plain
 from bayesopt.tables.numbers import looks_numeric
 from bayesopt.tables.sheet import Sheet
 
-_OURS = ("trial", "state", "note")
+_STANDARD = ("trial", "state", "note")  # the columns that every export has
 _LOG_SPAN = 50  # values that span this factor get a log scale,
 _LOG_MEDIAN = 0.25  # if half of them lie below this share of the highest
 
@@ -27,36 +27,37 @@ def definition(sheet: Sheet) -> Definition:
     names = {column: " ".join(title.split()) for column, title in enumerate(table.header) if title.strip()}
     named = _named(sheet)
     results = named["minimize"] + named["maximize"] + named["track"]
+    first_result = min(results)
     chosen = named["vary"] or [column for column in sheet.known_settings if column in names and column not in results]
     candidates = chosen or _candidates(sheet, names, results)
     numeric = [column for column in candidates if roles.is_numeric(table.column(column))]
     sheet.settle([*numeric, *results])
-    _drop_loose_rows(sheet, [column for column in numeric if chosen or column < min(results)], results)
+    _drop_loose_rows(sheet, [column for column in numeric if chosen or column < first_result], results)
     if not table.rows:
         raise InvalidArgument("the file has a header and no rows to infer a study from")
 
-    leading = (_cells(sheet, column, numeric) for column in candidates if column < min(results))
+    leading = (_cells(sheet, column, numeric) for column in candidates if column < first_result)
     has_results_first = not chosen and all(map(_says_nothing, leading))
-    settings_end = len(table.header) if chosen or has_results_first else min(results)
-    values: dict[str, list[Any]] = {}
-    tracked = []
+    settings_end = len(table.header) if chosen or has_results_first else first_result
+    values: dict[str, list[Any]] = {}  # of the columns that may be settings
+    trailing = []  # the names of the columns of numbers after those
     for column in candidates:
         if column > settings_end and column not in numeric:
             continue
         sheet.require(names[column])  # refuses a name that stands twice
         cells = _cells(sheet, column, numeric)
-        if cells.count(None) == len(cells) or (not chosen and roles.names_rows(cells)):
+        if _is_empty(cells) or (not chosen and roles.names_rows(cells)):
             continue
         if column > settings_end:
-            tracked.append(names[column])
+            trailing.append(names[column])
         else:
             values[names[column]] = cells
+
     space = _space(values)
-    tracked = [name for name in values if name not in space] + tracked
     _require_settings(sheet, space, [names[column] for column in named["vary"]])
     found = mixtures.find({name: values[name] for name, each in space.items() if _is_amount(name, each)})
+    parts = [part for mixture in found for part in mixture.parts]
     if not chosen:
-        parts = {part for mixture in found for part in mixture.parts}
         towards_results = reversed(space) if has_results_first else space
         settings = {name: values[name] for name in towards_results}
         _require_no_measurement(settings, parts, list(map(sheet.values, results)))
@@ -65,14 +66,9 @@ def definition(sheet: Sheet) -> Definition:
             f"The results come first, so the columns {shown(list(space))} are taken for the settings. "
             "If any was measured, name it with track=."
         )
-    tracked = tracked[: max(limits.METRICS - len(results), 0)]
-    if tracked:
-        sheet.notices.append(
-            f"The columns {shown(tracked)} follow a result or have blanks, so they are tracked as measurements. "
-            "If any was set, name all the settings with vary=."
-        )
-    for mixture in found:
-        space |= {part: _linear(values[part]) for part in mixture.parts}
+    with_blanks = [name for name in values if name not in space]
+    tracked = _tracked(sheet, with_blanks + trailing, len(results))
+    space |= {part: _linear(values[part]) for part in parts}
     return Definition(
         Space(space),
         minimize=tuple(names[column] for column in named["minimize"]),
@@ -82,13 +78,29 @@ def definition(sheet: Sheet) -> Definition:
     )
 
 
+def _tracked(sheet: Sheet, measured: list[str], result_count: int) -> list[str]:
+    """As many of the measured columns as the limit on metrics leaves room for."""
+    room = max(limits.METRICS - result_count, 0)
+    tracked = measured[:room]
+    if tracked:
+        sheet.notices.append(
+            f"The columns {shown(tracked)} follow a result or have blanks, so they are tracked as measurements. "
+            "If any was set, name all the settings with vary=."
+        )
+    return tracked
+
+
 def _cells(sheet: Sheet, column: int, numeric: list[int]) -> list[Any]:
     return sheet.values(column) if column in numeric else _labels(sheet.table.column(column))
 
 
+def _is_empty(cells: list[Any]) -> bool:
+    return cells.count(None) == len(cells)
+
+
 def _says_nothing(cells: list[Any]) -> bool:
-    """About the settings: the column is empty, or only tells the rows apart."""
-    return cells.count(None) == len(cells) or roles.names_rows(cells)
+    """Whether the column is empty, or only tells the rows apart."""
+    return _is_empty(cells) or roles.names_rows(cells)
 
 
 def _named(sheet: Sheet) -> dict[str, list[int]]:
@@ -104,8 +116,8 @@ def _named(sheet: Sheet) -> dict[str, list[int]]:
 def _candidates(sheet: Sheet, names: dict[int, str], results: list[int]) -> list[int]:
     """The columns that may be settings or measurements."""
     table = sheet.table
-    skipped = {*_OURS, *(plain(f"{name} stderr") for name in names.values())}
-    is_export = set(_OURS) <= set(table.header) and table.header.index("note") > max(results)
+    skipped = {*_STANDARD, *(plain(f"{name} stderr") for name in names.values())}
+    is_export = set(_STANDARD) <= set(table.header) and table.header.index("note") > max(results)
     end = table.header.index("note") if is_export else len(table.header)  # an export has its attrs after that
     return [
         column
@@ -162,7 +174,7 @@ def _require_settings(sheet: Sheet, space: dict[str, Parameter], wanted: list[st
         raise InvalidArgument.needing("vary", f"found no settings. Which of {titles} were set? Name each with vary=")
 
 
-def _require_no_measurement(values: dict[str, list[Any]], parts: set[str], results: list[list[Any]]) -> None:
+def _require_no_measurement(values: dict[str, list[Any]], parts: list[str], results: list[list[Any]]) -> None:
     """`parts` of a mixture follow from each other, and are settings all the same."""
     numeric = [name for name, cells in values.items() if not any(isinstance(cell, str | bool) for cell in cells)]
     suspects = [name for name in numeric if name not in parts and roles.is_named_as_measured(name)]
@@ -198,16 +210,17 @@ def _parameter(cells: list[Any]) -> Parameter:
     low = min(cells)
     high = max(cells)
     is_log = bool(low > 0 and high >= _LOG_SPAN * low and np.median(cells) < _LOG_MEDIAN * high)
-    return (Int if kinds == {int} else Float)(low, high, log=is_log)
+    return Int(low, high, log=is_log) if kinds == {int} else Float(low, high, log=is_log)
 
 
 def _condition(cells: list[Any], values: dict[str, list[Any]]) -> dict[str, list[Any]]:
     """A column of labels whose values say exactly where this one is filled."""
     for parent, labels in values.items():
         if all(isinstance(label, str | bool) for label in labels):
-            filled = {label for label, cell in zip(labels, cells, strict=True) if cell is not None}
-            if not any(label in filled for label, cell in zip(labels, cells, strict=True) if cell is None):
-                return {parent: sorted(filled, key=str)}
+            where_filled = {label for label, cell in zip(labels, cells, strict=True) if cell is not None}
+            where_blank = {label for label, cell in zip(labels, cells, strict=True) if cell is None}
+            if where_filled.isdisjoint(where_blank):
+                return {parent: sorted(where_filled, key=str)}
     return {}
 
 

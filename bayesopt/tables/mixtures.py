@@ -14,10 +14,11 @@ Array = Any  # amounts, with a row for each blend and a column for each ingredie
 _TOTALS = (100, 1)
 _CHECKED_ROWS = 400  # spread over the sheet
 _SEARCHED_ROWS = 60  # of those; more make the search slower and no surer
-_LEAST_ROWS = 3
+_LEAST_ROWS = 3  # of different blends; fewer show no pattern
 _AGREEING = 0.9  # of the rows: the others have a typo, and are reported as outside
 _CHANCE = 0.05  # the most sets of columns that may be expected to fit so well by luck
-_SEARCHES = 24  # these three bound the time that a wide sheet takes
+# These three bound the time that a wide sheet takes.
+_SEARCHES = 24
 _NODES = 200
 _SECONDS = 1.0
 
@@ -34,27 +35,35 @@ def find(columns: Mapping[str, list[float]]) -> list[Mixture]:
     names = list(columns)
     count = len(columns[names[0]])
     rows = np.unique(np.linspace(0, count - 1, _CHECKED_ROWS).astype(int))
-    amounts = np.unique(np.array([[columns[name][row] for name in names] for row in rows], dtype=float), axis=0)
+    sample = np.array([[columns[name][row] for name in names] for row in rows], dtype=float)
+    amounts = np.unique(sample, axis=0)
     if len(amounts) < _LEAST_ROWS:
         return []
     finder = _Finder(np.random.default_rng(0).permutation(amounts))
-    found = [(parts, total) for total in _TOTALS for parts in finder.all(total)]
-    return [Mixture([names[part] for part in parts], total) for parts, total in found]
+    found = []
+    for total in _TOTALS:
+        for parts in finder.all(total):
+            found.append(Mixture([names[part] for part in parts], total))
+    return found
 
 
 class _Finder:
     def __init__(self, amounts: Array) -> None:
         self._amounts = amounts
         # Each column's rounding. Some cells end in zeros, and a few may have more digits than the rest.
-        self._halves = np.quantile(np.vectorize(half_unit)(amounts[:_SEARCHED_ROWS]), 0.25, axis=0, method="lower")
+        half_units = np.vectorize(half_unit)(amounts[:_SEARCHED_ROWS])
+        self._rounding = np.quantile(half_units, 0.25, axis=0, method="lower")
+        # The columns that could be amounts, and are in no mixture yet.
         self._is_free = (amounts >= 0).all(axis=0) & (amounts > 0).any(axis=0)
         self._searches = 0
 
     def all(self, total: int) -> Iterator[list[int]]:
         """A row with a typo spoils the search that it is in, so each half of the rows is searched too."""
-        amounts = self._amounts
-        halves = [amounts[0::2], amounts[1::2]] if len(amounts) * (1 - _AGREEING) > 0.99 else []
-        for sample in (amounts, *halves):
+        samples = [self._amounts]
+        may_have_typo = len(self._amounts) * (1 - _AGREEING) > 0.99  # one row, but for the error of floats
+        if may_have_typo:
+            samples += [self._amounts[0::2], self._amounts[1::2]]
+        for sample in samples:
             while parts := self._next(sample[:_SEARCHED_ROWS], total):
                 self._is_free[parts] = False
                 yield parts
@@ -68,8 +77,11 @@ class _Finder:
             parts = candidates
         else:
             self._searches += 1
-            parts = list(compress(candidates, _search(sample[:, candidates] / total, self._halves[candidates] / total)))
-        parts = self._refined(parts, candidates, total) if parts else []
+            is_part = _search(sample[:, candidates] / total, self._rounding[candidates] / total)
+            parts = list(compress(candidates, is_part))
+        if not parts:
+            return []
+        parts = self._refined(parts, candidates, total)
         return parts if parts and self._is_mixture(parts, total, len(candidates)) else []
 
     def _refined(self, parts: list[int], candidates: list[int], total: int) -> list[int]:
@@ -86,8 +98,10 @@ class _Finder:
         return float(misses[: math.ceil(_AGREEING * len(misses))].mean())
 
     def _is_mixture(self, parts: list[int], total: int, candidates: int) -> bool:
+        """Whether nearly all rows reach the total, and too closely for some set among the candidates to do by luck."""
         amounts = self._amounts[:, parts]
-        rounding = self._halves[parts].sum()
+        rounding = self._rounding[parts].sum()
+        # As `is_near_enough` judges a trial. The factors near 1 keep binary fractions from deciding a tie.
         allowed = max(WEIGHING_SLACK * total, min(0.999 * rounding, 1.001 * MOST_ROUNDING * total))
         misses = np.abs(amounts.sum(axis=1) - total)
         is_near = misses <= allowed
@@ -95,26 +109,26 @@ class _Finder:
         if len(parts) < 2 or is_near.mean() < _AGREEING or not is_reachable:
             return False
         # Unrelated columns would total this with the chance of their sum's bell curve, in each row.
-        window = 2 * max(misses[is_near].max(), self._halves[parts].min())
+        window = 2 * max(misses[is_near].max(), self._rounding[parts].min())
         chance = min(window / math.sqrt(2 * math.pi * amounts.var(axis=0).sum()), 1)
         blends = len(np.unique(amounts[is_near], axis=0))
         ways = math.comb(candidates, len(parts)) * math.comb(len(amounts), int(np.sum(~is_near)))
         return blends >= _LEAST_ROWS and math.log(ways) + blends * math.log(chance) < math.log(_CHANCE)
 
 
-def _search(shares: Array, halves: Array) -> Array:
+def _search(shares: Array, rounding: Array) -> Array:
     """Which columns total 1 in every row: an integer program with a 0 or a 1 for each column."""
     if (shares.sum(axis=1) < 1 - MOST_ROUNDING).any():
-        return np.zeros(len(halves), dtype=bool)
+        return np.zeros(len(rounding), dtype=bool)
     from scipy.optimize import Bounds, LinearConstraint, milp
 
     constraints = [
         LinearConstraint(shares, 1 - MOST_ROUNDING, 1 + MOST_ROUNDING),
-        LinearConstraint(shares - halves, ub=1 + WEIGHING_SLACK),
-        LinearConstraint(shares + halves, lb=1 - WEIGHING_SLACK),
-        LinearConstraint(np.ones_like(halves), lb=2),
+        LinearConstraint(shares - rounding, ub=1 + WEIGHING_SLACK),
+        LinearConstraint(shares + rounding, lb=1 - WEIGHING_SLACK),
+        LinearConstraint(np.ones_like(rounding), lb=2),
     ]
-    ones: Any = np.ones(len(halves))
+    ones: Any = np.ones(len(rounding))
     options: Any = {"node_limit": _NODES, "time_limit": _SECONDS}
     solution: Any = milp(ones, integrality=ones, bounds=Bounds(0.0, 1.0), constraints=constraints, options=options).x
-    return np.zeros(len(halves), dtype=bool) if solution is None else solution > 0.5
+    return np.zeros(len(rounding), dtype=bool) if solution is None else solution > 0.5

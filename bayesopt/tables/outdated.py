@@ -1,4 +1,4 @@
-"""A sheet may be older than the study's last changes. What it still says of earlier times is no edit."""
+"""A sheet may be older than the study's last changes. A value that a trial used to have is then no edit."""
 
 import math
 from collections import defaultdict
@@ -11,8 +11,7 @@ from bayesopt.study import Event, Trial
 from bayesopt.study.trial import NEXT_STATES, bound_attr
 from bayesopt.tables import attrs
 from bayesopt.tables.entries import EXCLUDED, Entry
-
-_TOLERANCE = 1e-8  # so many digits survive a spreadsheet
+from bayesopt.tables.numbers import SPREADSHEET_TOLERANCE
 
 
 class Past:
@@ -56,7 +55,7 @@ def is_same_note(given: str, stored: str) -> bool:
 
 
 def _differs(entry: Entry, trial: Trial) -> bool:
-    """Other than by giving an open trial its outcome."""
+    """Whether the row changes the trial, other than by giving an open one its outcome."""
     if not (entry.params.items() <= trial.params.items() and entry.attrs.items() <= trial.attrs.items()):
         return True
     if entry.note not in ("", trial.note):
@@ -67,16 +66,17 @@ def _differs(entry: Entry, trial: Trial) -> bool:
 
 
 def _undo_outcome(entry: Entry, trial: Trial, event: Event) -> bool:
+    """This and the other `_undo` functions change the entry, and return whether it was outdated."""
     given = dict(entry.metrics)
     found = [
         _undo_values(entry.params, trial.params, event.old.get("params", {})),
         _undo_values(entry.metrics, trial.metrics, event.old.get("metrics", {})),
         _undo_values(entry.stderr, trial.stderr, event.old.get("stderr", {})),
     ]
-    for name in (bound_attr(metric) for metric in given if entry.metrics.get(metric) != given[metric]):
-        entry.attrs.pop(name, None)  # a bound goes with its number
-        entry.attrs |= {name: trial.attrs[name]} if name in trial.attrs else {}
-    if entry.state == event.old.get("state") != trial.state:
+    for metric, value in given.items():
+        if entry.metrics.get(metric) != value:  # a bound goes with its number
+            _restore(entry.attrs, trial.attrs, bound_attr(metric))
+    if entry.state == event.old.get("state") and entry.state != trial.state:
         entry.state = ""
         return True
     return any(found)
@@ -98,7 +98,7 @@ def _undo_labels(entry: Entry, trial: Trial, event: Event) -> bool:
 
 def _is_same(given: Any, old: Any) -> bool:
     if is_number(given) and isinstance(old, float):
-        return math.isclose(given, old, rel_tol=_TOLERANCE)
+        return math.isclose(given, old, rel_tol=SPREADSHEET_TOLERANCE)
     return bool(given == old)
 
 
@@ -111,8 +111,13 @@ def _undo_values(
     outdated = [name for name, old in former.items() if name in given and is_same(given[name], old)]
     outdated = [name for name in outdated if name not in present or not is_same(given[name], present[name])]
     for name in outdated:
-        if name in present:
-            given[name] = present[name]
-        else:
-            del given[name]
+        _restore(given, present, name)
     return bool(outdated)
+
+
+def _restore(given: dict[str, Any], present: dict[str, Any], name: str) -> None:
+    """Make the row agree with the trial on this name."""
+    if name in present:
+        given[name] = present[name]
+    else:
+        given.pop(name, None)

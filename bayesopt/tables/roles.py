@@ -15,7 +15,7 @@ from bayesopt import limits
 from bayesopt.tables.cells import is_blank, plain
 from bayesopt.tables.numbers import looks_numeric
 
-_SAMPLE = 1_000  # rows that are enough to show what a column holds
+SAMPLE = 1_000  # rows that are enough to show what a column holds
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DAY = r"([0-2]?[0-9]|3[01])"
 _DATE = (
@@ -34,35 +34,43 @@ _MEASURED_WORDS = {
 }
 _LEAST_ROWS = 12  # fewer show no pattern
 _MOSTLY = 0.8  # of a column's cells
+_TYPOS = 2  # cells that may differ besides, which matters in a short column
+_NEARLY_ALL = 0.9  # of a column's cells
+_LEAST_COUNT = 6  # rows; a shorter 1, 2, 3 may well be a setting
 _FOLLOWS = 0.7  # a rank correlation with a result
 _EXPLAINED = 0.5  # of a column's variance, by the settings before it
 
 
 def is_numeric(texts: list[str]) -> bool:
     """Most cells decide, so that one typo is reported instead of turning a quantity into a category."""
-    filled = [text for text in texts[:_SAMPLE] if not is_blank(text)]
-    return sum(map(looks_numeric, filled)) > max(len(filled) / 2, _MOSTLY * len(filled) - 2)
+    filled = _filled(texts)
+    return _is_most(sum(map(looks_numeric, filled)), len(filled))
 
 
 def is_record(title: str, texts: list[str]) -> bool:
-    """Whether it holds dates or times, or its header says that it only describes the row."""
+    """Whether its header says that it only describes the row, or it holds dates or times."""
     words = _words(title)
-    if _RECORD_TITLE.fullmatch(" ".join(words)) or _RECORD_WORDS.intersection(words):
-        return True
-    filled = [plain(text) for text in texts[:_SAMPLE] if not is_blank(text)]
-    moments = [text for text in filled if _MOMENT.fullmatch(text)]
-    if "time" not in words and all(map(_RATIO.fullmatch, moments)):
+    is_named_so = _RECORD_TITLE.fullmatch(" ".join(words)) or _RECORD_WORDS.intersection(words)
+    return bool(is_named_so) or holds_times(title, texts)
+
+
+def holds_times(title: str, texts: list[str]) -> bool:
+    """Whether most cells are dates, times of day or durations."""
+    filled = _filled(texts)
+    moments = [text for text in map(plain, filled) if _MOMENT.fullmatch(text)]
+    if "time" not in _words(title) and all(map(_RATIO.fullmatch, moments)):
         return False
-    return len(moments) > max(len(filled) / 2, _MOSTLY * len(filled) - 2)
+    return _is_most(len(moments), len(filled))
 
 
 def names_rows(cells: list[Any]) -> bool:
     """Whether it counts the rows, names them or remarks on a few."""
+    count = len(cells)
     if not any(isinstance(cell, str) for cell in cells):
-        return len(cells) > 5 and cells[0] in (0, 1) and cells == list(range(int(cells[0]), int(cells[0]) + len(cells)))
+        return count >= _LEAST_COUNT and cells in (list(range(count)), list(range(1, count + 1)))
     distinct = set(cells) - {None}
-    is_unique = len(distinct) > min(max(0.9 * len(cells), _LEAST_ROWS), limits.CHOICES)
-    return is_unique or cells.count(None) > 0.9 * len(cells)
+    is_unique = len(distinct) > max(_NEARLY_ALL * count, _LEAST_ROWS) or len(distinct) > limits.CHOICES
+    return is_unique or cells.count(None) > _NEARLY_ALL * count
 
 
 def is_named_as_measured(title: str) -> bool:
@@ -72,7 +80,8 @@ def is_named_as_measured(title: str) -> bool:
 
 def behaves_as_measured(cells: list[Any], settings: Mapping[str, list[Any]], results: Sequence[list[Any]]) -> bool:
     """Whether it seldom repeats, moves with a result, and follows from the other settings, as no free choice does."""
-    rows = [row for row in range(min(len(cells), _SAMPLE)) if all(each[row] is not None for each in (cells, *results))]
+    sampled = range(min(len(cells), SAMPLE))
+    rows = [row for row in sampled if all(column[row] is not None for column in (cells, *results))]
     values = np.array([cells[row] for row in rows], dtype=float)
     if len(rows) < _LEAST_ROWS or len(set(values)) < len(rows) / 2:
         return False
@@ -80,13 +89,23 @@ def behaves_as_measured(cells: list[Any], settings: Mapping[str, list[Any]], res
     correlations = [ranks @ _ranks([result[row] for row in rows]) for result in results]
     if max(map(abs, correlations)) < _FOLLOWS:
         return False
-    terms = [term for each in settings.values() for term in _terms([each[row] for row in rows])]
-    design = np.column_stack([np.ones(len(rows)), *terms])
+    terms = [np.ones(len(rows))]
+    for setting in settings.values():
+        terms += _terms([setting[row] for row in rows])
+    design = np.column_stack(terms)
     if design.shape[1] > len(rows) / 2:
         return False
     weights, _, rank, _ = np.linalg.lstsq(design, ranks)
-    unexplained = np.sum((ranks - design @ weights) ** 2) * (len(rows) - 1) / (len(rows) - rank)
+    unexplained = np.sum((ranks - design @ weights) ** 2) * (len(rows) - 1) / (len(rows) - rank)  # 1 - adjusted R²
     return bool(unexplained < 1 - _EXPLAINED)
+
+
+def _filled(texts: list[str]) -> list[str]:
+    return [text for text in texts[:SAMPLE] if not is_blank(text)]
+
+
+def _is_most(count: int, total: int) -> bool:
+    return count > max(total / 2, _MOSTLY * total - _TYPOS)
 
 
 def _words(title: str) -> list[str]:
@@ -102,6 +121,7 @@ def _ranks(values: Any) -> Any:
 
 
 def _terms(cells: list[Any]) -> list[Any]:
+    """A setting as columns of a regression: its ranks, or an indicator for each common label but the first."""
     if all(isinstance(cell, int | float) for cell in cells):
         return [_ranks(np.array(cells, dtype=float))]
     labels = [label for label, _ in Counter(cells).most_common(_LEAST_ROWS)]

@@ -65,6 +65,7 @@ class Sheet:
         return column
 
     def require_true_values(self, columns: Collection[int]) -> None:
+        """Refuse a workbook's cell that does not hold what it seems to, such as one that is struck out."""
         for column, (line, why) in self.table.doubts.items():
             if column in columns:
                 raise InvalidArgument(f"row {line}, column {shown(self.table.header[column].strip())}: {why}")
@@ -78,8 +79,8 @@ class Sheet:
             del table.rows[0], table.lines[0]
         cells = (row[column] for row in table.rows[:_DECIMAL_ROWS] for column in numeric)
         texts = {cell for cell in cells if not isinstance(cell, Stored)}
-        is_open = table.separator == ";" or any("," in text for text in texts)
-        self._decimal = self.options.decimal or numbers.decimal_mark(texts, default=None if is_open else ".")
+        may_be_comma = table.separator == ";" or any("," in text for text in texts)
+        self._decimal = self.options.decimal or numbers.decimal_mark(texts, default=None if may_be_comma else ".")
         summing = footers.count(table.rows, numeric, self.number)
         if summing:
             self.notices.append(f"Rows {shown(table.lines[-summing:])} sum up the others, and were skipped.")
@@ -118,7 +119,7 @@ class Sheet:
                 found.append(None)
         if self._is_in_fractions(column, found):
             self._fractions.add(column)
-            found = [each and each.as_fraction() for each in found]
+            found = [each.as_fraction() if each else None for each in found]
         bounds = [row for row, each in enumerate(found) if each and each.is_bound]
         if bounds:
             self.bounds[column] = bounds
@@ -129,6 +130,7 @@ class Sheet:
         return [each.value if each else None for each in found]
 
     def _is_in_fractions(self, column: int, found: list[Number | None]) -> bool:
+        """Whether 45% means 0.45 here. The column's plain numbers decide, and then how the cell is stored."""
         first = next((row for row, each in enumerate(found) if each and each.is_percent), None)
         if first is None:
             return False
@@ -147,13 +149,16 @@ class Sheet:
         return is_fraction
 
     def _is_units(self, numeric: Collection[int]) -> bool:
-        """Words over the numbers, and elsewhere nothing that the rows below also have."""
+        """Whether the first row holds units: words over the numbers, and no cell that a row below repeats."""
         first, *below = self.table.rows[:_UNIT_ROWS]
         over_numbers = [first[column] for column in numeric if not is_blank(first[column])]
         if not over_numbers or any(numbers.looks_numeric(cell) or says_failed(cell) for cell in over_numbers):
             return False
-        recurs = any(not is_blank(cell) and any(row[i] == cell for row in below) for i, cell in enumerate(first))
-        return not recurs and (len(numeric) > 1 or not over_numbers[0][0].isdigit())
+        for column, cell in enumerate(first):
+            if not is_blank(cell) and any(row[column] == cell for row in below):
+                return False
+        may_be_typo = len(numeric) == 1 and over_numbers[0][0].isdigit()  # such as 1O for 10
+        return not may_be_typo
 
 
 def says_failed(text: str) -> bool:

@@ -1,6 +1,6 @@
 """Finding the table in a file: its worksheet or separator, and its header, by the names that it must have."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -42,6 +42,11 @@ class Table:
         if len(found) > 1:
             raise InvalidArgument(f"columns {found[0] + 1} and {found[1] + 1} are both named {shown(name)}; rename one")
         return found[0] if found else None
+
+    def find_each(self, names: Iterable[str], others: Collection[str]) -> dict[str, int]:
+        """The column of each of these names that has one."""
+        found = {name: self.find(name, others) for name in names}
+        return {name: column for name, column in found.items() if column is not None}
 
     def rename(self, names: Mapping[str, str]) -> None:
         """Give the columns with these headers other names."""
@@ -182,7 +187,8 @@ def _table(
         if row != header and any(map(str.strip, row)):
             table.rows.append(row)
             table.lines.append(line)
-        require_size(len(table.rows), max(len(table.rows) * width, line), most_rows)
+        cells = max(len(table.rows) * width, line)  # empty rows count too, or they could go on without end
+        require_size(cells, len(table.rows), most_rows)
     for row in (header, *table.rows):
         if len(row) != width:
             row[:] = (row + [""] * width)[:width]

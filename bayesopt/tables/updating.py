@@ -24,10 +24,12 @@ def updated(definition: Definition, entry: Entry, old: Trial, reason: str) -> li
         new = new.excluding(True, entry.note or "marked in a sheet")
     if entry.note.strip() and not any(is_same_note(entry.note, text) for text in (old.note, old.reason)):
         new = replace(new, note=entry.note)
-    if tags_in(entry.tags) not in ((), tags_in(TAG_SEPARATOR.join(old.tags))):
-        new = replace(new, tags=tags_in(entry.tags))
+    tags = tags_in(entry.tags)
+    if tags and tags != tags_in(TAG_SEPARATOR.join(old.tags)):  # as an export would give them back
+        new = replace(new, tags=tags)
     edited = _edited_attrs(entry, new, reason)
-    new = new.with_attrs(edited) if edited else new
+    if edited:
+        new = new.with_attrs(edited)
     if new is old:
         return []
     if told is old:

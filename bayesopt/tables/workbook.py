@@ -18,13 +18,13 @@ from bayesopt import limits
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.tables.formats import Format
 from bayesopt.tables.grid import Grid
-from bayesopt.tables.worksheet import Strings, Style, Worksheet
+from bayesopt.tables.worksheet import LAST_ROW, Strings, Style, Worksheet
 
 _UNPACKED_BYTES = 8 * limits.FILE_BYTES
 _MOST_PACKING = 100  # spreadsheets pack about ten to one
 _SMALL_BYTES = 2 * 2**20  # so little may be packed however well
 _WHOLE_PART_BYTES = 16 * 2**20  # room for the 65,490 styles that Excel allows
-_MOST_PARTS = 10_000
+_MOST_PARTS = 10_000  # files in the zip; a worksheet has a few
 _LONGEST_FORMAT = 255  # as in Excel
 _ASKS_FOR_CALCULATION = re.compile(rb"""fullCalcOnLoad=["'](1|true)""")
 _EAST_ASIAN_DATES = dict.fromkeys([*range(27, 37), *range(50, 59)], "yyyy-mm-dd")  # built in, but not in openpyxl
@@ -75,11 +75,11 @@ class Workbook:
             self._styles = self._read_styles(reader.wb.epoch)
             self._is_calculated = not _ASKS_FOR_CALCULATION.search(self._archive.read(reader.parser.workbook_part_name))
 
-    def grid(self, title: str, most_rows: int | None = None) -> Grid:
+    def grid(self, title: str, most_rows: int = LAST_ROW) -> Grid:
         """With `most_rows`, reading ends soon after so many, and merged cells may be missed."""
-        worksheet = Worksheet(self._strings, self._styles, self._is_calculated)
+        worksheet = Worksheet(self._strings, self._styles, self._is_calculated, most_rows)
         with _reading(), self._archive.open(self._parts[title]) as source:
-            return worksheet.read(source) if most_rows is None else worksheet.read(source, most_rows)
+            return worksheet.read(source)
 
     def _read_styles(self, epoch: Any) -> dict[str, Style]:
         """By the number that a cell names."""

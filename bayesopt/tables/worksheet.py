@@ -26,7 +26,7 @@ _MERGED = f"{SHEET_MAIN_NS} mergeCell"
 _STRING = f"{SHEET_MAIN_NS} si"
 _PHONETIC = f"{SHEET_MAIN_NS} rPh"  # how to pronounce the text, which is no part of it
 _TRUE = ("1", "true")
-_LAST_ROW = 2**20  # of any worksheet
+LAST_ROW = 2**20  # of any worksheet
 _LAST_COLUMN = 2**14
 _CHUNK_BYTES = 2**16
 _LONGEST = 2**19  # Excel allows a cell 32,767 characters; a tag may list thousands of ranges
@@ -87,8 +87,11 @@ class _Reader:
 class Strings(_Reader):
     """The texts that a workbook's cells share."""
 
-    def read(self, source: IO[bytes]) -> list[str]:
+    def __init__(self) -> None:
+        super().__init__()
         self._strings: list[str] = []
+
+    def read(self, source: IO[bytes]) -> list[str]:
         self.parse(source)
         return self._strings
 
@@ -97,14 +100,15 @@ class Strings(_Reader):
         if tag == _STRING:
             self._strings.append(unescape(self._content))
             self._content = ""
-            require_size(0, len(self._strings))
+            require_size(cells=len(self._strings))
 
 
 class Worksheet(_Reader):
     """`is_calculated` is False if the program that wrote it left the formulas for a spreadsheet to work out."""
 
-    def __init__(self, strings: Sequence[str], styles: dict[str, Style], is_calculated: bool) -> None:
+    def __init__(self, strings: Sequence[str], styles: dict[str, Style], is_calculated: bool, most_rows: int) -> None:
         super().__init__()
+        self._most_rows = most_rows
         self._strings = strings
         self._styles = styles
         self._is_calculated = is_calculated
@@ -118,10 +122,9 @@ class Worksheet(_Reader):
         self._zeros: list[tuple[int, int]] = []  # the formulas that came to 0
         self._has_other_formulas = False
 
-    def read(self, source: IO[bytes], most_rows: int = _LAST_ROW) -> Grid:
-        self._most_rows = most_rows
-        self.parse(source, is_done=lambda: len(self._grid.rows) > most_rows)
-        # LibreOffice saves the placeholders of such a program again, as if it had calculated them.
+    def read(self, source: IO[bytes]) -> Grid:
+        self.parse(source, is_done=lambda: len(self._grid.rows) > self._most_rows)
+        # LibreOffice saves the zeros that stand for uncalculated formulas again, as if it had calculated them.
         if len(self._zeros) >= _TELLING_ZEROS and not self._has_other_formulas:
             self._grid.doubts |= dict.fromkeys(self._zeros, _UNCALCULATED)
         return self._grid
@@ -149,10 +152,10 @@ class Worksheet(_Reader):
     def _start_row(self, attributes: dict[str, str]) -> None:
         rows = self._grid.rows
         number = int(attributes.get("r", len(rows) + 1))
-        if not len(rows) < number <= _LAST_ROW:
+        if not len(rows) < number <= LAST_ROW:
             raise ValueError("a row is out of order")
         self._cell_count += self._column + 1
-        require_size(0, self._cell_count)
+        require_size(cells=self._cell_count)
         rows.append([])
         while len(rows) < number and len(rows) <= self._most_rows:  # or a glance would lay out a million empty rows
             rows.append([])
@@ -190,7 +193,8 @@ class Worksheet(_Reader):
             self._zeros.append((len(self._grid.rows) - 1, self._column))
             return not self._is_calculated
         self._has_other_formulas = True
-        return not stored and not (kind == "str" and self._is_calculated)
+        may_be_empty_text = kind == "str" and self._is_calculated
+        return not stored and not may_be_empty_text
 
     def _put(self, text: str, doubt: str) -> None:
         row = self._row
@@ -211,7 +215,7 @@ class Worksheet(_Reader):
 
     def _hide(self, columns: range) -> None:
         self._cell_count += len(columns)  # or the same ones could be hidden without end
-        require_size(0, self._cell_count)
+        require_size(cells=self._cell_count)
         self._grid.hidden_columns.update(columns)
 
     def _merge(self, reference: str) -> None:
@@ -220,7 +224,7 @@ class Worksheet(_Reader):
         columns = range(COLUMNS)[(left or 1) - 1 : right]
         if rows and columns:
             self._grid.merged.append(Merged(rows, columns))
-            limits.require(len(self._grid.merged), _LAST_ROW, "merged cells")
+            limits.require(len(self._grid.merged), LAST_ROW, "merged cells")
 
 
 @cache

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import math
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -11,21 +12,14 @@ from bayesopt.space import Choice, Value
 from bayesopt.study import Definition, State, Trial
 from bayesopt.study.trial import bound_attr
 from bayesopt.tables import attrs
-from bayesopt.tables.cells import Choices, free_name, guarded, plain
+from bayesopt.tables.cells import Choices, guarded, plain
 from bayesopt.tables.entries import EXCLUDED, TAG_SEPARATOR
 from bayesopt.tables.sheet import FRAME_COLUMNS
+from bayesopt.tables.titles import Titles
 
 _LONGEST_INTEGER = 10**15  # a spreadsheet keeps 15 digits, so longer ones go in as text
 _LEAST_WIDTH = 12  # of a column, in characters
 _CURVE_POINTS = 500  # a cell holds 32,767 characters
-
-
-def _curve(trial: Trial) -> str:
-    every = -(-len(trial.curve) // _CURVE_POINTS)
-    return json.dumps(trial.curve[::-every][::-1]) if trial.curve else ""
-
-
-_EXTRAS = {"tags": lambda trial: TAG_SEPARATOR.join(trial.tags), "curve": _curve}
 
 
 class _InFull(float):
@@ -38,48 +32,79 @@ class _InFull(float):
 def write(definition: Definition, trials: Sequence[Trial], file_format: str) -> bytes:
     if file_format not in ("csv", "xlsx"):
         raise InvalidArgument(f"format: expected csv or xlsx, got {shown(file_format)}")
-    return (_csv if file_format == "csv" else _workbook)(_rows(definition, trials))
+    rows = _rows(definition, trials)
+    return _csv(rows) if file_format == "csv" else _workbook(rows)
 
 
 def _rows(definition: Definition, trials: Sequence[Trial]) -> Iterator[list[Value]]:
+    """The header, and a row for each trial. Optional columns appear only if some trial fills them."""
     space = definition.space
     metrics = definition.metrics
-    declared = [*space, *metrics]
+    titles = Titles.of(definition)
     choices = {name: Choices(parameter) for name, parameter in space.items() if isinstance(parameter, Choice)}
     with_errors = [metric for metric in metrics if any(metric in trial.stderr for trial in trials)]
-    errors = {metric: free_name(f"{metric} stderr", declared) for metric in metrics}
-    number, state, note = (free_name(name, declared) for name in ("trial", "state", "note"))
-    extras = {name: free_name(name, declared) for name in _EXTRAS}
-    filled = [name for name in _EXTRAS if any(getattr(trial, name) for trial in trials)]
-    taken = set(map(plain, [number, state, note, *extras.values(), *declared, *errors.values(), *FRAME_COLUMNS]))
-    records = list(dict.fromkeys(name for trial in trials if trial.attrs for name in _records(trial)))
-    yield [
-        number,
-        *declared,
-        *map(errors.get, with_errors),
-        state,
-        note,
-        *map(extras.get, filled),
-        *(attrs.title(name, taken) for name in records),
-    ]
+    has_tags = any(trial.tags for trial in trials)
+    has_curves = any(trial.curve for trial in trials)
+    attr_names = list(dict.fromkeys(name for trial in trials if trial.attrs for name in _attr_names(trial)))
+    taken = set(map(plain, [*titles.standard, *space, *metrics, *titles.stderr.values(), *FRAME_COLUMNS]))
 
-    def setting(name: str, value: Any) -> Any:
-        return choices[name].text(value) if name in choices and type(value) not in (int, float) else value
+    header: list[Value] = [titles.trial, *space, *metrics]
+    header += [titles.stderr[metric] for metric in with_errors]
+    header += [titles.state, titles.note]
+    if has_tags:
+        header.append(titles.tags)
+    if has_curves:
+        header.append(titles.curve)
+    header += [attrs.title(name, taken) for name in attr_names]
+    yield header
 
     for trial in trials:
-        yield [
-            trial.number,
-            *[setting(name, trial.params[name]) if name in trial.params else None for name in space],
-            *[_result(trial, metric) for metric in metrics],
-            *map(trial.stderr.get, with_errors),
-            EXCLUDED if trial.excluded else None if trial.state is State.RUNNING else trial.state.value,
-            trial.note or (trial.reason if trial.state is State.FAILED else None),
-            *[_EXTRAS[name](trial) or None for name in filled],
-            *[attrs.text(value) if isinstance(value, str) else value for value in map(trial.attrs.get, records)],
-        ]
+        row: list[Value] = [trial.number]
+        row += [_setting(trial, name, choices.get(name)) for name in space]
+        row += [_result(trial, metric) for metric in metrics]
+        row += [trial.stderr.get(metric) for metric in with_errors]
+        row += [_state(trial), _note(trial)]
+        if has_tags:
+            row.append(TAG_SEPARATOR.join(trial.tags))
+        if has_curves:
+            row.append(_curve(trial))
+        row += [_attr(trial, name) for name in attr_names]
+        yield row
 
 
-def _records(trial: Trial) -> list[str]:
+def _setting(trial: Trial, name: str, choices: Choices | None) -> Value:
+    if name not in trial.params:
+        return None
+    value: Value = trial.params[name]
+    return value if choices is None or type(value) in (int, float) else choices.text(value)
+
+
+def _state(trial: Trial) -> str:
+    """Blank for a running trial, whose row is there to be filled in."""
+    if trial.excluded:
+        return EXCLUDED
+    return "" if trial.state is State.RUNNING else trial.state.value
+
+
+def _note(trial: Trial) -> str:
+    return trial.reason if trial.state is State.FAILED and not trial.note else trial.note
+
+
+def _curve(trial: Trial) -> str:
+    """Thinned evenly to fit a cell, counting from the end so that the last report stays."""
+    if not trial.curve:
+        return ""
+    stride = math.ceil(len(trial.curve) / _CURVE_POINTS)
+    first = (len(trial.curve) - 1) % stride
+    return json.dumps(trial.curve[first::stride])
+
+
+def _attr(trial: Trial, name: str) -> Value:
+    value = trial.attrs.get(name)
+    return attrs.text(value) if isinstance(value, str) else value
+
+
+def _attr_names(trial: Trial) -> list[str]:
     """The attrs that need a column. A bound stands in its result's cell."""
     bounds = [bound_attr(metric) for metric in trial.metrics if trial.bound(metric)]
     return [name for name in trial.attrs if name not in bounds]
@@ -93,7 +118,9 @@ def _result(trial: Trial, metric: str) -> Value:
 
 def _csv(rows: Iterator[list[Value]]) -> bytes:
     output = io.StringIO()
-    csv.writer(output).writerows([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    writer = csv.writer(output)
+    for row in rows:
+        writer.writerow([guarded(cell) if isinstance(cell, str) else cell for cell in row])
     text = output.getvalue()
     # Excel needs the byte-order mark to read anything beyond ASCII, and other programs trip over it.
     return text.encode("ascii" if text.isascii() else "utf-8-sig")
