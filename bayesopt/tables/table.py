@@ -10,8 +10,7 @@ from bayesopt.errors import InvalidArgument, shown
 from bayesopt.tables import delimited, headers
 from bayesopt.tables.cells import plain
 from bayesopt.tables.grid import Grid, require_size
-from bayesopt.tables.headers import SEARCHED_ROWS, Header, Rows
-from bayesopt.tables.numbers import looks_numeric
+from bayesopt.tables.headers import SEARCHED_ROWS, Guess, Header, Rows
 
 if TYPE_CHECKING:
     from bayesopt.tables.workbook import Workbook
@@ -75,18 +74,42 @@ def read(
 
 
 def likely_header(content: bytes, sheet: str, encoding: str) -> list[str]:
-    """For a file whose columns nobody has named yet: the first row with most words."""
+    """The names to `read` a file by, when nobody has named its columns yet."""
     _require_readable(content)
-    if content.startswith(_WORKBOOK):
-        workbook = _open_workbook(content)
-        starts: list[Rows] = [workbook.grid(title, SEARCHED_ROWS).rows for title in _eligible(workbook, sheet)]
-    else:
-        text = delimited.decoded(content, encoding)[:_SEARCHED_CHARACTERS]
-        starts = [delimited.rows(text, separator) for separator in delimited.SEPARATORS]
-    rows = (row for start in starts for row in islice(start, SEARCHED_ROWS))
-    return max(
-        ([cell for cell in row if cell.strip() and not looks_numeric(cell)] for row in rows), key=len, default=[]
-    )
+    best = _guess_in_workbook(content, sheet) if content.startswith(_WORKBOOK) else _guess_in_text(content, encoding)
+    cells = [str(cell) for cell in best.cells if cell.strip()]
+    if not cells:
+        raise InvalidArgument(f"the file is empty, at least in its first {SEARCHED_ROWS} rows")
+    if best.is_data:
+        raise InvalidArgument(f"found no header above rows such as {shown(cells)}; put a name above each column")
+    return cells
+
+
+def _guess_in_text(content: bytes, encoding: str) -> Guess:
+    text = delimited.decoded(content, encoding)[:_SEARCHED_CHARACTERS]
+    guesses = {separator: headers.guess(delimited.rows(text, separator)) for separator in delimited.SEPARATORS}
+
+    def strength(separator: str) -> tuple[int, ...]:
+        # Commas also stand in titles and numbers, so another separator that fits as well is the true one.
+        guess = guesses[separator]
+        is_other_fit = separator != "," and guess.over_data > 1
+        return guess.over_numbers, is_other_fit, *guess.strength
+
+    return guesses[max(guesses, key=strength)]
+
+
+def _guess_in_workbook(content: bytes, sheet: str) -> Guess:
+    workbook = _open_workbook(content)
+    guesses = []
+    for title in _eligible(workbook, sheet):
+        rows = workbook.grid(title, SEARCHED_ROWS).rows[:SEARCHED_ROWS]
+        width = max(map(len, rows), default=0)  # a row ends at its last filled cell, which says nothing of the table
+        guesses.append(headers.guess(_padded(row, width) for row in rows))
+    return max(guesses, key=lambda guess: guess.strength)
+
+
+def _padded(row: list[str], width: int) -> list[str]:
+    return row + [""] * (width - len(row))
 
 
 def _require_readable(content: bytes) -> None:
@@ -191,5 +214,5 @@ def _table(
         require_size(cells, len(table.rows), most_rows)
     for row in (header, *table.rows):
         if len(row) != width:
-            row[:] = (row + [""] * width)[:width]
+            row[:] = _padded(row, width)[:width]
     return table
