@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from bayesopt.errors import InvalidArgument, shown
 from bayesopt.tables import footers, numbers, optuna
 from bayesopt.tables.cells import Stored, is_blank, plain
+from bayesopt.tables.headers import OPTUNA_PREFIX
 from bayesopt.tables.numbers import Number
 from bayesopt.tables.table import Table
 
@@ -59,6 +60,8 @@ class Sheet:
 
     def require(self, name: str, others: Collection[str] = ()) -> int:
         column = self.table.find(name, others)
+        if column is None and self.known_settings:  # the name may be spelt as in Optuna's file
+            column = self.table.find(name.removeprefix(OPTUNA_PREFIX), others)
         if column is None:
             titles = list(filter(None, self.table.header))
             raise InvalidArgument(f"there is no column {shown(name)}; there are {shown(titles)}")

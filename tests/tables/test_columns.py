@@ -161,3 +161,11 @@ def test_results_are_guessed_by_name_and_place(columns, header, roles):
 def test_columns_are_matched_with_a_study(client, columns):
     client.create_study("s", {"Temp": bo.Float(0, 100), "time": bo.Float(0, 9)}, maximize="yield")
     assert [each.match for each in columns(text([HEADER, *ROWS]), name="s")] == ["", "Temp", "", "yield"]
+
+
+def test_the_listed_titles_of_optunas_export_serve_to_import_it(client, columns, tmp_path):
+    path = tmp_path / "trials.csv"
+    path.write_text("number,value,params_lr,state\n0,0.5,0.1,COMPLETE\n1,0.7,0.2,COMPLETE\n")
+    _, value, rate, _ = (each.title for each in columns(path.read_bytes()))
+    assert list(client.import_table("s", path, maximize=value, vary=rate).study.definition.space) == ["lr"]
+    assert [each.match for each in columns(path.read_bytes(), name="s")] == ["", "value", "lr", ""]
