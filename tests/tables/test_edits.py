@@ -87,3 +87,15 @@ def test_a_whole_plate_may_be_run_in_another_solvent(local, tmp_path):
     study = local({"x": bo.Float(0, 1), "solvent": bo.Categorical(["a", "b"])})
     path = plate(study, tmp_path / "plate.csv", solvent=lambda rows: rows.solvent.map({"a": "b", "b": "a"}))
     assert study.import_table(path).told == 4
+
+
+def test_one_short_number_is_an_edit_and_a_column_of_them_is_rounding(local, tmp_path):
+    study = local({"x": bo.Float(0, 9)})
+    for x in (2.4, 3.4, 4.4, 5.4):
+        study.enqueue({"x": x})
+    path = tmp_path / "plate.csv"
+    path.write_text("trial,x,loss\n1,2,1\n2,3.4,1\n")
+    study.import_table(path)
+    path.write_text("trial,x,loss\n3,4,1\n4,5,1\n")
+    study.import_table(path)
+    assert [trial.params["x"] for trial in study.trials()] == [2, 3.4, 4.4, 5.4]

@@ -144,11 +144,26 @@ def test_an_archive_survives_a_shell_that_recodes_it(client, study, tmp_path):
     assert client.import_study("twin", path).trials() == study.trials()
 
 
-@pytest.mark.parametrize("damage", [{"metrics": {"y": True}}, {"state": True}])
-def test_true_is_no_number_in_an_archive(client, study, tmp_path, damage):
+@pytest.mark.parametrize(
+    ("damage", "message"),
+    [
+        ({"metrics": {"y": True}}, "is not an exported study: .*true"),
+        ({"state": True}, "is not an exported study: .*true"),
+        ({"residuals": [True]}, "is not an exported study: .*true"),
+        ({"state": 0}, "trial 1: lacks a state"),
+        ({"number": 2}, "trial 1: is numbered 2"),
+        ({"tags": ["a\nb"]}, "trial 1: .* control character"),
+        ({"key": "a\nb"}, "trial 1: .* control character"),
+        ({"planned": {"x": {"real": "NaN"}}}, "trial 1: expected a finite number"),
+        ({"expected": {"y": {"high": "Infinity"}}}, "trial 1: expected a finite number"),
+        ({"attrs": {" ": {"real": 1}}}, "trial 1: .* blank"),
+        ({"params": {}}, "trial 1: parameter 'x' is missing"),
+    ],
+)
+def test_a_damaged_trial_in_an_archive_is_refused(client, study, tmp_path, damage, message):
     study.add({"x": 0.5}, 2)
     archive = json.loads(study.to_bytes("json"))
     archive["trials"][0] |= damage
     (path := tmp_path / "s.json").write_text(json.dumps(archive))
-    with pytest.raises(bo.InvalidArgument, match=r"is not an exported study: .*true"):
+    with pytest.raises(bo.InvalidArgument, match=message):
         client.import_study("twin", path)

@@ -152,3 +152,7 @@ def test_rows_under_the_table_are_no_trials(infer, footer):
 
 def test_a_choice_that_is_named_like_a_statistic_is_a_trial(infer):
     assert len(infer([["pool", "temp", "y"], ["max", 20, 1.5], ["max", 30, 2], ["mean", 40, 4]]).trials()) == 3
+
+
+def test_under_two_rows_a_sum_may_be_chance_and_is_a_trial(infer):
+    assert len(infer([["pool", "temp", "y"], ["a", 20, 1], ["b", 30, 2], ["", 50, 3]]).trials()) == 3

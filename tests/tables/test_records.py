@@ -1,8 +1,14 @@
 """What a sheet says besides plain results: attrs, bounds, notes, and rows that are not done."""
 
+import csv
+import json
+
 import pytest
 
 import bayesopt as bo
+from bayesopt.space import Space
+from bayesopt.study import Definition, State, Trial
+from bayesopt.tables import writing
 
 SPACE = {"x": bo.Float(0, 100), "z": bo.Float(0, 100)}
 
@@ -135,3 +141,25 @@ def test_other_labels_in_a_trial_column_are_kept(local, load):
     study = local(SPACE)
     load(study, "Trial,x,z,loss", "A-7,1,1,1")
     assert study.trial(1).attrs == {"Trial": "A-7"}
+
+
+def test_a_trial_may_stand_in_one_row_only(local, load):
+    study = local(SPACE)
+    study.ask()
+    with pytest.raises(bo.InvalidArgument, match="row 3: trial 1 is also in row 2"):
+        load(study, "trial,loss", "1,2", "1,3")
+
+
+def test_a_rerun_of_a_failed_row_is_a_new_trial(local, load):
+    study = local(SPACE)
+    load(study, "x,z,loss", "1,2,failed")
+    load(study, "x,z,loss", "1,2,5")
+    assert [trial.state for trial in study.trials()] == ["failed", "completed"]
+
+
+def test_a_long_curve_is_thinned_and_keeps_its_end():
+    definition = Definition(Space(SPACE), minimize=("loss",))
+    curve = [(step, 1 / step) for step in range(1, 601)]
+    trial = Trial(1, State.RUNNING, {"x": 1, "z": 2}, curve=curve)
+    (row,) = csv.DictReader(writing.write(definition, [trial], "csv").decode().splitlines())
+    assert [step for step, _ in json.loads(row["curve"])] == list(range(2, 601, 2))
