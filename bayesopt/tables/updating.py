@@ -9,6 +9,7 @@ from bayesopt.space import Value
 from bayesopt.space.values import as_finite
 from bayesopt.storage import Change
 from bayesopt.study import Definition, Origin, Result, State, Trial
+from bayesopt.study.result_checks import checked_result
 from bayesopt.study.trial import NEXT_STATES, bound_attr
 from bayesopt.tables import attrs
 from bayesopt.tables.entries import EXCLUDED, TAG_SEPARATOR, Entry, tags_in
@@ -23,10 +24,12 @@ def updated(definition: Definition, entry: Entry, old: Trial, reason: str) -> li
         new = new.excluding(True, entry.note or "marked in a sheet")
     if entry.note.strip() and not any(is_same_note(entry.note, text) for text in (old.note, old.reason)):
         new = replace(new, note=entry.note)
-    if tags_in(entry.tags) not in ((), tags_in(TAG_SEPARATOR.join(old.tags))):
-        new = replace(new, tags=tags_in(entry.tags))
+    tags = tags_in(entry.tags)
+    if tags and tags != tags_in(TAG_SEPARATOR.join(old.tags)):  # as an export would give them back
+        new = replace(new, tags=tags)
     edited = _edited_attrs(entry, new, reason)
-    new = new.with_attrs(edited) if edited else new
+    if edited:
+        new = new.with_attrs(edited)
     if new is old:
         return []
     if told is old:
@@ -47,7 +50,7 @@ def result_of(definition: Definition, metrics: dict[str, float], stderr: dict[st
         if not abs(value) <= limits.MAGNITUDE:  # a tell would take it for a failure, but here it is a typo
             with about("metric", metric):
                 as_finite(value)
-    return Result.of(definition, dict.fromkeys(definition.required_metrics) | metrics, stderr, {})
+    return checked_result(definition, dict.fromkeys(definition.required_metrics) | metrics, stderr, {})
 
 
 def _with_outcome(definition: Definition, entry: Entry, old: Trial, reason: str) -> Trial:

@@ -1,8 +1,7 @@
 """A whole study as one message. It may come from anywhere, so reading checks all of it."""
 
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
-from itertools import chain
+from dataclasses import dataclass
 from typing import Any
 
 import orjson
@@ -10,8 +9,10 @@ from google.protobuf import json_format
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about
+from bayesopt.space import Params
 from bayesopt.space.values import as_finite, as_integer, as_label, as_mapping, as_text, as_value
 from bayesopt.study import Definition, Event, Result, State, Trial
+from bayesopt.study.result_checks import checked_result
 from bayesopt.study.trial import Curves
 from bayesopt.v1 import study_pb2 as pb
 from bayesopt.wire import study as wire
@@ -65,7 +66,7 @@ def read_heading(message: pb.Archive) -> Heading:
     definition = wire.read_definition(message.definition)
     definition, candidates = with_candidates(definition, optional(message, "candidates"), may_lie_outside=True)
     with about("lessons"):
-        lessons = [[_pair(each, definition) for each in lesson.trials[:_LESSON_ROWS]] for lesson in message.lessons]
+        lessons = [_lesson(lesson.trials[:_LESSON_ROWS], definition) for lesson in message.lessons]
     with about("tags and note"):
         tags = tuple(map(as_label, message.tags))
         note = as_text(message.note, limits.NOTE_LENGTH)
@@ -89,7 +90,7 @@ def read_events(messages: Iterable[pb.Event]) -> Iterator[Event]:
 
 
 def read_curves(reports: Iterable[pb.Report], first: int, last: int) -> Curves:
-    """Of the trials with these numbers."""
+    """Each report must belong to a trial numbered from `first` to `last`."""
     by_trial: dict[int, dict[float, float]] = {}
     with about("reports"):
         for report in reports:
@@ -102,33 +103,51 @@ def _trial(message: pb.Trial, number: int, definition: Definition) -> Trial:
     if message.number != number:
         raise InvalidArgument(f"is numbered {message.number}; numbers run from 1 without a gap")
     try:
-        trial = wire.read_trial(message, definition)
+        fields = wire.read_trial_fields(message, definition)
     except (KeyError, ValueError, OverflowError, OSError):
         raise InvalidArgument("lacks a state or an origin, or has a time out of range") from None
-    for label in (*trial.tags, *filter(None, [trial.key])):
-        as_label(label)
-    for value in chain((trial.planned or {}).values(), trial.gradient.values(), *trial.expected.values()):
-        as_value(value)
-    result = Result({})
-    if trial.state is State.COMPLETED:
-        result = Result.of(
-            definition, dict.fromkeys(definition.required_metrics) | trial.metrics, trial.stderr, {}, trial.residuals
-        )
+    _require_storable(fields)
+    result = _result(fields, definition)
+    fields["metrics"] = result.metrics
+    fields["stderr"] = result.stderr
+    fields["residuals"] = result.residuals
+    fields["params"] = definition.space.accept(fields["params"])
+    attrs = fields.pop("attrs", None)
+    trial = Trial(**fields)
+    return trial.with_attrs(attrs) if attrs else trial
+
+
+def _require_storable(fields: dict[str, Any]) -> None:
+    """Check the fields of a trial that are kept as they come."""
+    for tag in fields.get("tags", ()):
+        as_label(tag)
+    if "key" in fields:
+        as_label(fields["key"])
+    for name in ("planned", "gradient"):
+        for value in fields.get(name, {}).values():
+            as_value(value)
+    for estimate in fields.get("expected", {}).values():
+        for value in estimate:
+            as_value(value)
+
+
+def _result(fields: dict[str, Any], definition: Definition) -> Result:
+    """Only a completed trial keeps its measurements."""
+    if fields["state"] is not State.COMPLETED:
+        return Result({})
+    values = dict.fromkeys(definition.required_metrics) | fields.get("metrics", {})
+    result = checked_result(definition, values, fields.get("stderr", {}), {}, fields.get("residuals", ()))
     if result.failure:
         raise InvalidArgument(result.failure)
-    params = definition.space.accept(trial.params)
-    checked = replace(
-        trial, params=params, metrics=result.metrics, stderr=result.stderr, residuals=result.residuals, attrs={}
-    )
-    return checked.with_attrs(trial.attrs)
+    return result
 
 
 def _event(message: pb.Event) -> Event:
     try:
         event = wire.read_event(message)
         sides = [as_mapping(event.old, "fields"), as_mapping(event.new, "fields")]
-        if orjson.loads(orjson.dumps(sides)) != sides:  # as with NaN
-            raise ValueError
+        if orjson.loads(orjson.dumps(sides)) != sides:
+            raise ValueError("storage would not give it back the same, as with NaN")
         if event.kind == "updated":  # create_study and the history read these
             for side in (event.old, event.new):
                 wire.definition_from_json(side["definition"])
@@ -140,8 +159,13 @@ def _event(message: pb.Event) -> Event:
     return event
 
 
-def _pair(message: pb.Trial, definition: Definition) -> tuple[dict[str, Any], dict[str, float]]:
-    """A lesson may predate a parameter, and then lacks it."""
-    space, given = definition.space, read_params(message.params)
-    params = {name: space[name].accept(value) for name, value in given.items() if name in space}
-    return params, {metric: as_finite(value) for metric, value in message.metrics.items()}
+def _lesson(trials: Iterable[pb.Trial], definition: Definition) -> list[tuple[Params, dict[str, float]]]:
+    """The results kept of an older study. They may predate a parameter, and then lack it."""
+    space = definition.space
+    pairs = []
+    for trial in trials:
+        given = read_params(trial.params)
+        params = {name: space[name].accept(value) for name, value in given.items() if name in space}
+        metrics = {metric: as_finite(value) for metric, value in trial.metrics.items()}
+        pairs.append((params, metrics))
+    return pairs

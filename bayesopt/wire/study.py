@@ -2,7 +2,7 @@
 
 import json
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import UTC, datetime
 from typing import Any
 
@@ -26,6 +26,7 @@ from bayesopt.study import (
     Token,
     Trial,
 )
+from bayesopt.study.result_checks import checked_result
 from bayesopt.study.trial import Curves
 from bayesopt.v1 import access_pb2
 from bayesopt.v1 import study_pb2 as pb
@@ -34,8 +35,8 @@ from bayesopt.wire.space import optional, parameter_message, read_parameters, re
 
 _RULES = {field.name: field for field in pb.Definition.DESCRIPTOR.fields if field.name != "parameters"}
 STUDY_FIELDS = ("id", "name", "owner", "trial_count", "spent", "revision", "note")  # alike in record and message
-_TRIAL_FIELDS = ("number", "note", "reason", "key", "excluded", "outside", "feasible", "skipped")
-_TRIAL_MAPS = ("metrics", "stderr", "gradient")
+_TRIAL_SCALARS = frozenset(["number", "note", "reason", "key", "excluded", "outside", "feasible", "skipped"])
+_TRIAL_FIELDS = (*_TRIAL_SCALARS, "metrics", "stderr", "gradient", "tags", "residuals")  # written as they are
 STATE_NUMBERS = {state: getattr(pb, f"STATE_{state.name}") for state in State}
 STATES = {number: state for state, number in STATE_NUMBERS.items()}
 ROLE_NUMBERS = {role: getattr(access_pb2, f"ROLE_{role.name}") for role in Role}
@@ -56,15 +57,17 @@ def bounds_message(low: float, high: float) -> pb.Bounds:
 
 
 def read_definition(message: pb.Definition) -> Definition:
-    return Definition(Space(read_parameters(message.parameters)), **{name: read_rule(message, name) for name in _RULES})
+    space = Space(read_parameters(message.parameters))
+    return Definition(space, **{name: read_rule(message, name) for name in _RULES})
 
 
 def definition_from_json(declared: dict[str, Any]) -> Definition:
-    """As the history has it."""
+    """Read a definition as an event holds it."""
     return read_definition(json_format.ParseDict(declared, pb.Definition()))
 
 
 def read_rule(message: pb.Definition, name: str) -> Any:
+    """Any field of a definition other than its parameters."""
     if name == "bounds":
         return {metric: (optional(ends, "low"), optional(ends, "high")) for metric, ends in message.bounds.items()}
     if name == "target":
@@ -85,9 +88,13 @@ def read_summary(message: pb.Study) -> Summary:
 
 
 def token_message(token: Token) -> access_pb2.Token:
-    role, expires = token.role and ROLE_NUMBERS[token.role], timestamp(token.expires)
     return access_pb2.Token(
-        id=token.id, user=token.user, label=token.label, study=token.study, role=role, expire_time=expires
+        id=token.id,
+        user=token.user,
+        label=token.label,
+        study=token.study,
+        role=None if token.role is None else ROLE_NUMBERS[token.role],
+        expire_time=timestamp(token.expires),
     )
 
 
@@ -98,17 +105,16 @@ def read_token(message: access_pb2.Token) -> Token:
 
 def trial_message(trial: Trial) -> pb.Trial:
     """Only what is set is written: a long list spends its time here, and most fields are empty."""
-    message = pb.Trial(
-        state=STATE_NUMBERS[trial.state],
-        origin=_ORIGIN_NUMBERS[trial.origin],
-        create_time=timestamp(trial.created),
-        end_time=timestamp(trial.ended),
-        **{
-            name: value
-            for name in (*_TRIAL_FIELDS, *_TRIAL_MAPS, "tags", "residuals")
-            if (value := getattr(trial, name))
-        },
-    )
+    fields = {}
+    for name in _TRIAL_FIELDS:
+        value = getattr(trial, name)
+        if value:
+            fields[name] = value
+    message = pb.Trial(state=STATE_NUMBERS[trial.state], origin=_ORIGIN_NUMBERS[trial.origin], **fields)
+    if trial.created:
+        _write_time(message.create_time, trial.created)
+    if trial.ended:
+        _write_time(message.end_time, trial.ended)
     write_params(message.params, trial.params)
     if trial.planned:
         write_params(message.planned, trial.planned)
@@ -122,26 +128,33 @@ def trial_message(trial: Trial) -> pb.Trial:
 
 
 def read_trial(message: pb.Trial, definition: Definition) -> Trial:
-    fields: dict[str, Any] = {"params": {}}
+    return Trial(**read_trial_fields(message, definition))
+
+
+def read_trial_fields(message: pb.Trial, definition: Definition) -> dict[str, Any]:
+    """The arguments for a Trial. Only what is set is read, and the commonest fields are tried first."""
+    fields: dict[str, Any] = {"state": STATES[message.state], "origin": _ORIGINS[message.origin], "params": {}}
     for descriptor, value in message.ListFields():
-        match name := descriptor.name:
-            case "params" | "planned":
-                fields[name] = _ordered(value, definition.space)
-            case "metrics" | "stderr" | "gradient":
-                fields[name] = {key: value[key] for key in _in_order(value, definition.metrics)}
-            case "expected":
-                fields[name] = {metric: read_estimate(value[metric]) for metric in value}
-            case "attrs":
-                fields[name] = {key: read_value(value[key]) for key in sorted(value)}
-            case "tags" | "residuals":
-                fields[name] = tuple(value)
-            case "curve":
-                fields[name] = [(report.step, report.value) for report in value]
-            case "create_time" | "end_time":
-                fields["created" if name == "create_time" else "ended"] = read_time(value)
-            case _ if name in _TRIAL_FIELDS:
-                fields[name] = value
-    return Trial(state=STATES[message.state], origin=_ORIGINS[message.origin], **fields)
+        name = descriptor.name
+        if name in _TRIAL_SCALARS:
+            fields[name] = value
+        elif name in ("params", "planned"):
+            fields[name] = _ordered(value, definition.space)
+        elif name in ("metrics", "stderr", "gradient"):
+            fields[name] = {key: value[key] for key in _in_order(value, definition.metrics)}
+        elif name == "create_time":
+            fields["created"] = read_time(value)
+        elif name == "end_time":
+            fields["ended"] = read_time(value)
+        elif name == "expected":
+            fields[name] = {metric: read_estimate(value[metric]) for metric in value}
+        elif name == "attrs":
+            fields[name] = {key: read_value(value[key]) for key in sorted(value)}
+        elif name in ("tags", "residuals"):
+            fields[name] = tuple(value)
+        elif name == "curve":
+            fields[name] = [(report.step, report.value) for report in value]
+    return fields
 
 
 def read_result(message: pb.Result, definition: Definition, old: Mapping[str, float] | None = None) -> Result:
@@ -153,7 +166,7 @@ def read_result(message: pb.Result, definition: Definition, old: Mapping[str, fl
     if old:
         replaced = dict.fromkeys(definition.objectives if message.residuals else ())
         values = {**dict.fromkeys(definition.required_metrics), **old, **replaced, **values}
-    return Result.of(definition, values, message.stderr or {}, message.gradient or {}, message.residuals)
+    return checked_result(definition, values, message.stderr or {}, message.gradient or {}, message.residuals)
 
 
 def report_messages(curves: Curves) -> list[pb.Report]:
@@ -174,8 +187,16 @@ def event_message(event: Event) -> pb.Event:
 
 
 def read_event(message: pb.Event) -> Event:
-    old, new, trial = json.loads(message.old_json), json.loads(message.new_json), optional(message, "trial")
-    return Event(message.revision, read_time(message.time), message.who, message.kind, trial, old, new, message.reason)
+    return Event(
+        revision=message.revision,
+        time=read_time(message.time),
+        who=message.who,
+        kind=message.kind,
+        trial=optional(message, "trial"),
+        old=json.loads(message.old_json),
+        new=json.loads(message.new_json),
+        reason=message.reason,
+    )
 
 
 def check_message(check: Check) -> pb.Check:
@@ -203,24 +224,26 @@ def prediction_message(prediction: Prediction) -> pb.Prediction:
 
 
 def read_prediction(message: pb.Prediction, definition: Definition) -> Prediction:
-    beliefs = {
-        metric: MetricDistribution(
-            belief.mean, belief.std, tuple(belief.true_quantiles), tuple(belief.measured_quantiles)
-        )
-        for metric, belief in sorted(message.metrics.items())
-    }
-    return Prediction(_ordered(message.params, definition.space), beliefs, message.extrapolating, message.outside)
+    params = _ordered(message.params, definition.space)
+    distributions = {metric: _read_distribution(message.metrics[metric]) for metric in sorted(message.metrics)}
+    return Prediction(params, distributions, message.extrapolating, message.outside)
+
+
+def _read_distribution(message: pb.Belief) -> MetricDistribution:
+    true_quantiles = tuple(message.true_quantiles)
+    return MetricDistribution(message.mean, message.std, true_quantiles, tuple(message.measured_quantiles))
 
 
 def _ordered(message: Mapping[str, Value], space: Space) -> Params:
     return {name: read_value(message[name]) for name in _in_order(message, space)}
 
 
-def _in_order(keys: Iterable[str], declared: Iterable[str]) -> list[str]:
+def _in_order(keys: Collection[str], declared: Iterable[str]) -> list[str]:
     """A protobuf map has no order; users expect the one they declared."""
-    left = set(keys)
-    ordered = [name for name in declared if name in left]
-    return ordered if len(ordered) == len(left) else ordered + sorted(left.difference(ordered))
+    ordered = [name for name in declared if name in keys]
+    if len(ordered) < len(keys):
+        ordered += sorted(set(keys).difference(ordered))
+    return ordered
 
 
 def estimate_message(estimate: Estimate) -> pb.Estimate:
@@ -232,7 +255,17 @@ def read_estimate(message: pb.Estimate) -> Estimate:
 
 
 def timestamp(time: datetime | None) -> Timestamp | None:
-    return None if time is None else Timestamp(seconds=int(time.timestamp()), nanos=time.microsecond * 1000)
+    if time is None:
+        return None
+    message = Timestamp()
+    _write_time(message, time)
+    return message
+
+
+def _write_time(message: Timestamp, time: datetime) -> None:
+    """Timestamp.FromDatetime takes several times as long."""
+    message.seconds = int(time.timestamp())
+    message.nanos = time.microsecond * 1000
 
 
 def read_time(message: Timestamp) -> datetime:
