@@ -1,6 +1,11 @@
-"""Parameters, as users declare them."""
+"""Parameters, rules and candidates, as users declare them.
 
-from bayesopt.space.parameters import Categorical, Choice, Float, Int, Ordinal, Parameter, Range
+The modules for rules and candidates need NumPy. They are not imported here, so that a remote client starts quickly.
+"""
+
+from bayesopt.space.base import Parameter
+from bayesopt.space.choices import Categorical, Choice, Ordinal
+from bayesopt.space.ranges import Float, Int, Range
 from bayesopt.space.space import Params, Space
 from bayesopt.space.values import Value
 

@@ -7,16 +7,18 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-_LARGEST_POWER = 64  # that is worked out exactly; and
-_LARGEST_BITS = 4096  # the size of its base
-_LARGEST_RESULT = 4 * _LARGEST_BITS  # far beyond any float; reducing longer fractions takes seconds
+# Past these, floats replace exact fractions, since reducing a very long fraction takes seconds.
+_MAX_EXPONENT = 64
+_MAX_BASE_BITS = 4096
+_MAX_RESULT_BITS = 4 * _MAX_BASE_BITS  # far beyond any float
+
 _WHOLE = 1e-12  # a quotient this near a whole number is one, so that 0.3 % 0.1 is 0
 
 
 class Function(NamedTuple):
     arity: int
     on_floats: Callable[..., Any]
-    exactly: Callable[..., Fraction] | None = None
+    exactly: Callable[..., Fraction] | None = None  # None if a result may be irrational
 
 
 Step = int | float | str | Function
@@ -33,7 +35,7 @@ def _bits(number: Fraction) -> int:
 
 
 def _exact_power(base: Fraction, exponent: Fraction) -> Fraction:
-    if exponent.denominator > 1 or abs(exponent) > _LARGEST_POWER or _bits(base) > _LARGEST_BITS:
+    if exponent.denominator > 1 or abs(exponent) > _MAX_EXPONENT or _bits(base) > _MAX_BASE_BITS:
         raise ArithmeticError
     return base**exponent.numerator
 
@@ -59,7 +61,7 @@ def names(steps: Steps) -> list[str]:
 
 
 def terms(steps: Steps) -> int:
-    """Its names and numbers. A function of one value, such as a minus sign, costs as much as one."""
+    """What it costs to evaluate: one for each name, number, and function of one value, such as a minus sign."""
     return sum(not isinstance(step, Function) or step.arity == 1 for step in steps)
 
 
@@ -68,21 +70,23 @@ def evaluated(steps: Steps, values: Mapping[str, Any]) -> tuple[Any, Any, Any]:
 
     An inactive parameter is absent or NaN. A term that holds one drops out of its sum.
     """
-    stack: list[tuple[Any, Any]] = []
+    stack: list[tuple[Any, Any]] = []  # of a value and whether it is present
     size: Any = 0.0
     for step in steps:
         if not isinstance(step, Function):
             value = np.asarray(values.get(step, np.nan) if isinstance(step, str) else step, dtype=float)
-            stack.append((value, value == value))
+            stack.append((value, value == value))  # false for NaN
             continue
         operands, present = zip(*stack[-step.arity :], strict=True)
         if step in (ADD, SUBTRACT):
-            left, right = np.where(present[0], operands[0], 0), np.where(present[1], operands[1], 0)
+            left = np.where(present[0], operands[0], 0)
+            right = np.where(present[1], operands[1], 0)
             size = np.maximum(size, np.maximum(abs(left), abs(right)))
             stack[-2:] = [(step.on_floats(left, right), present[0] | present[1])]
         else:
             stack[-step.arity :] = [(step.on_floats(*operands), present[0] & present[-1])]
-    return stack[0][0], size, stack[0][1]
+    result, is_present = stack[0]
+    return result, size, is_present
 
 
 def exact(steps: Steps, values: Mapping[str, Any]) -> Fraction | None:
@@ -102,6 +106,6 @@ def exact(steps: Steps, values: Mapping[str, Any]) -> Fraction | None:
                 stack[-step.arity :] = [step.exactly(*stack[-step.arity :])]
             except ArithmeticError:
                 return None
-            if _bits(stack[-1]) > _LARGEST_RESULT:
+            if _bits(stack[-1]) > _MAX_RESULT_BITS:
                 return None
     return stack[0]

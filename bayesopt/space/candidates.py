@@ -8,13 +8,13 @@ import numpy as np
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space.parameters import Parameter
+from bayesopt.space.base import Parameter
 from bayesopt.space.space import Params, Space
 from bayesopt.space.values import Value, as_finite, as_mapping, as_value, require_known
 
 
 class Column(NamedTuple):
-    """Each row's number; or, if there are `values`, its place among them. NaN is a blank."""
+    """Each row's number or, if there are `values`, its index into them. NaN is a blank."""
 
     numbers: np.ndarray
     values: Sequence[Value] = ()
@@ -23,18 +23,11 @@ class Column(NamedTuple):
     def of(cls, cells: Any, parameter: Parameter) -> "Column":
         """From a list or a column of a data frame. A blank is NaN, or None unless that is a choice."""
         if parameter.is_real:
-            if not (hasattr(cells, "dtype") and cells.dtype.kind in "fiu"):
+            is_numeric_array = hasattr(cells, "dtype") and cells.dtype.kind in "fiu"
+            if not is_numeric_array:
                 cells = [np.nan if cell is None or cell != cell else as_finite(cell) for cell in cells]
             return cls(np.asarray(cells, dtype=float))
-        places: dict[tuple[type, Any], int] = {}
-        listed = cells.tolist() if hasattr(cells, "tolist") else cells
-        try:
-            codes = np.array(
-                [places.setdefault((type(c), c if c == c else None), len(places)) for c in listed], dtype=int
-            )
-        except TypeError:
-            raise InvalidArgument("expected a number, text, True, False or None in each row") from None
-        values = [as_value(value) for _, value in places]
+        codes, values = _factorized(cells.tolist() if hasattr(cells, "tolist") else cells)
         is_blank = np.array([value is None and not parameter.contains(None) for value in values], dtype=bool)
         return cls(np.where(is_blank[codes], np.nan, codes), values)
 
@@ -68,12 +61,15 @@ class Candidates:
         return max((len(column.numbers) for column in self.columns.values()), default=0)
 
     def params(self, row: int, space: Space) -> Params:
-        columns = {name: self.columns[name] for name in space if name in self.columns}
-        return {
-            name: space[name].accept(own.value(row)) for name, own in columns.items() if not np.isnan(own.numbers[row])
-        }
+        params = {}
+        for name, parameter in space.items():
+            column = self.columns.get(name)
+            if column is not None and not np.isnan(column.numbers[row]):
+                params[name] = parameter.accept(column.value(row))
+        return params
 
     def require_whole(self, space: Space) -> None:
+        """Refuses a list that is empty or too long, or that lacks a value which every point needs."""
         limits.require(len(self), limits.CANDIDATES, "candidates")
         if not len(self):
             raise InvalidArgument("no row has any of the parameters; give None for no list at all")
@@ -84,20 +80,36 @@ class Candidates:
         for name, (numbers, values) in self.columns.items():
             is_blank = np.isnan(numbers)
             with about("parameter", name):
-                if len(numbers) != len(self) or (values and not np.isin(numbers[~is_blank], range(len(values))).all()):
+                has_stray_index = values and not np.isin(numbers[~is_blank], range(len(values))).all()
+                if len(numbers) != len(self) or has_stray_index:
                     raise InvalidArgument("its column has another length, or a place that is not among its values")
                 if is_blank.any() and not space[name].when:
                     raise InvalidArgument(f"is missing in candidate {int(is_blank.argmax()) + 1}")
 
     def require_within(self, space: Space) -> None:
+        """Refuses a value that could not be suggested."""
         for name, column in self.columns.items():
             with about("parameter", name):
                 _require_allowed(column, space[name])
 
 
+def _factorized(cells: Iterable[Any]) -> tuple[np.ndarray, list[Value]]:
+    """Each cell's index among the distinct values, and those values. NaN counts as None."""
+    indices: dict[tuple[type, Any], int] = {}
+    codes = []
+    try:
+        for cell in cells:
+            key = (type(cell), cell if cell == cell else None)  # the type keeps 1 and True apart
+            codes.append(indices.setdefault(key, len(indices)))
+    except TypeError:
+        raise InvalidArgument("expected a number, text, True, False or None in each row") from None
+    return np.array(codes, dtype=int), [as_value(value) for _, value in indices]
+
+
 def _require_allowed(column: Column, parameter: Parameter) -> None:
     known = column.numbers[~np.isnan(column.numbers)]
     is_continuous = not column.values and parameter.size is None
+    # In a continuous range, only the extremes can be out of bounds.
     distinct = np.array([known.min(), known.max()]) if is_continuous and len(known) else np.unique(known)
     for number in distinct.tolist():
         value = column.values[int(number)] if column.values else number
@@ -105,4 +117,5 @@ def _require_allowed(column: Column, parameter: Parameter) -> None:
             if not parameter.allows(parameter.accept(value)):
                 raise InvalidArgument(f"{shown(value)} is not a value of {shown(parameter)}")
         except InvalidArgument as error:
-            raise InvalidArgument(f"candidate {int((column.numbers == number).argmax()) + 1}: {error}") from None
+            row = int((column.numbers == number).argmax())
+            raise InvalidArgument(f"candidate {row + 1}: {error}") from None

@@ -4,42 +4,36 @@ import ast
 import math
 import operator
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import chain
+from dataclasses import replace
+from itertools import chain, pairwise
 from typing import Any, NamedTuple
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space import arithmetic, syntax
-from bayesopt.space.arithmetic import Step, Steps
-from bayesopt.space.parameters import Choice, Ordinal
+from bayesopt.space.operands import NamedChoice, Operands
 from bayesopt.space.rules import AtLeast, Comparison, Leaf, Membership, Relation, Rule
 from bayesopt.space.space import Space
-from bayesopt.space.syntax import Quoted, Word
-from bayesopt.space.values import Value, as_text, require_known
+from bayesopt.space.values import as_text
 
-_OPERATORS: dict[type, arithmetic.Function] = {
-    ast.Add: arithmetic.ADD,
-    ast.Sub: arithmetic.SUBTRACT,
-    ast.Mult: arithmetic.MULTIPLY,
-    ast.Div: arithmetic.DIVIDE,
-    ast.Mod: arithmetic.REMAINDER,
-    ast.Pow: arithmetic.POWER,
-    ast.USub: arithmetic.NEGATE,
-    ast.UAdd: arithmetic.KEEP,
+_SIGNS: dict[type, str] = {
+    ast.LtE: "<=",
+    ast.Lt: "<",
+    ast.GtE: ">=",
+    ast.Gt: ">",
+    ast.Eq: "==",
+    ast.NotEq: "!=",
+    ast.In: "in",
+    ast.NotIn: "not in",
 }
-_SIGNS: dict[type, str] = {ast.LtE: "<=", ast.Lt: "<", ast.GtE: ">=", ast.Gt: ">", ast.Eq: "==", ast.NotEq: "!="}
-_SIGNS |= {ast.In: "in", ast.NotIn: "not in"}
-_OPPOSITES = {"<=": ">", "<": ">=", "==": "!=", "in": "not in"}
-_OPPOSITES |= {opposite: sign for sign, opposite in _OPPOSITES.items()}
-_MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "==": "==", "!=": "!="}
+_NEGATED = {"<=": ">", "<": ">=", ">=": "<", ">": "<=", "==": "!=", "!=": "==", "in": "not in", "not in": "in"}
+_MIRRORED = {"<=": ">=", "<": ">", ">=": "<=", ">": "<", "==": "==", "!=": "!="}  # with the sides swapped
 _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     "<=": operator.le,
     "<": operator.lt,
     ">=": operator.ge,
     ">": operator.gt,
 }
-_CONSTANTS: dict[Word, Value] = {"True": True, "true": True, "False": False, "false": False, "None": None}
 
 
 def parse(text: object, space: Space | None = None) -> list[Rule]:
@@ -48,10 +42,10 @@ def parse(text: object, space: Space | None = None) -> list[Rule]:
         source = as_text(text, limits.CONSTRAINT_LENGTH)
         root, words = syntax.tree(source, frozenset(space or ()))
         try:
-            rule = _Parser(source, words, space).rule(root, _Sense())
+            rule = _Parser(source, Operands(words, space)).rule(root, _Context())
         except RecursionError:
             raise InvalidArgument("is nested too deeply") from None
-        return [_totalled(part, space) for part in _conjuncts(rule)]
+        return [_binding_if_total(part, space) for part in _conjuncts(rule)]
 
 
 def parse_limits(text: object) -> list[Comparison]:
@@ -63,187 +57,156 @@ def parse_limits(text: object) -> list[Comparison]:
     return comparisons
 
 
-class _Sense(NamedTuple):
-    """Where a condition stands: under a negation or not, and what it gives if its parameters are inactive."""
+class _Context(NamedTuple):
+    """Where a condition stands: under a negation or not, and whether it holds if its parameters are inactive."""
 
     is_negated: bool = False
     if_inactive: bool = True
 
-    def negated(self) -> "_Sense":
+    def negated(self) -> "_Context":
         return self._replace(is_negated=not self.is_negated)
 
 
-@dataclass
 class _Parser:
-    text: str
-    words: dict[int, Word]
-    space: Space | None
-    _leaves: int = 0
-    _sides: dict[ast.expr, Steps] = field(default_factory=dict)  # spelling out the logic repeats them
+    """Turns the logic of a syntax tree into a rule, pushing each negation down to the leaves."""
 
-    def rule(self, node: ast.expr, sense: _Sense) -> Rule:
+    def __init__(self, text: str, operands: Operands) -> None:
+        self._text = text
+        self._operands = operands
+        self._leaf_count = 0
+
+    def rule(self, node: ast.expr, context: _Context) -> Rule:
         match node:
             case ast.UnaryOp(op=ast.Not()):
-                return self.rule(node.operand, sense.negated())
+                return self.rule(node.operand, context.negated())
             case ast.BoolOp():
-                needs_all = isinstance(node.op, ast.And) != sense.is_negated
-                return self._joined([self.rule(part, sense) for part in node.values], needs_all)
+                needs_all = isinstance(node.op, ast.And) != context.is_negated  # De Morgan's laws
+                return self._joined([self.rule(part, context) for part in node.values], needs_all)
             case ast.Compare() if all(type(op) in _SIGNS for op in node.ops):
-                links = zip([node.left, *node.comparators], node.ops, node.comparators, strict=False)
-                signs = _OPPOSITES if sense.is_negated else {}
-                parts = [
-                    self._link(left, signs.get(_SIGNS[type(op)], _SIGNS[type(op)]), right, sense.if_inactive)
-                    for left, op, right in links
-                ]
-                return self._joined(parts, needs_all=not sense.is_negated)
-        choice = self._choice(node)
-        if choice and all(isinstance(value, bool) for value in choice[1].known):
-            return self._leaf(Membership(self.text, choice[0], (not sense.is_negated,), sense.if_inactive))
+                return self._chain(node, context)
+        choice = self._operands.choice(node)
+        if choice and all(isinstance(value, bool) for value in choice.parameter.known):  # a switch, standing alone
+            return self._leaf(Membership(self._text, choice.name, (not context.is_negated,), context.if_inactive))
         raise InvalidArgument(f"expected a comparison, such as a <= 1, at character {max(node.col_offset, 1)}")
 
-    def _leaf(self, leaf: Leaf) -> Leaf:
-        """They are counted as they come, since each count() inside another can double them."""
-        self._leaves += 1
-        limits.require(self._leaves, limits.COMPARISONS, "comparisons")
-        return leaf
-
-    def _joined(self, parts: Sequence[Rule], needs_all: bool) -> Rule:
-        return parts[0] if len(parts) == 1 else AtLeast(self.text, len(parts) if needs_all else 1, tuple(parts))
+    def _chain(self, node: ast.Compare, context: _Context) -> Rule:
+        """a < b < c means a < b and b < c."""
+        links = []
+        for op, (left, right) in zip(node.ops, pairwise([node.left, *node.comparators]), strict=True):
+            sign = _SIGNS[type(op)]
+            if context.is_negated:
+                sign = _NEGATED[sign]
+            links.append(self._link(left, sign, right, context.if_inactive))
+        return self._joined(links, needs_all=not context.is_negated)
 
     def _link(self, left: ast.expr, sign: str, right: ast.expr, if_inactive: bool) -> Rule:
+        """Two operands and the sign between them."""
+        operands = self._operands
         if sign in ("in", "not in"):
-            if not isinstance(right, ast.List | ast.Tuple) or not right.elts:
-                raise InvalidArgument(f'expected a list such as ["a", "b"] at character {right.col_offset}')
-            if self._choice(left):
-                return self._membership(left, sign, right.elts, if_inactive)
-            equalities = [self._link(left, "==" if sign == "in" else "!=", each, if_inactive) for each in right.elts]
-            return self._joined(equalities, needs_all=sign == "not in")
-        if self._is_count(right) or (self._is_worded(right) and not self._choice(left)):
-            left, sign, right = right, _MIRRORED[sign], left
-        if self._is_count(left):
-            return self._counted(left, sign, right)
-        if self._is_worded(left) and self._choice(right):
-            return self._alike(left, sign, right, if_inactive)
-        if self._is_worded(left):
-            return self._membership(left, sign, [right], if_inactive)
-        if sign in (">=", ">"):
-            left, sign, right = right, _MIRRORED[sign], left
-        comparison = Comparison(self.text, self._steps(left), self._steps(right), Relation(sign), if_inactive)
-        if not any(isinstance(step, str) for step in chain(comparison.smaller, comparison.larger)):
-            raise InvalidArgument("compares only numbers")
-        return self._leaf(comparison)
+            return self._in_list(left, sign, right, if_inactive)
+        # A count, or a parameter that is not a number, goes on the left.
+        if operands.is_count(right) or (operands.is_non_numeric(right) and not operands.choice(left)):
+            left, right = right, left
+            sign = _MIRRORED[sign]
+        if operands.is_count(left):
+            return self._count(left, sign, right)
+        choice = operands.choice(left)
+        if choice is None or choice.parameter.is_numeric:
+            return self._comparison(left, sign, right, if_inactive)
+        other_choice = operands.choice(right)
+        if other_choice:
+            return self._same_choice(choice, sign, other_choice, if_inactive)
+        return self._membership(choice, sign, [right], if_inactive)
 
-    def _membership(self, node: ast.expr, sign: str, others: Sequence[ast.expr], if_inactive: bool) -> Rule:
-        name, parameter = self._choice(node) or ("", Ordinal(()))
+    def _in_list(self, left: ast.expr, sign: str, right: ast.expr, if_inactive: bool) -> Rule:
+        if not isinstance(right, ast.List | ast.Tuple) or not right.elts:
+            raise InvalidArgument(f'expected a list such as ["a", "b"] at character {right.col_offset}')
+        choice = self._operands.choice(left)
+        if choice:
+            return self._membership(choice, sign, right.elts, if_inactive)
+        item_sign = "==" if sign == "in" else "!="
+        links = [self._link(left, item_sign, item, if_inactive) for item in right.elts]
+        return self._joined(links, needs_all=sign == "not in")
+
+    def _comparison(self, left: ast.expr, sign: str, right: ast.expr, if_inactive: bool) -> Rule:
+        if sign in (">=", ">"):
+            left, right = right, left
+            sign = _MIRRORED[sign]
+        smaller = self._operands.steps(left)
+        larger = self._operands.steps(right)
+        if not any(isinstance(step, str) for step in chain(smaller, larger)):
+            raise InvalidArgument("compares only numbers")
+        return self._leaf(Comparison(self._text, smaller, larger, Relation(sign), if_inactive))
+
+    def _membership(self, choice: NamedChoice, sign: str, others: Sequence[ast.expr], if_inactive: bool) -> Rule:
+        """A parameter compared with some of its choices. An order becomes the list of the choices that keep it."""
+        name, parameter = choice
         with about("parameter", name):
-            named = [self._value(other, parameter) for other in others]
+            values = [self._operands.value(other, parameter) for other in others]
             if sign in _ORDERS:
                 if not parameter.is_ordered:
                     raise InvalidArgument(f"is not a number and has no order, so use ==, != or in, and not {sign}")
-                place = parameter.position(named[0])
-                named = [each for position, each in enumerate(parameter.known) if _ORDERS[sign](position, place)]
-        return self._leaf(Membership(self.text, name, tuple(named), if_inactive, excludes=sign in ("!=", "not in")))
+                limit = parameter.position(values[0])
+                values = [value for position, value in enumerate(parameter.known) if _ORDERS[sign](position, limit)]
+        return self._leaf(Membership(self._text, name, tuple(values), if_inactive, excludes=sign in ("!=", "not in")))
 
-    def _alike(self, left: ast.expr, sign: str, right: ast.expr, if_inactive: bool) -> Rule:
-        """Two parameters have the same choice, or have not."""
-        (first, one), (second, other) = (self._choice(node) or ("", Ordinal(())) for node in (left, right))
-        shared = [value for value in one.known if other.position(value) is not None]
+    def _same_choice(self, first: NamedChoice, sign: str, second: NamedChoice, if_inactive: bool) -> Rule:
+        """With ==, there is a choice that both parameters have. With !=, there is none."""
+        shared = [value for value in first.parameter.known if second.parameter.position(value) is not None]
         if sign not in ("==", "!=") or not shared:
-            raise InvalidArgument(
-                f"{shown(first)} and {shown(second)} can only be compared for a choice that both have"
-            )
+            names = f"{shown(first.name)} and {shown(second.name)}"
+            raise InvalidArgument(f"{names} can only be compared for a choice that both have")
+        differ = sign == "!="
+        pairs = []
+        for value in shared:
+            both = [
+                self._leaf(Membership(self._text, name, (value,), if_inactive, excludes=differ))
+                for name in (first.name, second.name)
+            ]
+            pairs.append(self._joined(both, needs_all=not differ))
+        return self._joined(pairs, needs_all=differ)
 
-        def has(name: str, value: Value) -> Rule:
-            return self._leaf(Membership(self.text, name, (value,), if_inactive, excludes=sign == "!="))
-
-        pairs = [self._joined([has(first, each), has(second, each)], sign == "==") for each in shared]
-        return self._joined(pairs, needs_all=sign == "!=")
-
-    def _counted(self, call: Any, sign: str, other: ast.expr) -> Rule:
-        """A condition on an inactive parameter is not counted."""
-        number = arithmetic.exact(self._steps(other), {})
+    def _count(self, call: Any, sign: str, other: ast.expr) -> Rule:
+        """count(...) compared with a number. A condition on an inactive parameter is not counted."""
+        number = arithmetic.exact(self._operands.steps(other), {})
         if number is None or not call.args:
             raise InvalidArgument("write count(condition, ...) on one side, and a plain number on the other")
 
         def at_least(count: int) -> Rule:
-            return AtLeast(self.text, count, tuple(self.rule(each, _Sense(False, False)) for each in call.args))
+            holding = tuple(self.rule(condition, _Context(if_inactive=False)) for condition in call.args)
+            return AtLeast(self._text, count, holding)
 
         def at_most(count: int) -> Rule:
-            failing = tuple(self.rule(each, _Sense(True, True)) for each in call.args)
-            return AtLeast(self.text, len(failing) - count, failing)
+            failing = tuple(self.rule(condition, _Context(is_negated=True)) for condition in call.args)
+            return AtLeast(self._text, len(failing) - count, failing)
 
-        floor, ceiling = math.floor(number), math.ceil(number)
-        if sign == "==":
-            return self._joined([at_least(ceiling), at_most(floor)], needs_all=True)
-        if sign == "!=":
-            return self._joined([at_least(floor + 1), at_most(ceiling - 1)], needs_all=False)
-        if sign in (">=", ">"):
-            return at_least(ceiling if sign == ">=" else floor + 1)
-        return at_most(floor if sign == "<=" else ceiling - 1)
+        floor = math.floor(number)
+        ceiling = math.ceil(number)
+        match sign:
+            case ">=":
+                return at_least(ceiling)
+            case ">":
+                return at_least(floor + 1)
+            case "<=":
+                return at_most(floor)
+            case "<":
+                return at_most(ceiling - 1)
+            case "==":
+                return self._joined([at_least(ceiling), at_most(floor)], needs_all=True)
+            case _:
+                return self._joined([at_least(floor + 1), at_most(ceiling - 1)], needs_all=False)
 
-    def _word(self, node: ast.expr) -> Word | None:
-        return self.words[node.col_offset] if isinstance(node, ast.Name) else None
+    def _leaf(self, leaf: Leaf) -> Leaf:
+        """Leaves are counted as they are made, since each count() inside another can double them."""
+        self._leaf_count += 1
+        limits.require(self._leaf_count, limits.COMPARISONS, "comparisons")
+        return leaf
 
-    def _choice(self, node: ast.expr) -> tuple[str, Choice] | None:
-        name = self._word(node)
-        parameter = self.space.get(name) if self.space and isinstance(name, str) else None
-        return (str(name), parameter) if isinstance(parameter, Choice) else None
-
-    def _is_worded(self, node: ast.expr) -> bool:
-        choice = self._choice(node)
-        return choice is not None and not choice[1].is_numeric
-
-    def _is_count(self, node: ast.expr) -> bool:
-        return isinstance(node, ast.Call) and self._word(node.func) == "count"
-
-    def _value(self, node: ast.expr, parameter: Choice) -> Value:
-        word = self._word(node)
-        if isinstance(word, Quoted):
-            return parameter.accept(word.text)
-        if word in _CONSTANTS:
-            return parameter.accept(_CONSTANTS[word])
-        if isinstance(word, str):
-            raise InvalidArgument(f'put quotes around a choice, as in "{word}"')
-        steps = self._steps(node)
-        if arithmetic.names(steps):
-            raise InvalidArgument("is not a number, so compare it with one of its choices")
-        return parameter.accept(word if word is not None else float(arithmetic.evaluated(steps, {})[0]))
-
-    def _steps(self, root: ast.expr) -> Steps:
-        if root in self._sides:
-            return self._sides[root]
-        steps = tuple(self._reversed_steps(root))[::-1]
-        for name in arithmetic.names(steps) if self.space else ():
-            require_known([name], self.space or (), "parameter")
-            if self.space and isinstance(parameter := self.space[name], Choice) and not parameter.is_numeric:
-                raise InvalidArgument(f"{shown(name)} is not a number, so compare it with one of its choices")
-        self._sides[root] = steps
-        return steps
-
-    def _reversed_steps(self, root: ast.expr) -> Iterator[Step]:
-        """Without recursion, since a long sum is a deep tree."""
-        waiting = [root]
-        while waiting:
-            node = waiting.pop()
-            word, place = self._word(node), max(node.col_offset, 1)
-            if isinstance(word, Quoted):
-                raise InvalidArgument(
-                    f"the choice {shown(word.text)} can only be compared with a parameter that has it"
-                )
-            if word is not None:
-                yield word
-            elif isinstance(node, ast.BinOp | ast.UnaryOp) and type(node.op) in _OPERATORS:
-                yield _OPERATORS[type(node.op)]
-                waiting += [node.left, node.right] if isinstance(node, ast.BinOp) else [node.operand]
-            elif isinstance(node, ast.Call) and not node.keywords and self._word(node.func) in arithmetic.NAMED:
-                name = str(self._word(node.func))
-                if len(node.args) != arithmetic.NAMED[name].arity:
-                    raise InvalidArgument(f"{name} at character {place} takes {arithmetic.NAMED[name].arity} values")
-                yield arithmetic.NAMED[name]
-                waiting += node.args
-            else:
-                allowed = f"+ - * / % ** and {', '.join(arithmetic.NAMED)}; count(...) stands alone on its side"
-                raise InvalidArgument(f"the part at character {place} is not allowed; use {allowed}")
+    def _joined(self, parts: Sequence[Rule], needs_all: bool) -> Rule:
+        """By `and` or by `or`."""
+        if len(parts) == 1:
+            return parts[0]
+        return AtLeast(self._text, len(parts) if needs_all else 1, tuple(parts))
 
 
 def _conjuncts(rule: Rule) -> Iterator[Rule]:
@@ -254,8 +217,8 @@ def _conjuncts(rule: Rule) -> Iterator[Rule]:
         yield rule
 
 
-def _totalled(rule: Rule, space: Space | None) -> Rule:
-    """A total of parts that come and go separately applies even with none of them."""
+def _binding_if_total(rule: Rule, space: Space | None) -> Rule:
+    """A sum whose parts have different conditions is compared with its constant even when no part is active."""
     if space is None or not isinstance(rule, Comparison) or not rule.has_constant_side:
         return rule
     is_sum = arithmetic.ADD in (rule.smaller[-1], rule.larger[-1])

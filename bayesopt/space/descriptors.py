@@ -31,7 +31,8 @@ class Descriptors:
                 rows.append({str(column): value for column, value in given.items()})
         columns = tuple(dict.fromkeys(column for row in rows for column in row))
         limits.require(len(columns) * len(rows), limits.DESCRIPTORS, "numbers")
-        return cls(columns, tuple(_numbers(choice, row, columns) for choice, row in zip(choices, rows, strict=True)))
+        numbers = [_numbers(choice, row, columns) for choice, row in zip(choices, rows, strict=True)]
+        return cls(columns, tuple(numbers))
 
     def as_dict(self, choices: Sequence[Value]) -> dict[Value, dict[str, float | None]]:
         return {
@@ -43,6 +44,7 @@ class Descriptors:
 
 
 def _by_choice(table: Any) -> dict[tuple[bool, Value], Any]:
+    """Each row by its choice's `identity`."""
     if hasattr(table, "columns"):
         if not table.index.is_unique:
             raise InvalidArgument(f"there are two rows for {shown(table.index[table.index.duplicated()][0])}")

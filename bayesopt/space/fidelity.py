@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from bayesopt.errors import InvalidArgument, about, shown
-from bayesopt.space.parameters import Parameter
+from bayesopt.space.base import Parameter
 from bayesopt.space.values import is_number
 
 
 class Fidelity(NamedTuple):
     name: str
-    highest: Any  # the real thing
+    highest: Any  # its value in a real run
 
 
 def fidelity_of(parameters: Mapping[str, Parameter]) -> Fidelity | None:

@@ -13,8 +13,9 @@ from bayesopt.space import arithmetic
 from bayesopt.space.arithmetic import ADD, Steps
 from bayesopt.space.values import Value, as_finite, identity
 
+# Tolerances, as shares of a comparison's largest term.
 _ROUNDING = 1e-13  # so that 0.1 + 0.2 <= 0.3
-_EQUAL = 1e-10
+_EQUAL = 1e-10  # looser, since a suggestion meets an equality by numerical projection
 
 
 class Relation(Enum):
@@ -53,9 +54,11 @@ class Comparison:
     @cached_property
     def total(self) -> tuple[list[str], float] | None:
         """The parts and their total, if it has the form a + b + c == 100."""
+        if not self.is_equality:
+            return None
         for parts, total in ((self.smaller, self.larger), (self.larger, self.smaller)):
             is_sum = all(isinstance(step, str) or step is ADD for step in parts)
-            if self.is_equality and is_sum and len(total) == 1 and isinstance(total[0], int | float):
+            if is_sum and len(total) == 1 and isinstance(total[0], int | float):
                 return arithmetic.names(parts), total[0]
         return None
 
@@ -69,9 +72,12 @@ class Comparison:
             if not self.has_constant_side:
                 raise InvalidArgument("names its metric twice")
             at_zero = as_finite(float(self.excess({name: 0})[0]))
-        limit, inward = (-at_zero, -np.inf) if self.smaller == (name,) else (at_zero, np.inf)
-        limit = float(np.nextafter(limit, inward)) if self.relation is Relation.BELOW else limit
-        return name, min(limit, inward), max(limit, inward)
+        is_strict = self.relation is Relation.BELOW
+        if self.smaller == (name,):
+            high = float(np.nextafter(-at_zero, -np.inf)) if is_strict else -at_zero
+            return name, -np.inf, high
+        low = float(np.nextafter(at_zero, np.inf)) if is_strict else at_zero
+        return name, low, np.inf
 
     def excess(self, values: Mapping[str, Any]) -> tuple[Any, Any]:
         """smaller - larger, and the size of the terms behind it, for numbers or arrays."""
@@ -82,14 +88,20 @@ class Comparison:
             if self.if_inactive is None:
                 return np.where(has_left, left, 0) - np.where(has_right, right, 0), size
             applies = has_left & has_right
-            holding, breaking = {Relation.EQUAL: (0, 1), Relation.UNEQUAL: (-1, 0)}.get(self.relation, (-1, 1))
-            return np.where(applies, left - right, holding if self.if_inactive else breaking), np.where(
-                applies, size, 1
-            )
+            excess = np.where(applies, left - right, self._excess_if_inactive)
+            return excess, np.where(applies, size, 1)
+
+    @cached_property
+    def _excess_if_inactive(self) -> int:
+        """A stand-in that makes the comparison hold or not, as `if_inactive` says."""
+        if self.if_inactive:
+            return 0 if self.relation is Relation.EQUAL else -1
+        return 0 if self.relation is Relation.UNEQUAL else 1
 
     def holds(self, values: Mapping[str, Any], slack: float = _EQUAL) -> Any:
-        """`slack` is how far an equality may miss, as a share of its terms. What is not a number never holds."""
-        left, right = arithmetic.exact(self.smaller, values), arithmetic.exact(self.larger, values)
+        """`slack` is how far an equality may miss, as a share of its terms. A side that is NaN never holds."""
+        left = arithmetic.exact(self.smaller, values)
+        right = arithmetic.exact(self.larger, values)
         if left is not None and right is not None:
             return self._is_met(left - right, 0, 0)
         excess, size = self.excess(values)
@@ -171,5 +183,6 @@ def leaves(rule: Rule) -> Iterator[Leaf]:
 def verdict(rule: Rule, of_leaf: Callable[[Leaf], Any]) -> Any:
     """Whether it holds, given whether each leaf does: as a bool, or an array of them."""
     if isinstance(rule, AtLeast):
-        return sum(1 * verdict(part, of_leaf) for part in rule.parts) >= rule.count
+        holding = sum(verdict(part, of_leaf) for part in rule.parts)
+        return holding >= rule.count
     return of_leaf(rule)

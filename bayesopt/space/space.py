@@ -9,11 +9,14 @@ from typing import Any
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
+from bayesopt.space.base import Parameter
 from bayesopt.space.fidelity import fidelity_of
-from bayesopt.space.parameters import KINDS, Parameter
+from bayesopt.space.parameters import KINDS
 from bayesopt.space.values import Value, as_mapping, as_name, identity, require_known
 
-Params = dict[str, Any]  # of Values, but users know which kind each name holds
+Params = dict[str, Any]  # of Values, but typed as Any so that users need not narrow each one
+
+_MAX_CYCLE_SHOWN = 12  # names, in an error message
 
 
 class Space(Mapping[str, Parameter]):
@@ -25,15 +28,11 @@ class Space(Mapping[str, Parameter]):
         self._parameters = {name: _checked(name, parameter) for name, parameter in parameters.items()}
         for name, parameter in self._parameters.items():
             with about("parameter", name):
-                guess = None if parameter.guess is None else self._within(name, parameter.guess, "guess")
+                guess = None if parameter.guess is None else self._allowed_value(name, parameter.guess, "guess")
                 self._parameters[name] = replace(
                     parameter, when=self._conditions(parameter), guess=guess, fidelity=bool(parameter.fidelity)
                 )
-        try:
-            self.order = tuple(TopologicalSorter({name: each.when for name, each in self.items()}).static_order())
-        except CycleError as error:
-            cycle = " -> ".join(map(shown, error.args[1][:12]))
-            raise InvalidArgument(f"the conditions form a cycle: {cycle}") from None
+        self.order = _parents_first(self._parameters)
         self.is_conditional = any(parameter.when for parameter in self.values())
         self.fidelity = fidelity_of(self)
 
@@ -55,7 +54,7 @@ class Space(Mapping[str, Parameter]):
         return math.prod(parameter.size or 0 for parameter in self.values()) or None
 
     def is_active(self, name: str, point: Params) -> bool:
-        """Given the active parameters before it in `order`."""
+        """`point` holds the active parameters that come before it in `order`."""
         return all(
             parent in point and identity(point[parent]) in map(identity, values)
             for parent, values in self._parameters[name].when.items()
@@ -74,7 +73,8 @@ class Space(Mapping[str, Parameter]):
     def accept(self, params: Mapping[str, object], defaults: Mapping[str, object] | None = None) -> Params:
         """A full point as it is stored. It may lie outside the bounds. `defaults` fill in active parameters."""
         require_known(params, self._parameters, "parameter")
-        given, point = {**(defaults or {}), **params}, Params()
+        given = {**(defaults or {}), **params}
+        point: Params = {}
         for name in self.order:
             parameter = self._parameters[name]
             if parameter.when and not self.is_active(name, point):
@@ -93,15 +93,15 @@ class Space(Mapping[str, Parameter]):
     def accept_pins(self, params: Mapping[str, object]) -> Params:
         """Values for some of the parameters, each one that could be suggested."""
         require_known(params, self._parameters, "parameter")
-        return {name: self._within(name, value, f"parameter {shown(name)}") for name, value in params.items()}
+        return {name: self._allowed_value(name, value, f"parameter {shown(name)}") for name, value in params.items()}
 
     def require_reachable(self) -> None:
-        """For a new study. Later a condition may rightly name a value that has been retired."""
+        """Refuses a condition that can never hold. Only for a new study: later, one may name a retired value."""
         for name, parameter in self.items():
             for parent, values in parameter.when.items():
                 with about("parameter", name):
                     for value in values:
-                        self._within(parent, value, "when")
+                        self._allowed_value(parent, value, "when")
 
     def contains(self, params: Params) -> bool:
         return all(self._parameters[name].contains(value) for name, value in params.items())
@@ -113,13 +113,16 @@ class Space(Mapping[str, Parameter]):
             parameters[name] = _checked(name, parameter).succeeding(self[name]) if name in self else parameter
         return Space(parameters)
 
-    def _within(self, name: str, value: object, role: str) -> Value:
+    def _allowed_value(self, name: str, value: object, role: str) -> Value:
+        """The value as it is stored, if it could be suggested. An error starts with the `role`."""
         with about(role):
-            if not self[name].allows(accepted := self[name].accept(value)):
+            accepted = self[name].accept(value)
+            if not self[name].allows(accepted):
                 raise InvalidArgument(f"{shown(value)} is not a value of {shown(self[name])}")
             return accepted
 
     def _conditions(self, parameter: Parameter) -> dict[str, tuple[Value, ...]]:
+        """Its `when`, checked and sorted, so that the same conditions compare equal."""
         conditions = {}
         with about("when"):
             when = as_mapping(parameter.when or {}, "parameters and the values that activate this one")
@@ -130,6 +133,15 @@ class Space(Mapping[str, Parameter]):
                     raise InvalidArgument(f"{shown(parent)} must be discrete, with 1 to {limits.CHOICES} values given")
                 conditions[parent] = tuple(sorted((self[parent].accept(value) for value in values), key=repr))
         return conditions
+
+
+def _parents_first(parameters: Mapping[str, Parameter]) -> tuple[str, ...]:
+    parents = {name: parameter.when for name, parameter in parameters.items()}
+    try:
+        return tuple(TopologicalSorter(parents).static_order())
+    except CycleError as error:
+        cycle = " -> ".join(map(shown, error.args[1][:_MAX_CYCLE_SHOWN]))
+        raise InvalidArgument(f"the conditions form a cycle: {cycle}") from None
 
 
 def _checked(name: str, parameter: Parameter) -> Parameter:

@@ -8,12 +8,16 @@ from bayesopt.errors import InvalidArgument, shown
 from bayesopt.space.values import as_finite
 
 _TOKEN = re.compile(
-    r"(?P<number>([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)|(?P<name>`[^`]+`|[^\W\d]\w*)"
-    r"""|(?P<choice>"[^"]*"|'[^']*')|\s|(?P<sign>.)"""
+    r"(?P<number>([0-9]+\.?[0-9]*|\.[0-9]+)([eE][-+]?[0-9]+)?)"
+    r"|(?P<name>`[^`]+`|[^\W\d]\w*)"
+    r"""|(?P<choice>"[^"]*"|'[^']*')"""
+    r"|\s"
+    r"|(?P<sign>.)"
 )
+_LONE_EQUALS = re.compile(r"(?<![<>=!])=(?!=)")
 _SIGNS = set("+-*/%()[]<>=!,")
 _KEYWORDS = {"and", "or", "not", "in"}
-_LONGEST_INTEGER = 40  # digits
+_LONGEST_INTEGER = 40  # digits; a longer number is read as a float, which keeps exact arithmetic quick
 
 
 class Quoted(NamedTuple):
@@ -24,11 +28,29 @@ Word = int | float | str | Quoted  # a plain string is a name
 
 
 def tree(source: str, names: frozenset[str]) -> tuple[ast.expr, dict[int, Word]]:
-    """With each word by its column. Python's parser sees them all as runs of x's, so `yield` and 温度 are names.
+    """The tree, in which every word is an ast.Name, and the words by their `col_offset`.
 
-    So is a keyword that is among the `names`.
+    A keyword that is among the `names` counts as a name.
     """
-    masked, words = "(", dict[int, Word]()
+    masked, words = _masked(source, names)
+    try:
+        return ast.parse(masked, mode="eval").body, words
+    except SyntaxError as error:
+        column = (error.offset or 2) - 1  # less the opening bracket
+        place = min(max(column, 1), len(source))
+        hint = "write == for equality" if _LONE_EQUALS.search(masked) else "check its operators and brackets"
+        raise InvalidArgument(f"cannot be read at character {place}; {hint}") from None
+    except (RecursionError, MemoryError):
+        raise InvalidArgument("is nested too deeply") from None
+
+
+def _masked(source: str, names: frozenset[str]) -> tuple[str, dict[int, Word]]:
+    """The source with each word replaced by as many x's, so that Python's parser takes `yield` or 温度 for a name.
+
+    It is put in brackets, which allows leading spaces and makes a node's `col_offset` count characters from 1.
+    """
+    masked = "("
+    words: dict[int, Word] = {}
     for token in _TOKEN.finditer(source):
         if token["sign"] and token["sign"] not in _SIGNS:
             hint = "use ** for a power" if token[0] == "^" else "put `back quotes` around an awkward name"
@@ -44,18 +66,15 @@ def tree(source: str, names: frozenset[str]) -> tuple[ast.expr, dict[int, Word]]
         else:
             words[len(masked)] = _word(token)
             masked += "x" * len(token[0])
-    try:
-        return ast.parse(masked + ")", mode="eval").body, words
-    except SyntaxError as error:
-        place = min(max((error.offset or 2) - 1, 1), len(source))
-        has_lone_equals = re.search(r"(?<![<>=!])=(?!=)", masked)
-        hint = "write == for equality" if has_lone_equals else "check its operators and brackets"
-        raise InvalidArgument(f"cannot be read at character {place}; {hint}") from None
-    except (RecursionError, MemoryError):
-        raise InvalidArgument("is nested too deeply") from None
+    return masked + ")", words
 
 
 def _word(token: re.Match[str]) -> Word:
-    if token["number"]:
-        return int(token[0]) if token[0].isdigit() and len(token[0]) <= _LONGEST_INTEGER else as_finite(float(token[0]))
-    return Quoted(token[0][1:-1]) if token["choice"] else token[0].strip("`")
+    text = token[0]
+    if token["choice"]:
+        return Quoted(text[1:-1])
+    if token["name"]:
+        return text.strip("`")
+    if text.isdigit() and len(text) <= _LONGEST_INTEGER:
+        return int(text)
+    return as_finite(float(text))

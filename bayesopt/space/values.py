@@ -13,9 +13,10 @@ from bayesopt.errors import InvalidArgument, shown
 
 Value = float | int | str | bool | None
 INT64_MAX = 2**63 - 1
+# At most 18 digits, so that it fits in 64 bits, and no leading zero.
 _PLAIN_INTEGER = re.compile(r"-?(0|[1-9][0-9]{0,17})")
 _PLAIN_REAL = re.compile(r"-?(0|[1-9][0-9]{0,17})(\.[0-9]+([eE][-+]?[0-9]{1,2})?|[eE][-+][0-9]{1,2})")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_LONE_SURROGATE = re.compile("[\ud800-\udfff]")  # UTF-8 cannot encode these
 
 
 def _unboxed(value: Any) -> object:
@@ -29,8 +30,10 @@ def is_number(value: object) -> TypeGuard[float]:
 
 def as_float(value: object) -> float:
     """Any number, NaN and the infinities included."""
-    if not is_number(value) and not is_number(value := _unboxed(value)):
-        raise InvalidArgument(f"expected a number, got {shown(value)}")
+    if not is_number(value):  # asked first, since most values need no unboxing
+        value = _unboxed(value)
+        if not is_number(value):
+            raise InvalidArgument(f"expected a number, got {shown(value)}")
     try:
         return float(value)
     except OverflowError:
@@ -39,13 +42,14 @@ def as_float(value: object) -> float:
 
 def as_finite(value: object) -> float:
     number = as_float(value)
-    if not abs(number) <= limits.MAGNITUDE:
+    if not abs(number) <= limits.MAGNITUDE:  # written so that NaN fails too
         raise InvalidArgument(f"expected a finite number within ±{limits.MAGNITUDE}, got {shown(value)}")
     return number
 
 
 def as_integer(value: object, low: int = -INT64_MAX - 1, high: int = INT64_MAX) -> int:
-    if not is_number(value := _unboxed(value)) or not as_float(value).is_integer():
+    value = _unboxed(value)
+    if not is_number(value) or not as_float(value).is_integer():
         raise InvalidArgument(f"expected a whole number, got {shown(value)}")
     if not low <= int(value) <= high:
         raise InvalidArgument(f"must lie between {low} and {high}, got {shown(value)}")
@@ -56,9 +60,9 @@ def as_text(value: object, longest: int) -> str:
     if not isinstance(value, str):
         raise InvalidArgument(f"expected text, got {shown(value)}")
     limits.require(len(value), longest, "characters")
-    if _SURROGATE.search(value):
+    if _LONE_SURROGATE.search(value):
         raise InvalidArgument(f"{shown(value)} is not valid Unicode")
-    return str.__str__(value)
+    return str.__str__(value)  # a plain str, even from a subclass such as an enum
 
 
 def as_name(value: object) -> str:
@@ -77,9 +81,10 @@ def as_label(value: object) -> str:
 
 
 def as_value(value: object) -> Value:
-    if type(value) is float:
+    if type(value) is float:  # the usual case, kept quick
         return as_finite(value)
-    if (value := _unboxed(value)) is None or isinstance(value, bool):
+    value = _unboxed(value)
+    if value is None or isinstance(value, bool):
         return value
     if isinstance(value, str):
         return as_text(value, limits.CHOICE_LENGTH)
