@@ -1,4 +1,4 @@
-"""Whether more trials are likely to pay. Each reason is the one that decides its verdict."""
+"""Whether more trials are likely to pay. The first test that settles it gives the reason."""
 
 import numpy as np
 
@@ -7,8 +7,9 @@ from bayesopt.analysis.forecast import Forecast, steering_surrogates
 from bayesopt.analysis.recommendation import recommend
 from bayesopt.gp.arrays import Array
 from bayesopt.optimizer.acquisition import Acquisition
+from bayesopt.optimizer.box import Box
 from bayesopt.optimizer.incumbents import Incumbents
-from bayesopt.optimizer.search import Box, Search
+from bayesopt.optimizer.search import Search
 from bayesopt.study import Advice, State
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.listing import GaveUp
@@ -17,21 +18,26 @@ from bayesopt.surrogate.model import Surrogate
 from bayesopt.surrogate.training import TrainingData
 
 # benchmarks/answers.py counts the stops that come too early under these figures.
-_WORTH_HAVING = 0.02  # of the progress so far
-_NOTICEABLE = 0.005  # likewise; a smaller gain does not end a stall
-_STALL = 0.4  # the share of all results that must have gained nothing
-_PROMISING_SHARE = 0.002  # the chance that a random point gains what is worth having
-_PROMISING_POINT = 0.25  # and that the most promising one does
-_UNDERSTOOD = 0.99  # the rank correlation between the results and their leave-one-out predictions
-_SETTLED_FRONT = 0.001  # the share of the hypervolume that the next trial may be expected to add
-_MAPPED = 0.05  # of the metric's spread
-_HOPELESS_FAILURES = 10
-_POINTS = 128  # anywhere, and as many near the best
+_WORTHWHILE_GAIN = 0.02  # of the progress so far
+_NOTICEABLE_GAIN = 0.005  # of the progress so far; a smaller gain does not end a stall
+_MIN_STALL = 0.4  # the share of all results that must have gained nothing
+_MAX_MEAN_CHANCE = 0.002  # that a random point makes a worthwhile gain
+_MAX_BEST_CHANCE = 0.25  # that the most promising point does
+_TRUSTED_CORRELATION = 0.99  # a model that ranks left-out results this well is believed on fewer of them
+_MAX_VOLUME_GAIN = 0.001  # the share of the hypervolume that the next trial may be expected to add
+_MAPPED_STD = 0.05  # of the metric's spread: a study that explores is done below this
+_HOPELESS_FAILURES = 10  # with no result at all
+
+_PROBES = 128  # points anywhere, and as many near the best, at which the chance of a gain is judged
+_PROBE_STEPS = (0.01, 0.4)  # from the best, as shares of an axis, since a gain may lie at any scale
+_MAP_PROBES = 512  # points over which the posterior variance is averaged
 
 
 def advice(history: History) -> Advice:
-    definition, data = history.definition, TrainingData(history)
-    dimensions, results = history.encoding.dimensions, len(data.measured)
+    definition = history.definition
+    data = TrainingData(history)
+    dimensions = history.encoding.dimensions
+    results = len(data.measured)
     failures = len(history.rows(State.FAILED))
     if _is_used_up(history):
         return Advice(True, "Every point has been tried.")
@@ -39,9 +45,9 @@ def advice(history: History) -> Advice:
         return Advice(True, f"All {failures} finished trials failed. Mend the experiment or narrow the ranges first.")
     if definition.objectives and data.has_targets() and _is_at_its_bound(data):
         return Advice(True, f"Little is left to gain: {definition.objectives[0]} has reached its bound.")
-    if definition.has_only_limits and results > 2 + dimensions:
+    if definition.has_only_limits and results > 2 + dimensions:  # more than a plane takes to fit
         return _about_the_limits(history)
-    needed = 10 + 4 * dimensions
+    needed = 10 + 4 * dimensions  # the fewest on which even a very accurate model is believed
     if results < needed or not data.has_targets():
         return _too_early(needed, min(len(data.results[metric].measured) for metric in definition.targets))
     if definition.explore is not None:
@@ -50,8 +56,10 @@ def advice(history: History) -> Advice:
         return Advice(False, "No result is feasible yet.")
     if not data.can_model():
         return Advice(False, "Every result so far is the same.")
-    window = 5 + 2 * dimensions
-    return _about_the_front(data, window) if len(definition.objectives) > 1 else _about_the_best(data, window)
+    window = 5 + 2 * dimensions  # the latest results, which must have gained little
+    if len(definition.objectives) > 1:
+        return _about_the_front(data, window)
+    return _about_the_best(data, window)
 
 
 def _is_used_up(history: History) -> bool:
@@ -60,18 +68,23 @@ def _is_used_up(history: History) -> bool:
     if not (history.catalogue or history.definition.space.size):
         return False
     try:
-        return all(
-            key in history.taken for points in history.region.every_point() for key in history.encoding.keys(points)
-        )
+        for points in history.region.every_point():
+            if any(key not in history.taken for key in history.encoding.keys(points)):
+                return False
     except GaveUp:
         return False
+    return True
 
 
 def _is_at_its_bound(data: TrainingData) -> bool:
-    history, (metric, *others) = data.history, data.history.definition.objectives
-    floor = -np.inf if others or metric in history.definition.target else data.results[metric].bounds[0]
-    feasible = data.losses(metric)[history.feasible]
-    return bool(np.isfinite(floor) and (feasible - floor <= _NOTICEABLE * data.progress(metric)).any())
+    """Whether the one objective has all but reached the best value that it can have."""
+    definition = data.history.definition
+    metric = definition.objectives[0]
+    bound, _ = data.results[metric].bounds
+    if len(definition.objectives) > 1 or metric in definition.target or not np.isfinite(bound):
+        return False
+    gaps = data.losses(metric)[data.history.feasible] - bound
+    return bool((gaps <= _NOTICEABLE_GAIN * data.progress(metric)).any())
 
 
 def _about_the_limits(history: History) -> Advice:
@@ -85,52 +98,61 @@ def _too_early(needed: int, results: int) -> Advice:
 
 
 def _about_the_best(data: TrainingData, window: int) -> Advice:
-    """To stop takes three things: a long stall, a model that expects little, and enough results to believe it."""
-    history, (metric,) = data.history, data.history.definition.objectives
-    forecast, rows = Forecast.of(history, metric), data.results[metric].measured
-    losses = data.losses(metric)[rows]
-    records = np.minimum.accumulate(np.where(history.feasible[rows], losses, np.inf))
-    if np.isinf(records[-1]):
+    """Stopping takes three things: a long stall, a model that expects little, and enough results to believe it."""
+    history = data.history
+    metric = history.definition.objectives[0]
+    forecast = Forecast.of(history, metric)
+    rows = data.results[metric].measured
+    best_so_far = np.minimum.accumulate(np.where(history.feasible[rows], data.losses(metric)[rows], np.inf))
+    best = best_so_far[-1]
+    if np.isinf(best):
         return Advice(False, f"No feasible result has a credible {metric} yet.")
+
     progress = data.progress(metric)
-    at_best = np.array([history.definition.target.get(metric, records[-1])])
-    noise = np.median(np.sqrt(forecast.surrogate.noise) / forecast.warp.slope(at_best))
-    stall = np.count_nonzero(records <= records[-1] + max(_NOTICEABLE * progress, noise / 2)) - 1
-    if stall < max(window, _STALL * len(rows)):
+    at_best = np.array([history.definition.target.get(metric, best)])
+    noise_std = np.median(np.sqrt(forecast.surrogate.noise) / forecast.warp.slope(at_best))
+    noticeable = max(_NOTICEABLE_GAIN * progress, noise_std / 2)  # a smaller gain may be luck
+    stall = np.count_nonzero(best_so_far <= best + noticeable) - 1
+    if stall < max(window, _MIN_STALL * len(rows)):
         which = f"one of the last {stall + 1} results" if stall else "the last result"
         return Advice(False, f"More trials may pay: {which} improved {metric}.")
 
-    anywhere, near_best = np.split(_chances_of_gain(history, forecast, _WORTH_HAVING * progress), 2)
-    gain = f"a gain of {_WORTH_HAVING:.0%} of the progress so far"
-    if anywhere.mean() > _PROMISING_SHARE or max(anywhere.max(), near_best.max()) > _PROMISING_POINT:
+    chances = _chances_of_gain(history, forecast, _WORTHWHILE_GAIN * progress)
+    gain = f"a gain of {_WORTHWHILE_GAIN:.0%} of the progress so far"
+    if chances[:_PROBES].mean() > _MAX_MEAN_CHANCE or chances.max() > _MAX_BEST_CHANCE:
         return Advice(False, f"More trials may pay: the model cannot yet rule out {gain}.")
-    needed = 5 + 12 * history.encoding.dimensions
-    if len(rows) < needed and _rank_agreement(forecast.surrogate) < _UNDERSTOOD:  # it has been surprised before
+
+    needed = 5 + 12 * history.encoding.dimensions  # to believe a model that some results have surprised
+    if len(rows) < needed and _rank_correlation(forecast.surrogate) < _TRUSTED_CORRELATION:
         return _too_early(needed, len(rows))
-    return Advice(
-        True, f"Little is left to gain: {stall} results have hardly improved {metric}, and {gain} is unlikely."
-    )
+    reason = f"Little is left to gain: {stall} results have hardly improved {metric}, and {gain} is unlikely."
+    return Advice(True, reason)
 
 
 def _chances_of_gain(history: History, forecast: Forecast, gain: float) -> Array:
-    """That a point is feasible and beats the best by so much: for random points, and then as many near the best."""
-    random, region = np.random.default_rng(0), history.region
+    """That a point is feasible and beats the best by `gain`: at `_PROBES` random points, then as many nearby."""
+    random = np.random.default_rng(0)
+    region = history.region
     surrogates = steering_surrogates(history, forecast.rows)
     incumbents = Incumbents(surrogates, region)
     leader = incumbents.leaders(random)[0]
-    steps = np.geomspace(0.01, 0.4, _POINTS)[:, None] * random.standard_normal((_POINTS, len(leader)))
-    pools = region.sample(_POINTS, random), region.project_feasible(leader + steps, random)
-    points = np.vstack([np.resize(np.vstack([pool, leader]), steps.shape) for pool in pools])
-    target = history.definition.target.get(history.definition.objectives[0])
-    best = Mixture.of(forecast.surrogate, forecast.moments(leader[None])).distance(target).mean
-    beats = Mixture.of(forecast.surrogate, forecast.moments(points)).distance(target).below(best - gain)
-    return np.asarray(beats * np.exp(Acquisition(None, incumbents.odds(surrogates.metrics))(points)))
+    steps = np.geomspace(*_PROBE_STEPS, _PROBES)[:, None] * random.standard_normal((_PROBES, len(leader)))
+    anywhere = region.sample(_PROBES, random)
+    nearby = region.project_feasible(leader + steps, random)
+    # Rules may leave a pool short or even empty, so it is padded with the leader and with repeats.
+    points = np.vstack([np.resize(np.vstack([pool, leader]), steps.shape) for pool in (anywhere, nearby)])
+
+    value_to_hit = history.definition.target.get(history.definition.objectives[0])
+    at_leader = Mixture.of(forecast.surrogate, forecast.moments(leader[None])).distance(value_to_hit)
+    at_points = Mixture.of(forecast.surrogate, forecast.moments(points)).distance(value_to_hit)
+    log_feasibility = Acquisition(terms=incumbents.feasibility_terms(surrogates.metrics))(points)
+    return np.asarray(at_points.below(at_leader.mean - gain) * np.exp(log_feasibility))
 
 
-def _rank_agreement(surrogate: Surrogate) -> float:
-    """Spearman's correlation between the results and what the others predict for each."""
+def _rank_correlation(surrogate: Surrogate) -> float:
+    """Spearman's, between the results and their leave-one-out predictions."""
     predicted = surrogate.leave_one_out().means.mean(axis=0)
-    ranks = [each.argsort().argsort() for each in (surrogate.results.losses, predicted)]
+    ranks = [values.argsort().argsort() for values in (surrogate.results.losses, predicted)]
     return float(np.corrcoef(ranks)[0, 1])
 
 
@@ -138,15 +160,15 @@ def _about_the_front(data: TrainingData, window: int) -> Advice:
     history = data.history
     joined = sum(number > data.measured[-window] for number in ranking.pareto(history))
     news = f"{joined} of the last {window} results joined the Pareto front"
-    if joined > window / 5:
+    if joined > window / 5:  # even a settled front has gaps, which a result fills now and then
         return Advice(False, f"More trials may pay: {news}.")
-    if _expected_volume(history) > _SETTLED_FRONT:
+    if _expected_volume_gain(history) > _MAX_VOLUME_GAIN:
         return Advice(False, "More trials may pay: the model expects to widen the Pareto front.")
     return Advice(True, f"Little is left to gain: {news}, and the model expects little more.")
 
 
-def _expected_volume(history: History) -> float:
-    """The greatest expected gain of hypervolume anywhere, whatever it would cost."""
+def _expected_volume_gain(history: History) -> float:
+    """The greatest expected hypervolume improvement anywhere, whatever it would cost."""
     random = np.random.default_rng(0)
     surrogates = steering_surrogates(history, Forecast.of(history, history.definition.objectives[0]).rows)
     region = history.region
@@ -154,14 +176,15 @@ def _expected_volume(history: History) -> float:
     acquisition = incumbents.acquisition(pending=history.units[:0])
     leaders = incumbents.leaders(random)
     box = Box.around(leaders[0], None, region)
-    found = Search(acquisition, region, box, surrogates.units, lambda units: units, random).around(leaders)
-    return float(np.exp(found.worth[0]) if found else 0)
+    search = Search(acquisition, region, box, surrogates.units, keep=lambda units: units, random=random)
+    found = search.around(leaders)
+    return float(np.exp(found.values[0])) if found else 0.0
 
 
 def _about_the_map(history: History, metric: str) -> Advice:
-    points = history.region.sample(4 * _POINTS, np.random.default_rng(0))
+    points = history.region.sample(_MAP_PROBES, np.random.default_rng(0))
     std = float(np.sqrt(Forecast.of(history, metric).moments(points).variances.mean()))
-    verdict = "Little is left to learn" if std < _MAPPED else "More trials may pay"
-    return Advice(
-        std < _MAPPED, f"{verdict}: over the space, {metric} is known to within about {std:.0%} of its spread."
-    )
+    known = f"over the space, {metric} is known to within about {std:.0%} of its spread"
+    if std < _MAPPED_STD:
+        return Advice(True, f"Little is left to learn: {known}.")
+    return Advice(False, f"More trials may pay: {known}.")

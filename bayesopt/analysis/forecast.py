@@ -1,7 +1,7 @@
 """One metric's surrogate, as answers to people need it.
 
-It is fitted from the prior, so that an answer depends on the results alone. It keeps a cliff that the optimizer only
-avoids, covers the whole space in a long study, and lets the noise vary over the space.
+It is fitted from the prior, so that an answer depends on the results alone. Unlike the optimizer's surrogate, it
+models the results beyond a cliff, covers the whole space in a long study, and lets the noise vary over the space.
 """
 
 from dataclasses import dataclass, replace
@@ -25,33 +25,40 @@ from bayesopt.surrogate.surrogates import Surrogates
 from bayesopt.surrogate.training import TrainingData
 from bayesopt.surrogate.warp import Warp
 
-_NEAR, _FAR = 80, 176  # the results that hyperparameters are sampled on: those around the best, and a spread
-_EXACT = 600  # with more results than this, each point is predicted from its neighbourhood
-_MOST_OF_THE_VARIANCE = 0.7  # of the results' own; a prediction this unsure is out of the data's reach
-_NEARBY = 0.05  # of an axis
+# The results that the hyperparameters are sampled on. Their sum bounds the time of a fit.
+_NEAR = 80  # around the best, where most questions are asked
+_FAR = 176  # spread over the rest
+_MAX_EXACT = 600  # with more results than this, each point is predicted from its neighbourhood
+_UNINFORMED_VARIANCE = 0.7  # of the results' own; a prediction this unsure is out of the data's reach
+_NEARBY = 0.05  # of an axis: how far past the results a prediction still counts as interpolation
+_MAX_OUTLIERS = 20  # the latest, beside which a prediction is flagged; this bounds the time
+_NOISE_ROUNDS = 2  # the errors of a model that knows the noise show it more truly
 _SEED = 0
 
 
 @dataclass(frozen=True)
 class Forecast:
     surrogate: Surrogate
-    sign: float
+    sign: float  # a loss is the metric times this
     results: Results  # every one that it knows
     rows: Rows  # those that `surrogate` holds
-    set_aside: Array  # the points of results that it leaves out
+    outlier_units: Array  # the points of results that it leaves out
     noise_field: NoiseField | None
 
     @classmethod
     def of(cls, history: History, metric: str) -> "Forecast":
+        """Cached until the history changes."""
         return history.derived(Forecast._fitted, metric)
 
     @classmethod
     def _fitted(cls, history: History, metric: str) -> Self:
-        results, encoding = history.results(metric), history.encoding
-        is_stray = outliers.strays(encoding, history.units, results.losses) & (
-            metric in history.definition.minimize + history.definition.maximize
-        )
-        results = replace(results, losses=np.where(is_stray, np.nan, results.losses))
+        definition = history.definition
+        encoding = history.encoding
+        results = history.results(metric)
+        is_outlier = np.zeros(len(history), dtype=bool)
+        if metric in definition.minimize + definition.maximize:
+            is_outlier = outliers.strays(encoding, history.units, results.losses)
+        results = replace(results, losses=np.where(is_outlier, np.nan, results.losses))
         results = results.with_fewer_previews(encoding)
         if not results.are_enough:
             raise Conflict(f"the model needs at least 2 results for {shown(metric)}; tell or add some first")
@@ -62,33 +69,35 @@ class Forecast:
         random = np.random.default_rng(_SEED)
         surrogate = fitting.fit(encoding, results.at(rows), random, is_for_answers=True)
         surrogate, results, noise_field = _with_noise_field(surrogate, results, rows, random)
-        if len(results.measured) <= _EXACT:  # beyond that, each further sample costs more than it adds
+        if len(results.measured) <= _MAX_EXACT:  # beyond that, each further sample costs more than it adds
             surrogate = fitting.surveyed(surrogate, random)
-        return cls(surrogate, history.definition.sign(metric), results, rows, history.units[is_stray], noise_field)
+        return cls(surrogate, definition.sign(metric), results, rows, history.units[is_outlier], noise_field)
 
     def without(self, row: int) -> Self:
-        """The noise is judged afresh too, since one wild result looks like a noisy corner."""
-        losses, random = self.results.losses.copy(), np.random.default_rng(_SEED)
+        """Refitted without one result. The noise is too, since one wild result looks like a noisy corner."""
+        random = np.random.default_rng(_SEED)
+        losses = self.results.losses.copy()
         losses[row] = np.nan
-        results, rows = replace(self.results, losses=losses, noise_scales=None), self.rows[self.rows != row]
+        results = replace(self.results, losses=losses, noise_scales=None)
+        rows = self.rows[self.rows != row]
         surrogate = fitting.adapted(self.surrogate, results.at(rows), random)
         surrogate, results, noise_field = _with_noise_field(surrogate, results, rows, random)
         return replace(self, surrogate=surrogate, results=results, rows=rows, noise_field=noise_field)
 
     def around(self, unit: Array) -> Self:
-        """For many questions near one point: with no more results than it can hold at once."""
+        """For many questions near one point: cut down to as many results as can be conditioned on at once."""
         measured = self.results.measured
-        if len(measured) <= _EXACT:
+        if len(measured) <= _MAX_EXACT:
             return self
         positions = self.surrogate.positions(np.vstack([unit, self.results.units[measured]]))
         distances = np.square(positions[1:] - positions[0]).sum(axis=1)
-        kept = measured[near_and_far(distances, _EXACT - _FAR, _FAR)]
+        kept = measured[near_and_far(distances, _MAX_EXACT - _FAR, _FAR)]
         return replace(self, results=self.results.at(kept))
 
     def moments(self, units: Array) -> Moments:
         """Of the true value, given every result, not only those that the hyperparameters were sampled on."""
         measured = self.results.measured
-        if len(measured) <= _EXACT:
+        if len(measured) <= _MAX_EXACT:
             return widened(self.surrogate, self._exact.moments(units))
         means, variances = np.zeros((2, len(self.surrogate.scores), len(units)))
         for asked, near in self._neighbourhoods.around(self.surrogate.positions(units)):
@@ -114,32 +123,34 @@ class Forecast:
         return Moments(moments.means, moments.variances + self.surrogate.noise * scales)
 
     def quantiles(self, moments: Moments, scores: Array) -> Array:
-        """(m, scores), in the user's units."""
+        """(m, scores), in the user's units, at these z-scores."""
         return self.sign * Mixture.of(self.surrogate, moments).quantiles(self.sign * scores)
 
     def distributions(self, units: Array) -> tuple[list[MetricDistribution], Mask]:
-        """And which of the points lie beyond the data."""
-        moments, scores = self.moments(units), np.array(SCORES)
-        true = Mixture.of(self.surrogate, moments)
-        fields = (
-            self.sign * true.mean,
-            true.std,
-            self.sign * true.quantiles(self.sign * scores),
-            self.quantiles(self.measurement(units, moments), scores),
-        )
-        distributions = list(map(MetricDistribution, *(each.tolist() for each in fields)))
-        return distributions, self._is_untried(units) | (moments.variances.mean(axis=0) > _MOST_OF_THE_VARIANCE)
+        """The distribution at each point, and whether the point lies beyond the data."""
+        moments = self.moments(units)
+        scores = np.array(SCORES)
+        true_value = Mixture.of(self.surrogate, moments)
+        means = (self.sign * true_value.mean).tolist()
+        stds = true_value.std.tolist()
+        of_true_value = (self.sign * true_value.quantiles(self.sign * scores)).tolist()
+        of_measurement = self.quantiles(self.measurement(units, moments), scores).tolist()
+        distributions = list(map(MetricDistribution, means, stds, of_true_value, of_measurement))
+        is_uninformed = moments.variances.mean(axis=0) > _UNINFORMED_VARIANCE
+        return distributions, self._is_untried(units) | is_uninformed
 
     def _is_untried(self, units: Array) -> Mask:
         """Past the range tried, at an untried choice, or beside an outlier."""
-        encoding, seen = self.surrogate.encoding, self.results.units[self.results.measured]
-        seen = np.vstack([seen, self.results.previews.units]) if self.results.previews else seen
+        encoding = self.surrogate.encoding
+        seen = self.results.units[self.results.measured]
+        if self.results.previews:
+            seen = np.vstack([seen, self.results.previews.units])
         is_past = (units < seen.min(axis=0) - _NEARBY) | (units > seen.max(axis=0) + _NEARBY)
         is_untried = is_past[:, encoding.lines].any(axis=1)
         for column in encoding.categories:
             is_untried |= ~np.isin(units[:, column], seen[:, column])
-        for stray in self.set_aside[-20:]:
-            is_untried |= encoding.distances(units, stray) < _NEARBY**2
+        for outlier in self.outlier_units[-_MAX_OUTLIERS:]:
+            is_untried |= encoding.distances(units, outlier) < _NEARBY**2
         return np.asarray(is_untried)
 
     @cached_property
@@ -155,12 +166,13 @@ class Forecast:
 def _with_noise_field(
     surrogate: Surrogate, results: Results, rows: Rows, random: np.random.Generator
 ) -> tuple[Surrogate, Results, NoiseField | None]:
+    """Refits with noise that varies over the space, if the errors show that it does."""
     noise_field = None
-    for _ in range(2):  # the errors of a model that knows the noise show it more truly
-        truer = NoiseField.of(surrogate.encoding, surrogate)
-        if truer is None:
+    for _ in range(_NOISE_ROUNDS):
+        refined = NoiseField.of(surrogate)
+        if refined is None:
             break
-        noise_field = truer
+        noise_field = refined
         results = replace(results, noise_scales=noise_field.scales(results.units))
         surrogate = fitting.adapted(surrogate, results.at(rows), random)
     return surrogate, results, noise_field
@@ -172,7 +184,8 @@ def steering_surrogates(history: History, rows: Rows) -> Surrogates:
     def forecast(metric: str, _: Results) -> Surrogate:
         return Forecast.of(history, metric).surrogate
 
-    # Answers do not weigh the cost, so it stands in its own units like any other metric.
     surrogates = Surrogates.of(TrainingData(history), rows, forecast)
     definition = history.definition
-    return replace(surrogates, definition=replace(definition, cost=None)) if definition.cost_metric else surrogates
+    if definition.cost_metric:  # answers do not weigh the cost, so it is a metric like any other
+        return replace(surrogates, definition=replace(definition, cost=None))
+    return surrogates

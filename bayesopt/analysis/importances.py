@@ -9,11 +9,12 @@ from bayesopt.study import Estimate
 from bayesopt.surrogate.history import History
 from bayesopt.surrogate.model import Surrogate
 
-_FEWEST_RESULTS = (6, 12)  # or two more than there are parameters, if that lies between
-_FUNCTIONS = 16  # drawn from the posterior
-_ANCHORS = 96  # the points at which each is drawn; between them it is smooth
-_PREDICTIONS = 6_000  # of each function, in all
+_NEEDED_RESULTS = (6, 12)  # two more than there are parameters, clipped to this range
+_FUNCTIONS = 16  # drawn from the posterior; enough for a standard deviation
+_ANCHORS = 96  # the points at which each is drawn; between them it is interpolated
+_PREDICTIONS = 6_000  # of each function, shared among the parameters, which bounds the time
 _POINTS = (96, 1024)  # the least and the most for one parameter
+_INTERVAL_STDS = 2  # about 95%
 
 
 def importances(history: History, metric: str) -> dict[str, Estimate]:
@@ -21,25 +22,33 @@ def importances(history: History, metric: str) -> dict[str, Estimate]:
 
     They are worked out for several functions that fit the results, whose spread gives each its interval.
     """
-    encoding, count = history.encoding, np.count_nonzero(~np.isnan(history.losses(metric)))
-    needed = np.clip(encoding.dimensions + 2, *_FEWEST_RESULTS)
+    encoding = history.encoding
+    count = np.count_nonzero(~np.isnan(history.losses(metric)))
+    needed = np.clip(encoding.dimensions + 2, *_NEEDED_RESULTS)
     if count < needed:
         raise Conflict(f"too few results to say what matters: {shown(metric)} has {count}, and it takes {needed}")
-    random, fitted = np.random.default_rng(0), Forecast.of(history, metric).surrogate
-    if not np.ptp(fitted.evidence.values):
+    surrogate = Forecast.of(history, metric).surrogate
+    if not np.ptp(surrogate.evidence.values):
         return dict.fromkeys(encoding.space, Estimate(0, 0, 0))
-    region = history.region
-    points = region.sample(int(np.clip(_PREDICTIONS // encoding.dimensions, *_POINTS)), random)
-    samples = fitted.scores[np.linspace(0, len(fitted.scores) - 1, _FUNCTIONS).round().astype(int)]
-    functions = Surrogate.of(fitted.evidence, samples).drawn(region.sample(_ANCHORS, random), random)
+
+    random = np.random.default_rng(0)
+    points = history.region.sample(int(np.clip(_PREDICTIONS // encoding.dimensions, *_POINTS)), random)
+    anchors = history.region.sample(_ANCHORS, random)
+    evenly_spaced = np.linspace(0, len(surrogate.scores) - 1, _FUNCTIONS).round().astype(int)
+    functions = Surrogate.of(surrogate.evidence, surrogate.scores[evenly_spaced]).drawn(anchors, random)
     effects = _total_effects(functions, points, random)
-    shares = effects / np.maximum(effects.sum(axis=0), 1e-300)
-    roots = np.sqrt(shares)  # these are about normal, where the shares are skewed
-    reach = 2 * roots.std(axis=1, ddof=1)
-    values = shares.mean(axis=1)
-    lows = np.minimum((roots.mean(axis=1) - reach).clip(0, 1) ** 2, values)
-    highs = np.maximum((roots.mean(axis=1) + reach).clip(0, 1) ** 2, values)
-    return dict(zip(encoding.space, map(Estimate, values.tolist(), lows.tolist(), highs.tolist()), strict=True))
+    shares = effects / np.maximum(effects.sum(axis=0), 1e-300)  # a flat function has no effects to share
+    return dict(zip(encoding.space, _estimates(shares), strict=True))
+
+
+def _estimates(shares: Array) -> list[Estimate]:
+    """From (d, s) shares. They are skewed, so the intervals come from their square roots, which are about normal."""
+    means = shares.mean(axis=1)
+    roots = np.sqrt(shares)
+    half_widths = _INTERVAL_STDS * roots.std(axis=1, ddof=1)
+    lows = np.minimum((roots.mean(axis=1) - half_widths).clip(0, 1) ** 2, means)
+    highs = np.maximum((roots.mean(axis=1) + half_widths).clip(0, 1) ** 2, means)
+    return list(map(Estimate, means.tolist(), lows.tolist(), highs.tolist()))
 
 
 def _total_effects(functions: Surrogate, points: Array, random: np.random.Generator) -> Array:
@@ -52,7 +61,8 @@ def _total_effects(functions: Surrogate, points: Array, random: np.random.Genera
     def losses(units: Array) -> Array:
         return functions.warp.inverse(functions.means(functions.encoding.snap(units))) / functions.warp.range
 
-    before, effects = losses(points), []
+    before = losses(points)
+    effects = []
     for column in range(points.shape[1]):
         redrawn = points.copy()
         redrawn[:, column] = np.roll(points[:, column], 1)

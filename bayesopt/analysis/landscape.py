@@ -11,19 +11,22 @@ from bayesopt.analysis.forecast import Forecast
 from bayesopt.gp.arrays import Array, Mask, Rows
 from bayesopt.gp.local import thinned
 from bayesopt.optimizer.acquisition import Acquisition
-from bayesopt.optimizer.objectives import aimed
-from bayesopt.optimizer.terms import Gain, Improvement
+from bayesopt.optimizer.objectives import as_objective
+from bayesopt.optimizer.terms import ExpectedImprovement, ImprovementTerm
 from bayesopt.space import Choice, Params, Value
 from bayesopt.space.rules import Comparison
 from bayesopt.study.prediction import MEDIAN_AND_95
 from bayesopt.surrogate.history import History
+from bayesopt.surrogate.model import Moments
 from bayesopt.surrogate.region import Region
 
-_ALONG = 41  # places on a slice
-_ACROSS = 25  # places on each side of a map
-_MOST_LEVELS = 60  # a discrete parameter with no more is shown at every one
-_OBSERVED = 150  # results beside a slice
-_LEADERS = 3  # the best results, one of which is the centre
+# Enough for a smooth chart, and few enough to draw at once.
+_SLICE_POINTS = 41
+_MAP_SIDE_POINTS = 25
+_MAX_LEVELS = 60  # a discrete parameter with no more is shown at every one
+_MAX_OBSERVED = 150  # results beside a slice
+
+_LEADERS = 3  # the best results; the first that is no outlier is the centre
 
 
 @dataclass(frozen=True)
@@ -37,7 +40,7 @@ class Slice:
     observed_values: list[Value]
     observed: Array
     is_feasible: Mask
-    is_sample: bool
+    is_sample: bool  # only some of the results are shown
 
 
 @dataclass(frozen=True)
@@ -54,26 +57,33 @@ class Map:
 
 
 def slices(history: History, metric: str) -> tuple[Params, list[Slice]]:
-    definition, forecast = history.definition, Forecast.of(history, metric)
+    """The centre, and a slice through it along each parameter that can vary."""
+    definition = history.definition
+    forecast = Forecast.of(history, metric)
     centre = _centre(history, metric)
-    objective = aimed(forecast, definition.target.get(metric))
-    noise = forecast.surrogate.noise * (metric not in definition.target)
-    gain = Gain([objective], Improvement(objective.moments(centre[None]).means, noise))
+    objective = as_objective(forecast, definition.target.get(metric))
+    noise = np.zeros_like(forecast.surrogate.noise) if metric in definition.target else forecast.surrogate.noise
+    over_centre = ExpectedImprovement(objective.moments(centre[None]).means, noise)
+    improvement = Acquisition(ImprovementTerm([objective], over_centre))
     varying = [name for name, parameter in definition.space.items() if parameter.size != 1]
-    found = [_slice(history, metric, centre, Acquisition(gain, []), name) for name in varying]
+    found = [_slice(history, metric, centre, improvement, name) for name in varying]
     return history.encoding.decode(centre), found
 
 
 def _slice(history: History, metric: str, centre: Array, improvement: Acquisition, name: str) -> Slice:
-    encoding, forecast = history.encoding, Forecast.of(history, metric)
-    axis, column = encoding.axes[name], encoding.columns[name]
+    encoding = history.encoding
+    forecast = Forecast.of(history, metric)
+    axis = encoding.axes[name]
+    column = encoding.columns[name]
     parameter = history.definition.space[name]
-    places = _places(history, name, _ALONG, parameter.size if isinstance(parameter, Choice) else _MOST_LEVELS)
-    points, is_allowed = _moved(history, _activating(history, metric, centre, [name]), [column], places[:, None])
-    chances = _chances(history, points)
+    max_levels = parameter.size if isinstance(parameter, Choice) else _MAX_LEVELS
+    places = _coordinates(history, name, _SLICE_POINTS, max_levels)
+    centre = _active_centre(history, metric, centre, [name])
+    points, is_allowed = _moved(history, centre, [column], places[:, None])
+    chances = _feasibility(history, points)
 
     measured = forecast.results.measured
-    rows = np.union1d(thinned(measured, _OBSERVED), np.intersect1d(_leaders(history, metric), measured))
+    rows = np.union1d(thinned(measured, _MAX_OBSERVED), np.intersect1d(_leaders(history, metric), measured))
     units = history.units[rows]
     is_within_bounds = np.abs(units - 0.5).max(axis=1) <= 0.5
     is_on_grid = np.abs(axis.snap(units[:, column]) - units[:, column]) < 0.5 / len(places)
@@ -93,15 +103,24 @@ def _slice(history: History, metric: str, centre: Array, improvement: Acquisitio
 
 
 def surface(history: History, metric: str, x: str, y: str) -> Map:
-    forecast, encoding = Forecast.of(history, metric), history.encoding
-    places = {name: _places(history, name, _ACROSS, _MOST_LEVELS) for name in (x, y)}
+    """The model over a grid of two parameters, with the others at the centre."""
+    encoding = history.encoding
+    forecast = Forecast.of(history, metric)
+    places = {name: _coordinates(history, name, _MAP_SIDE_POINTS, _MAX_LEVELS) for name in (x, y)}
     grid = np.stack(np.meshgrid(*places.values()), axis=-1).reshape(-1, 2)
-    centre = _activating(history, metric, _centre(history, metric), [x, y])
+    centre = _active_centre(history, metric, _centre(history, metric), [x, y])
     points, is_allowed = _moved(history, centre, [encoding.columns[x], encoding.columns[y]], grid)
     quantiles = forecast.quantiles(forecast.moments(points), np.array([*MEDIAN_AND_95, -1, 1]))
-    median, low, high, below, above = np.where(is_allowed, quantiles.T, np.nan)
-    across, up = ([encoding.axes[name].decode(each) for each in places[name]] for name in (x, y))
-    return Map(across, up, median, (above - below) / 2, low, high, _chances(history, points))
+    median, low, high, one_std_below, one_std_above = np.where(is_allowed, quantiles.T, np.nan)
+    return Map(
+        x=[encoding.axes[x].decode(place) for place in places[x]],
+        y=[encoding.axes[y].decode(place) for place in places[y]],
+        median=median,
+        std=(one_std_above - one_std_below) / 2,
+        low=low,
+        high=high,
+        chances=_feasibility(history, points),
+    )
 
 
 def _leaders(history: History, metric: str) -> Rows:
@@ -111,63 +130,76 @@ def _leaders(history: History, metric: str) -> Rows:
     return np.array([number - 1 for number in numbers], dtype=int)
 
 
-def _losses(history: History, metric: str) -> Array:
-    """By which to choose a centre. A typo is no place to look from, so it is NaN."""
+def _centre_losses(history: History, metric: str) -> Array:
+    """The losses by which to choose a centre. An outlier's is NaN, since it may be a typo."""
     targets = history.definition.targets
     return Forecast.of(history, metric).results.losses if metric in targets else history.losses(targets[0])
 
 
 def _centre(history: History, metric: str) -> Array:
-    losses = _losses(history, metric)
+    losses = _centre_losses(history, metric)
     kept = (row for row in _leaders(history, metric) if not np.isnan(losses[row]))
     row = next(kept, np.nan_to_num(losses, nan=np.inf).argmin())
     return np.asarray(history.encoding.snap(history.units[[row]])[0])
 
 
-def _activating(history: History, metric: str, centre: Array, names: Sequence[str]) -> Array:
-    """A centre at which these apply: this one, else the best such result, else this one with other parents."""
-    encoding, space = history.encoding, history.definition.space
+def _active_centre(history: History, metric: str, centre: Array, names: Sequence[str]) -> Array:
+    """A centre at which these are active: this one, else the best such result, else this one with other parents."""
+    encoding = history.encoding
     columns = [encoding.columns[name] for name in names]
     if encoding.active(centre[None])[0, columns].all():
         return centre
-    losses = np.where(encoding.active(history.units)[:, columns].all(axis=1), _losses(history, metric), np.nan)
+    is_active = encoding.active(history.units)[:, columns].all(axis=1)
+    losses = np.where(is_active, _centre_losses(history, metric), np.nan)
     if not np.isnan(losses).all():
         return np.asarray(encoding.snap(history.units[[np.nanargmin(losses)]])[0])
-    moved, waiting = centre.copy(), list(names)
+    moved = centre.copy()
+    waiting = list(names)
     while waiting:
-        for parent, values in space[waiting.pop()].when.items():
+        child = history.definition.space[waiting.pop()]
+        for parent, values in child.when.items():
             moved[encoding.columns[parent]] = encoding.axes[parent].encode(values[:1])[0]
             waiting.append(parent)
     return moved
 
 
-def _chances(history: History, points: Array) -> Array:
-    """That the true values keep every outcome constraint, among those with enough results to judge."""
+def _feasibility(history: History, points: Array) -> Array:
+    """The probability that the true values keep every outcome constraint that has enough results to judge by."""
     chances = np.ones(len(points))
     for metric, limits in history.definition.outcome_limits.items():
         if history.results(metric).are_enough:
             forecast = Forecast.of(history, metric)
-            means, variances = forecast.moments(points)
+            moments = forecast.moments(points)
             low, high = sorted(forecast.sign * limit for limit in limits)
-            below = [
-                ndtr((forecast.warp(np.full(len(points), end)) - means) / np.sqrt(variances)).mean(axis=0)
-                if np.isfinite(end)
-                else float(end > 0)
-                for end in (low, high)
-            ]
-            chances *= below[1] - below[0]
+            chances *= _chance_below(forecast, moments, high) - _chance_below(forecast, moments, low)
     return chances
 
 
-def _places(history: History, name: str, count: int, most_levels: int) -> Array:
+def _chance_below(forecast: Forecast, moments: Moments, loss: float) -> Array:
+    count = moments.means.shape[1]
+    if np.isinf(loss):
+        return np.ones(count) if loss > 0 else np.zeros(count)
+    z = (forecast.warp(np.full(count, loss)) - moments.means) / np.sqrt(moments.variances)
+    return np.asarray(ndtr(z).mean(axis=0))
+
+
+def _coordinates(history: History, name: str, count: int, max_levels: int) -> Array:
+    """Evenly spaced along one axis, and at every level if there are few."""
     axis = history.encoding.axes[name]
-    levels = (np.arange(axis.cells) + 0.5) / axis.cells if axis.cells and axis.cells <= most_levels else np.zeros(0)
-    return np.unique(axis.snap(np.append(levels, np.linspace(0, 1, count))))
+    places = np.linspace(0, 1, count)
+    if axis.cells and axis.cells <= max_levels:
+        levels = (np.arange(axis.cells) + 0.5) / axis.cells
+        places = np.append(levels, places)
+    return np.unique(axis.snap(places))
 
 
 def _moved(history: History, centre: Array, columns: list[int], places: Array) -> tuple[Array, Mask]:
-    """The centre with these columns set. The others make up any equality, such as a mixture's total."""
-    encoding, rules = history.encoding, history.definition.rules
+    """Copies of the centre with these columns set, and which of them the rules allow.
+
+    The other columns move to keep any equality, such as a mixture's total.
+    """
+    encoding = history.encoding
+    rules = history.definition.rules
     points = np.tile(centre, (len(places), 1))
     points[:, columns] = places
     equalities = Region(encoding, [rule for rule in rules if isinstance(rule, Comparison) and rule.is_equality])

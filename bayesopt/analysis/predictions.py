@@ -9,18 +9,19 @@ from bayesopt.surrogate.history import History
 
 
 def predict(history: History, points: list[Params]) -> list[Prediction]:
-    """For every metric that has results enough."""
-    definition, units = history.definition, history.encoding.encode(points)
+    """For every metric that has enough results."""
+    definition = history.definition
+    units = history.encoding.encode(points)
     metrics = [metric for metric in definition.metrics if history.results(metric).are_enough]
-    by_point: list[dict[str, MetricDistribution]] = [{} for _ in points]
+    by_metric: dict[str, list[MetricDistribution]] = {}
     is_beyond_data = np.zeros(len(points), dtype=bool)
-    for metric in metrics or definition.targets:
-        distributions, is_beyond = Forecast.of(history, metric).distributions(units)
+    for metric in metrics or definition.targets:  # with none, the forecast raises an error that says so
+        by_metric[metric], is_beyond = Forecast.of(history, metric).distributions(units)
         is_beyond_data |= is_beyond
-        for own, distribution in zip(by_point, distributions, strict=True):
-            own[metric] = distribution
     predictions = []
-    for params, own, is_unreached in zip(points, by_point, is_beyond_data.tolist(), strict=True):
+    for index, params in enumerate(points):
+        at_point = {metric: distributions[index] for metric, distributions in by_metric.items()}
         is_outside = not definition.contains(params)
-        predictions.append(Prediction(params, own, is_unreached or is_outside, is_outside))
+        is_extrapolating = is_outside or bool(is_beyond_data[index])
+        predictions.append(Prediction(params, at_point, is_extrapolating, is_outside))
     return predictions

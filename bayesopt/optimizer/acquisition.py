@@ -1,6 +1,6 @@
-"""How much a point is worth trying, as a logarithm.
+"""The acquisition function: how much a point is worth trying.
 
-worth = expected improvement * P(outcome constraints hold) * P(the run works)³ / cost²
+log(expected improvement * P(outcome constraints hold) * P(the run works)³ / cost²)
 """
 
 from collections.abc import Sequence
@@ -9,55 +9,64 @@ from dataclasses import dataclass
 import numpy as np
 
 from bayesopt.gp.arrays import Array
-from bayesopt.optimizer.terms import Gain, Term
+from bayesopt.optimizer.terms import ImprovementTerm, JointPredictor, Term
 from bayesopt.surrogate.model import Moments
+
+_MAX_OVERLAP = 1 - 1e-9  # keeps log(1 - overlap) finite
+_JITTER = 1e-8  # keeps a Cholesky pivot above 0
+_MIN_VARIANCE = 1e-12  # as a divisor
 
 
 @dataclass(frozen=True)
 class Acquisition:
-    gain: Gain | None  # None until something is feasible
-    terms: Sequence[Term]
+    improvement: ImprovementTerm | None = None  # None until something is feasible
+    terms: Sequence[Term] = ()
 
     def __call__(self, units: Array) -> Array:
-        worth = np.zeros(len(units))
-        if self.gain:
-            worth += self.gain.score([surrogate.moments(units) for surrogate in self.gain.surrogates])
+        values = np.zeros(len(units))
+        if self.improvement:
+            values += self.improvement.score([objective.moments(units) for objective in self.improvement.objectives])
         for model, score in self.terms:
-            worth += score(model.moments(units))
-        return worth
+            values += score(model.moments(units))
+        return values
 
-    def top(self, units: Array, count: int) -> Array:
-        """The best points of a pool in turn. Each lowers the variance around it, as a running trial would."""
-        if self.gain is None:
-            return units[:: max(len(units) // (2 * count), 1)][:count]
-        others = Acquisition(None, self.terms)(units)
-        pools = [_Pool(each.moments(units), each.covariances(units), count) for each in self.gain.surrogates]
-        likeness = np.zeros(len(units))
+    def greedy_batch(self, units: Array, count: int) -> Array:
+        """Picks from ranked points one at a time. Each pick lowers the variance near it, as a running trial would."""
+        if self.improvement is None:  # spread the picks over the better half
+            stride = max(len(units) // (2 * count), 1)
+            return units[::stride][:count]
+        other_terms = Acquisition(terms=self.terms)(units)
+        posteriors = [_PoolPosterior(objective, units, count) for objective in self.improvement.objectives]
+        overlaps = np.zeros(len(units))  # the largest share of each point's variance that one pick explains
         chosen: list[int] = []
         for _ in range(min(count, len(units))):
-            worth = self.gain.score([pool.moments for pool in pools]) + others
-            # What a chosen point is expected to gain cannot be gained again by one that moves with it.
-            worth += np.log1p(-np.minimum(likeness, 1 - 1e-9))
-            worth[chosen] = -np.inf
-            chosen.append(int(worth.argmax()))
-            likeness = np.maximum(likeness, np.mean([pool.observe(chosen[-1]) for pool in pools], axis=0))
+            values = self.improvement.score([posterior.moments for posterior in posteriors]) + other_terms
+            # What a pick is expected to gain cannot be gained again by a point that is correlated with it.
+            values += np.log1p(-np.minimum(overlaps, _MAX_OVERLAP))
+            values[chosen] = -np.inf
+            pick = int(values.argmax())
+            chosen.append(pick)
+            explained = [posterior.observe(pick) for posterior in posteriors]
+            overlaps = np.maximum(overlaps, np.mean(explained, axis=0))
         return units[chosen]
 
 
-class _Pool:
-    """One objective's moments over a pool of points, as some of them are taken."""
+class _PoolPosterior:
+    """One objective's moments at m points, conditioned on up to `count` of them in turn."""
 
-    def __init__(self, moments: Moments, covariances: Array, count: int) -> None:
-        self.moments, self._covariances = moments, covariances
-        self._explained = np.zeros((len(covariances), count, covariances.shape[1]))  # rows of a Cholesky factor
-        self._taken = 0
+    def __init__(self, objective: JointPredictor, units: Array, count: int) -> None:
+        self.moments = objective.moments(units)
+        self._covariances = objective.covariances(units)  # (s, m, m)
+        self._factor = np.zeros((len(self._covariances), count, len(units)))  # a partial Cholesky factor, transposed
+        self._observed = 0
 
-    def observe(self, row: int) -> Array:
-        """Returns the share of each point's variance that this one explains."""
+    def observe(self, index: int) -> Array:
+        """Conditions on one point. Returns the (m,) shares of variance that it explains."""
         means, variances = self.moments
-        left = self._covariances[:, row] - (self._explained[:, None, :, row] @ self._explained)[:, 0]
-        explained = left / np.sqrt(variances[:, row, None] + 1e-8)
-        self._explained[:, self._taken] = explained
-        self._taken += 1
-        self.moments = Moments(means, np.maximum(variances - explained**2, 0))
-        return np.asarray((explained**2 / np.maximum(variances, 1e-12)).mean(axis=0))
+        already_explained = (self._factor[:, None, :, index] @ self._factor)[:, 0]
+        covariances = self._covariances[:, index] - already_explained
+        column = covariances / np.sqrt(variances[:, index, None] + _JITTER)
+        self._factor[:, self._observed] = column
+        self._observed += 1
+        self.moments = Moments(means, np.maximum(variances - column**2, 0))
+        return np.asarray((column**2 / np.maximum(variances, _MIN_VARIANCE)).mean(axis=0))

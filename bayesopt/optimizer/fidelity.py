@@ -1,4 +1,7 @@
-"""Which fidelity the next trial runs at: the one that teaches most about the real thing for its cost."""
+"""Which fidelity the next trial runs at: the one that teaches most about a real run for its cost.
+
+A level is a coordinate on the fidelity's axis. Costs are shares of a real run's.
+"""
 
 import numpy as np
 
@@ -7,55 +10,67 @@ from bayesopt.optimizer.batch import Batch
 from bayesopt.study import State
 from bayesopt.surrogate.surrogates import Surrogates
 
-# Costs are in real runs.
-_SHARES = (0.12, 0.3)  # the cheap levels. Training at a tenth mostly ranks settings well, and at a twentieth not.
-_OVERHEAD = 0.08  # which even the cheapest run is taken to add, since one is also a step of the search
-_PREVIEWS = 1.0  # what is spent on them before the next real run
-_MOST_PREVIEWS = 24  # in a row, however cheap, so that `best` is never stale
-_PROBES = 64
-_PROBE_STEP = 0.2
+_PREVIEW_COSTS = (0.12, 0.3)  # training at a tenth mostly ranks settings well, and at a twentieth does not
+_OVERHEAD = 0.08  # added to every cost, since even the cheapest run takes a step of the search
+_PREVIEW_BUDGET = 1.0  # what is spent on previews between two real runs
+_MAX_PREVIEWS = 24  # in a row, however cheap, so that `best` is never stale
+_MIN_REAL_RUNS = 3  # before the model can tell how much a preview says about a real run
+_PROBES = 64  # points around the best result, over which a level's information is averaged
+_PROBE_STD = 0.2  # as a share of each axis
 
 
-def level(batch: Batch, surrogates: Surrogates | None = None) -> float | None:
-    """As a coordinate on the fidelity's axis. None if the study has no fidelity."""
+def next_level(batch: Batch, surrogates: Surrogates | None = None) -> float | None:
+    """None if the study has no fidelity."""
     fidelity = batch.encoding.fidelity
     if fidelity is None:
         return None
     if fidelity.name in batch.region.pins:
-        return float(batch.region.bounds[0][fidelity.column])
+        low, _ = batch.region.bounds
+        return float(low[fidelity.column])
     history = batch.history
-    run = np.vstack([history.units[history.rows(State.COMPLETED)], batch.pending])
-    shares = fidelity.shares(run[:, fidelity.column])
-    real = np.flatnonzero(shares == 1)
-    if not len(real) or history.cheap_runs_mislead:
+    runs = np.vstack([history.units[history.rows(State.COMPLETED)], batch.pending])
+    costs = fidelity.shares(runs[:, fidelity.column])
+    real_runs = np.flatnonzero(costs == 1)
+    if not len(real_runs) or history.cheap_runs_mislead:
         return fidelity.highest
-    since_real = shares[real[-1] + 1 :]
-    if since_real.sum() >= _PREVIEWS or len(since_real) >= _MOST_PREVIEWS:
+    since_real = costs[real_runs[-1] + 1 :]
+    if since_real.sum() >= _PREVIEW_BUDGET or len(since_real) >= _MAX_PREVIEWS:
         return fidelity.highest
-    if surrogates is None or len(real) <= 2:
-        return float(fidelity.at_shares(np.array(_SHARES))[0])
-    levels = np.union1d(fidelity.at_shares(np.array(_SHARES)), fidelity.highest)
-    return float(levels[_value_for_cost(batch, surrogates, levels).argmax()])
+    cheap_levels = fidelity.at_shares(np.array(_PREVIEW_COSTS))
+    if surrogates is None or len(real_runs) < _MIN_REAL_RUNS:
+        return float(cheap_levels[0])
+    levels = np.union1d(cheap_levels, fidelity.highest)
+    return float(levels[_information_per_cost(batch, surrogates, levels).argmax()])
 
 
 def levels_to_try(batch: Batch) -> list[float | None]:
-    """With no model. In a finite space, every point may have been run at the level that is due."""
+    """With no model: the level that is due, then the highest, in case a finite space is used up at the first."""
     fidelity = batch.encoding.fidelity
-    is_free = fidelity is not None and fidelity.name not in batch.region.pins
-    return list(dict.fromkeys([level(batch), *([fidelity.highest] if fidelity and is_free else [])]))
+    due = next_level(batch)
+    if fidelity is None or fidelity.name in batch.region.pins or due == fidelity.highest:
+        return [due]
+    return [due, fidelity.highest]
 
 
-def _value_for_cost(batch: Batch, surrogates: Surrogates, levels: Array) -> Array:
-    """For each level: the share of the doubt near the best result that a run would remove, over its cost."""
-    fidelity, surrogate = batch.encoding.fidelity, surrogates.metrics[surrogates.definition.targets[0]]
+def _information_per_cost(batch: Batch, surrogates: Surrogates, levels: Array) -> Array:
+    """For each level: the squared share of the variance near the best result that a run removes, over its cost."""
+    fidelity = batch.encoding.fidelity
     assert fidelity is not None
+    surrogate = surrogates.metrics[surrogates.definition.targets[0]]
     best = surrogate.results.units[surrogate.results.losses.argmin()]
-    probes = batch.real_region.clipped(best + _PROBE_STEP * batch.random().standard_normal((_PROBES, len(best))))
+    steps = _PROBE_STD * batch.random().standard_normal((_PROBES, len(best)))
+    probes = batch.real_region.clipped(best + steps)
     at_levels = np.tile(best, (len(levels), 1))
     at_levels[:, fidelity.column] = levels
+
     costs = fidelity.shares(levels)
-    if log_cost := surrogates.metrics.get(surrogates.definition.cost_metric or ""):
+    log_cost = surrogates.metrics.get(surrogates.definition.cost_metric or "")
+    if log_cost:  # measured costs replace the nominal ones
         logarithms = log_cost.warp.inverse(log_cost.means(at_levels)).mean(axis=0)
         costs = np.exp(logarithms - logarithms[-1])
-    removed = [surrogate.learnable(probes, shortfall)[1].mean() for shortfall in batch.encoding.shortfalls(at_levels)]
+
+    removed = []
+    for shortfall in batch.encoding.shortfalls(at_levels):
+        _, shares = surrogate.learnable(probes, shortfall)
+        removed.append(shares.mean())
     return np.asarray(np.array(removed) ** 2 / (costs + _OVERHEAD))

@@ -1,4 +1,4 @@
-"""The surrogates of one ask, each carried on from where the last ask's chains stopped."""
+"""The surrogates of one ask, each continued from where the last ask's Markov chains stopped."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -14,28 +14,29 @@ from bayesopt.surrogate.results import Results
 from bayesopt.surrogate.surrogates import Surrogates
 from bayesopt.surrogate.training import TrainingData
 
-_DECIMALS = 5  # of a score as it is kept
-_RESIDUALS = "(residuals)"  # the name that their samples are kept under
-_FITS_WITH_RESIDUALS = 100  # the best, which bounds the time
+_DECIMALS = 5  # of a stored sample: enough to restart a chain, and it keeps the state small
+_RESIDUALS = "(residuals)"  # stands for a metric's name in the stored state
+_MAX_RESIDUAL_RESULTS = 100  # the best so many are modelled, which bounds the time
 _NEW_NEIGHBOURS = 4  # about how many of a neighbourhood's results change from one local turn to the next
 
 
 class Fits:
-    """`main` covers the whole space, from these rows. `state` is what to hand on."""
+    """`main` is fitted on `rows`, and covers the whole space. `state` is what to hand on to the next ask."""
 
     def __init__(self, data: TrainingData, rows: Rows, state: OptimizerState, random: np.random.Generator) -> None:
         self.data = data
+        new_results = data.ended - state.results
 
         def refit(metric: str, results: Results) -> Surrogate:
             earlier = np.array(state.scores.get(metric, []))
-            return fitting.refit(data.history.encoding, results, earlier, data.ended - state.results, random)
+            return fitting.refit(data.history.encoding, results, earlier, new_results, random)
 
         self.main = self._surrogates(rows, refit, state)
         failures_theta = self.main.failures.theta if self.main.failures else ()
         self.state = OptimizerState(_scores(self.main), state.local_scores, failures_theta, data.ended)
 
-    def local(self, rows: Rows, random: np.random.Generator) -> Surrogates:
-        """Of one neighbourhood alone, at its own scale. They see detail that the main ones take for noise."""
+    def fit_local(self, rows: Rows, random: np.random.Generator) -> Surrogates:
+        """Surrogates of one neighbourhood, which see detail that the main ones take for noise. Updates `state`."""
 
         def refit(metric: str, results: Results) -> Surrogate:
             earlier = np.array(self.state.local_scores.get(metric, []))
@@ -47,19 +48,29 @@ class Fits:
         return surrogates
 
     def _surrogates(self, rows: Rows, refit: Callable[[str, Results], Surrogate], state: OptimizerState) -> Surrogates:
-        """With one of the residuals, if the best of these results has them."""
-        surrogates, history = Surrogates.of(self.data, rows, refit, state.failures_theta), self.data.history
-        if not history.residuals:
+        surrogates = Surrogates.of(self.data, rows, refit, state.failures_theta)
+        results = self._results_with_residuals(rows)
+        if results is None:
             return surrogates
-        losses = self.data.results[history.definition.targets[0]].losses
-        ranked = rows[np.argsort(losses[rows], kind="stable")[: np.count_nonzero(~np.isnan(losses[rows]))]]
-        kept = np.sort([row for row in ranked.tolist() if row in history.residuals][:_FITS_WITH_RESIDUALS])
-        if len(kept) < 2 or ranked[0] not in kept or not np.ptp(losses[kept]):
-            return surrogates
-        results = Results(history.units, losses, residuals=history.residuals).at(kept)
         return replace(surrogates, residuals=ResidualSurrogate.of(refit(_RESIDUALS, results)))
+
+    def _results_with_residuals(self, rows: Rows) -> Results | None:
+        """The best of these rows that have residuals. None if they lack the very best, or cannot be modelled."""
+        history = self.data.history
+        if not history.residuals:
+            return None
+        losses = self.data.results[history.definition.targets[0]].losses
+        measured = rows[~np.isnan(losses[rows])]
+        ranked = measured[np.argsort(losses[measured], kind="stable")]
+        with_residuals = [row for row in ranked.tolist() if row in history.residuals]
+        kept = np.sort(with_residuals[:_MAX_RESIDUAL_RESULTS])
+        if len(kept) < 2 or ranked[0] not in kept or not np.ptp(losses[kept]):
+            return None
+        return Results(history.units, losses, residuals=history.residuals).at(kept)
 
 
 def _scores(surrogates: Surrogates) -> Scores:
-    fitted = surrogates.metrics | ({_RESIDUALS: surrogates.residuals.process} if surrogates.residuals else {})
-    return {name: each.scores.round(_DECIMALS).tolist() for name, each in fitted.items()}
+    fitted = dict(surrogates.metrics)
+    if surrogates.residuals:
+        fitted[_RESIDUALS] = surrogates.residuals.process
+    return {name: surrogate.scores.round(_DECIMALS).tolist() for name, surrogate in fitted.items()}

@@ -6,17 +6,18 @@ from typing import Any, Self
 
 _VERSION = 4  # another version's state is dropped, which costs one fit from the prior
 
-Scores = Mapping[str, list[list[float]]]  # each metric's samples
+Scores = Mapping[str, list[list[float]]]  # by metric: its samples of the hyperparameters
 
 
 @dataclass(frozen=True)
 class OptimizerState:
     scores: Scores = field(default_factory=dict)
     local_scores: Scores = field(default_factory=dict)  # of the latest surrogates of one neighbourhood
-    failures_theta: tuple[float, ...] = ()
+    failures_theta: tuple[float, ...] = ()  # the hyperparameters of the classifier of failures
     results: int = 0  # how many the study had
 
     def __hash__(self) -> int:
+        """The fields hold dicts, which cannot be hashed, and `History.derived` takes a state as a key."""
         return self.results
 
     @classmethod

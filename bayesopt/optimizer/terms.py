@@ -1,4 +1,4 @@
-"""The factors of a point's worth, as logarithms. Each turns the samples' (s, m) moments into (m,) values."""
+"""The factors of the acquisition function, as logarithms. Each turns (s, m) moments into (m,) values."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -11,79 +11,85 @@ from bayesopt.gp.arrays import Array
 from bayesopt.gp.improvement import log_expected_improvement
 from bayesopt.surrogate.model import Moments, Surrogate
 
-# Expected improvements are pooled by a power mean. Below 1, one sample's wild hope counts for less than agreement.
-_POOLING = 0.5
-_FARTHEST_SCORE = 1e7  # its square must not lose all precision
+_POOLING = 0.5  # the exponent of the power mean over the samples' EI; below 1, one optimistic sample counts for less
+_MAX_Z = 1e7  # beyond this, the square of a z-score loses all precision
+_TINY = 1e-150  # keeps a variance above 0, and its square above underflow
+_MIN_LOG_GAP = 1e-12  # keeps the probability of an empty interval above 0
+MIN_VARIANCE = 1e-16  # keeps a z-score finite at a point that is known exactly
 
 
 class Predictor(Protocol):
     def moments(self, units: Array) -> Moments: ...
 
 
+class JointPredictor(Predictor, Protocol):
+    def covariances(self, units: Array) -> Array: ...
+
+
 class Term(NamedTuple):
-    """A factor that one model decides."""
+    """A factor that depends on one model, such as the probability that a limit holds."""
 
     model: Predictor
     score: Callable[[Moments], Array]
 
 
-class JointPredictor(Predictor, Protocol):
-    def covariances(self, units: Array) -> Array: ...
+class ImprovementTerm(NamedTuple):
+    """The factor that depends on all the objectives: EI, or expected hypervolume improvement."""
 
-
-class Gain(NamedTuple):
-    """The factor that the objectives decide together."""
-
-    surrogates: Sequence[JointPredictor]
+    objectives: Sequence[JointPredictor]
     score: Callable[[Sequence[Moments]], Array]
-    loss_per_target: float = np.inf  # near the best, with one objective
+    loss_per_target: float = np.inf  # with one objective, converts an improvement near the best into its own units
 
 
 @dataclass(frozen=True)
-class Improvement:
-    """Expected improvement of one objective, in its targets: what the mean predicts, and what is hoped beyond that.
+class ExpectedImprovement:
+    """EI of one objective's targets, as the gain that the mean predicts plus the gain that the variance adds.
 
-    The hope is scaled by Huang's factor, 1 - √(noise / (noise + variance)), since a run teaches little where its
-    result would be mostly noise.
+    The second part is scaled by Huang's factor, 1 - √(noise / (noise + variance)), since a run teaches little where
+    its result would be mostly noise.
     """
 
     best: Array  # (s, 1)
     noise: Array  # (s, 1)
     variance_scale: float = 1.0
-    room: Array | None = None  # (s, 1): the most that can be gained, if the metric has a bound
+    max_gain: Array | None = None  # (s, 1), if the metric has a bound
 
     def __call__(self, moments: Sequence[Moments]) -> Array:
-        ((means, variances),) = moments
-        shortfalls = means - self.best
-        hoped = log_expected_improvement(np.abs(shortfalls), self.variance_scale * variances, 0)[0]
-        totals = variances + self.noise + 1e-150
-        hoped += np.log((variances + 1e-150) / (totals + np.sqrt(totals * self.noise)))
-        predicted = np.log(-shortfalls, out=np.full(means.shape, -np.inf), where=shortfalls < 0)
-        gains = np.logaddexp(predicted, hoped)
-        if self.room is not None:
-            gains = -np.logaddexp(-gains, -np.log(self.room))  # a smooth minimum
-        return log_mean(_POOLING * gains) / _POOLING
+        means, variances = moments[0]
+        gaps = means - self.best
+        from_mean = np.log(-gaps, out=np.full(means.shape, -np.inf), where=gaps < 0)
+        from_variance = log_expected_improvement(np.abs(gaps), self.variance_scale * variances, 0)[0]
+        # Huang's factor, rearranged so that it does not subtract nearly equal numbers.
+        totals = variances + self.noise + _TINY
+        from_variance += np.log((variances + _TINY) / (totals + np.sqrt(totals * self.noise)))
+        gains = np.logaddexp(from_mean, from_variance)
+        if self.max_gain is not None:
+            gains = -np.logaddexp(-gains, -np.log(self.max_gain))  # a smooth minimum
+        return _log_mean_exp(_POOLING * gains) / _POOLING
 
 
-def log_mean(logarithms: Array) -> Array:
-    """Over the samples."""
-    top = logarithms.max(axis=0)
-    return np.asarray(top + np.log(np.exp(logarithms - top).sum(axis=0) / len(logarithms)))
-
-
-def within(low: Array, high: Array, noise: float = 0.0, power: float = 1.0) -> Callable[[Moments], Array]:
+def probability_within(low: Array, high: Array, noise: float = 0.0, power: float = 1.0) -> Callable[[Moments], Array]:
     """The probability, to some power, of lying between two (s, 1) limits. One may be infinite."""
 
     def score(moments: Moments) -> Array:
-        stds = np.sqrt(np.maximum(moments.variances + noise, 1e-16))
-        z = ((np.array([low, high]) - moments.means) / stds).clip(-_FARTHEST_SCORE, _FARTHEST_SCORE)
-        # Differences are taken in the lower tail, where log_ndtr keeps its precision.
-        lower, upper = log_ndtr(np.where(z.sum(axis=0) > 0, -z[::-1], z))
-        return power * log_mean(upper + np.log(-np.expm1(np.minimum(lower - upper, -1e-12))))
+        stds = np.sqrt(np.maximum(moments.variances + noise, MIN_VARIANCE))
+        z = ((np.array([low, high]) - moments.means) / stds).clip(-_MAX_Z, _MAX_Z)
+        # An interval in the upper tail is mirrored into the lower one, where log_ndtr keeps its precision.
+        z = np.where(z.sum(axis=0) > 0, -z[::-1], z)
+        below_low, below_high = log_ndtr(z)
+        log_ratio = np.minimum(below_low - below_high, -_MIN_LOG_GAP)
+        between = below_high + np.log(-np.expm1(log_ratio))
+        return power * _log_mean_exp(between)
 
     return score
 
 
-def cheapness(log_cost: Surrogate, power: float) -> Callable[[Moments], Array]:
+def inverse_cost(log_cost: Surrogate, power: float) -> Callable[[Moments], Array]:
     """One over the cost, to some power."""
     return lambda moments: -power * log_cost.warp.inverse(moments.means).mean(axis=0)
+
+
+def _log_mean_exp(logarithms: Array) -> Array:
+    """Over the samples: (s, m) -> (m,). SciPy's logsumexp has too much overhead for the search's small arrays."""
+    top = logarithms.max(axis=0)
+    return np.asarray(top + np.log(np.exp(logarithms - top).sum(axis=0) / len(logarithms)))

@@ -47,18 +47,18 @@ def test_the_front_agrees_with_comparing_every_pair():
 @pytest.mark.parametrize(("low", "high"), [(-np.inf, 1), (1, np.inf), (-1, 0.5), (20, 21)])
 def test_the_chance_of_keeping_limits_is_the_mean_of_the_samples_normal_integrals(low, high):
     means, stds = np.array([0.3, -1]), np.array([2, 0.5])
-    value = terms.within(np.full((2, 1), low), np.full((2, 1), high))(moments(means, stds))
+    value = terms.probability_within(np.full((2, 1), low), np.full((2, 1), high))(moments(means, stds))
     expected = np.mean(norm.sf(low, means, stds) - norm.sf(high, means, stds))
     assert np.exp(value) == pytest.approx(expected, rel=1e-9, abs=0)
 
 
 @pytest.mark.parametrize("mean", [-3, -0.2, 0, 0.7, 4])
 def test_without_noise_the_improvement_is_the_normal_integral(mean):
-    value = terms.Improvement(best=np.zeros((1, 1)), noise=np.zeros((1, 1)))([moments(mean, 0.8)])
+    value = terms.ExpectedImprovement(best=np.zeros((1, 1)), noise=np.zeros((1, 1)))([moments(mean, 0.8)])
     assert np.exp(value) == pytest.approx(norm.expect(lambda y: -y, loc=mean, scale=0.8, ub=0), rel=1e-5)
 
 
 def test_noise_dims_a_hope_but_not_a_predicted_gain():
-    improvement = terms.Improvement(best=np.zeros((1, 1)), noise=np.ones((1, 1)))
+    improvement = terms.ExpectedImprovement(best=np.zeros((1, 1)), noise=np.ones((1, 1)))
     assert np.exp(improvement([moments(0, 0.01)])) < 1e-6
     assert np.exp(improvement([moments(-0.5, 0.01)])) == pytest.approx(0.5)
