@@ -60,7 +60,7 @@ def recommend(history: History, objectives: tuple[str, ...], fixed: Params) -> P
     ranked = pool[np.argsort(-utility(pool), kind="stable")]
 
     def value_to_keep(units: Array) -> Array:
-        return np.asarray(_ROUNDING_SCALE * (utility(units) + safety.log_chance_within_limits(units)))
+        return _ROUNDING_SCALE * (utility(units) + safety.log_chance_within_limits(units))
 
     return _first_valid(history, region, ranked, value_to_keep)
 
@@ -88,7 +88,7 @@ class _Safety:
         """Those of the points that very likely keep the limits."""
         if not len(units):
             return units
-        return units[self.log_chance_within_limits(units) > np.log(_SAFE_CHANCE)]
+        return units.compress(self.log_chance_within_limits(units) > np.log(_SAFE_CHANCE), axis=0)
 
     def safe(self, units: Array) -> Array:
         """Those that very likely work, too."""
