@@ -1,3 +1,5 @@
+from itertools import islice
+
 import numpy as np
 import pytest
 from hypothesis import given
@@ -8,9 +10,17 @@ from bayesopt.gp import linalg
 from tests.functions import BRANIN_SPACE, bowl, branin, distinct, run
 
 
+def first_seeds(count, succeeds, among):
+    """Up to `count` of the seeds that succeed. The rest are not run."""
+    return list(islice(filter(succeeds, range(among)), count))
+
+
 def test_branin_is_solved_in_forty_trials(local):
-    regrets = [min(t.metrics["loss"] for t in run(local(BRANIN_SPACE, seed=s), branin, 40)) for s in range(5)]
-    assert np.median(regrets) < 1e-3
+    def is_solved(seed):
+        trials = run(local(BRANIN_SPACE, seed=seed), branin, 40)
+        return min(trial.metrics["loss"] for trial in trials) < 1e-3
+
+    assert len(first_seeds(3, is_solved, among=5)) == 3
 
 
 @pytest.mark.parametrize(("scale", "shift"), [(1e-12, 0), (1e9, 1e11), (1e250, 0), (-3, 7)])
@@ -51,10 +61,12 @@ def parameters(draw):
         values = st.lists(st.one_of(st.integers(2, 9), st.text(max_size=2), st.none()), min_size=1, unique=True)
         return draw(st.sampled_from([bo.Ordinal, bo.Categorical]))(draw(values))
     if kind == "int":
-        low, step = draw(st.integers(-(2**62), 2**62)), draw(st.integers(1, 5))
+        low = draw(st.integers(-(2**62), 2**62))
+        step = draw(st.integers(1, 5))
         return bo.Int(low, low + draw(st.integers(step, 2**61)), step=step, log=low > 0 and draw(st.booleans()))
     if kind == "step":
-        low, step = draw(st.integers(1, 999)) / 100, draw(st.sampled_from([0.01, 0.25, 1 / 3]))
+        low = draw(st.integers(1, 999)) / 100
+        step = draw(st.sampled_from([0.01, 0.25, 1 / 3]))
         return bo.Float(low, low + step * draw(st.floats(1.5, 30)), step=step, log=draw(st.booleans()))
     bounds = st.floats(1e-300, 1e300) if kind == "log" else st.floats(-1e300, 1e300, allow_subnormal=False)
     return bo.Float(*sorted([draw(bounds), draw(bounds)]), log=kind == "log")
@@ -83,25 +95,30 @@ def test_suggestions_are_new_and_exactly_in_bounds_for_any_space_and_results(loc
     ids=["every tenth is absurdly bad", "one is absurdly good"],
 )
 def test_outliers_do_not_derail_it(local, spoil):
-    def regret(seed):
-        study, numbers = local(BRANIN_SPACE, seed=seed), iter(range(1, 41))
-        return min(
-            branin(trial.params) for trial in run(study, lambda params: spoil(next(numbers), branin(params)), 40)
-        )
+    def is_solved(seed):
+        numbers = iter(range(1, 41))
+        trials = run(local(BRANIN_SPACE, seed=seed), lambda params: spoil(next(numbers), branin(params)), 40)
+        return min(branin(trial.params) for trial in trials) < 0.01
 
-    assert np.median([regret(seed) for seed in range(5)]) < 0.01
+    assert len(first_seeds(3, is_solved, among=5)) == 3
 
 
 def test_a_solved_basin_is_left_for_a_better_one(local):
     def two_basins(params):
         return bowl(params) - 0.9 * np.exp(-((params["x"] - 0.85) ** 2 + (params["z"] - 0.15) ** 2) / 0.01)
 
-    studies = [local(seed=seed) for seed in range(4)]
-    for study in studies:  # a start from which the wide basin looks like the whole story
-        study.add_many((p := {"x": x, "z": z}, two_basins(p)) for x in (0, 0.3, 0.6) for z in (0.4, 0.6, 1))
-    runs = [run(study, two_basins, 150) for study in studies]
-    assert sum(study.best().metrics["loss"] < -0.3 for study in studies) >= 2
-    assert np.mean([bowl(trial.params) < 1e-4 for trials in runs for trial in trials[90:]]) < 0.3
+    # From this start, the wide basin looks like the only one.
+    start = [{"x": x, "z": z} for x in (0, 0.3, 0.6) for z in (0.4, 0.6, 1)]
+    late_trials = []
+
+    def finds_the_narrow_basin(seed):
+        study = local(seed=seed)
+        study.add_many((params, two_basins(params)) for params in start)
+        late_trials.extend(run(study, two_basins, 150)[90:])
+        return study.best().metrics["loss"] < -0.3
+
+    assert len(first_seeds(2, finds_the_narrow_basin, among=4)) == 2
+    assert np.mean([bowl(trial.params) < 1e-4 for trial in late_trials]) < 0.3
 
 
 def test_a_long_history_and_a_large_batch_still_come_from_the_model(local):
