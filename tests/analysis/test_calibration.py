@@ -20,7 +20,8 @@ def haze(params):
 def test_the_recommendations_interval_holds_from_the_first_results(local):
     holds = {(size, level): 0 for size in (3, 12) for level in (0.5, 0.95)}
     for seed in range(30):
-        study, random = local(CUBE, maximize="yield", seed=seed), np.random.default_rng(seed)
+        study = local(CUBE, maximize="yield", seed=seed)
+        random = np.random.default_rng(seed)
         for size in (3, 12):
             more = size - len(study.trials())
             run(study, lambda params, random=random: smooth_yield(params) + 4 * random.standard_normal(), more)
@@ -36,22 +37,22 @@ def test_a_recommendation_keeps_its_limit_or_there_is_none(local):
     kept = []
     for seed in range(12):
         study = local(CUBE, maximize="yield", outcome_constraints="haze <= 2.5", seed=seed)
-        errors = iter(np.random.default_rng(seed).standard_normal((20, 2)) * [4, 0.2])
-
-        def measure(params, errors=errors):
-            return dict(
-                zip(("yield", "haze"), next(errors) + np.array([smooth_yield(params), haze(params)]), strict=True)
-            )
-
-        run(study, measure, 20)
-        if found := study.recommend():
+        random = np.random.default_rng(seed)
+        for _ in range(20):
+            trial = study.ask()
+            measured_yield = smooth_yield(trial.params) + 4 * random.standard_normal()
+            measured_haze = haze(trial.params) + 0.2 * random.standard_normal()
+            study.tell(trial, {"yield": measured_yield, "haze": measured_haze})
+        found = study.recommend()
+        if found:
             assert found.mean_interval(0.9)["haze"][1] <= 2.5
             kept.append(haze(found.params) <= 2.5)
     assert sum(kept) >= 11
 
 
 def test_a_result_that_kept_its_limit_by_luck_is_not_recommended(local):
-    study, random = local(outcome_constraints="haze <= 2.5"), np.random.default_rng(0)
+    study = local(outcome_constraints="haze <= 2.5")
+    random = np.random.default_rng(0)
     points = [{"x": x, "z": z} for x, z in random.random((20, 2))]
     study.add_many((params, {"loss": bowl(params), "haze": 3 + 0.4 * random.standard_normal()}) for params in points)
     assert study.best() is not None
@@ -59,7 +60,8 @@ def test_a_result_that_kept_its_limit_by_luck_is_not_recommended(local):
 
 
 def test_a_plateau_far_from_the_rest_is_predicted_as_measured(local):
-    study, points = local(), np.random.default_rng(0).random((60, 2))
+    study = local()
+    points = np.random.default_rng(0).random((60, 2))
     edge = np.sort(points[:, 0])[33]
     study.add_many(({"x": x, "z": z}, 1e6 if x > edge else bowl({"x": x, "z": z})) for x, z in points)
     x, z = points[points[:, 0].argmax()]
@@ -86,7 +88,8 @@ def test_an_ordinals_numbers_keep_their_spacing(local, levels, held_out, true):
 def test_importances_come_with_intervals_that_narrow_around_the_true_indices(local):
     widths = []
     for count in (8, 60):
-        study, random = local(CUBE), np.random.default_rng(0)
+        study = local(CUBE)
+        random = np.random.default_rng(0)
         rows = zip(random.random((count, 3)), 0.1 * random.standard_normal(count), strict=True)
         study.add_many(({"a": a, "b": b, "c": c}, a + 2 * c + error) for (a, b, c), error in rows)
         intervals = study.importances().intervals
@@ -100,7 +103,8 @@ def test_advice_says_what_is_true_of_failures_and_of_a_used_up_grid(local):
     failing = local()
     for trial in failing.ask_many(12):
         failing.fail(trial)
-    assert (failing.advice().stop, failing.advice().reason[:29]) == (True, "All 12 finished trials failed")
+    assert failing.advice().stop
+    assert failing.advice().reason.startswith("All 12 finished trials failed")
     grid = local({"a": bo.Int(0, 4), "b": bo.Int(0, 4)}, constraints="a + b <= 4")
     run(grid, lambda params: params["a"] - params["b"], 14)
     assert not grid.advice().stop
@@ -113,23 +117,5 @@ def test_advice_never_stops_soon_after_a_gain(local):
     run(study, bowl, 30)
     assert study.advice().reason.startswith("Little is left to gain")
     study.add({"x": 0.9, "z": 0.1}, -0.05)
-    assert (study.advice().stop, study.advice().reason) == (
-        False,
-        "More trials may pay: the last result improved loss.",
-    )
-
-
-SWITCHES = {f"use_{name}": bo.Categorical([True, False]) for name in "abc"}
-PARTS = {name: bo.Float(0, 10, when={f"use_{name}": True}) for name in "abc"}
-
-
-def test_a_blend_with_no_parts_misses_its_total(local):
-    study = local(SWITCHES | PARTS, constraints="a + b + c == 10")
-    assert study.add(dict.fromkeys(SWITCHES, False), -1).outside
-    trials = run(study, lambda params: sum(params[name] for name in SWITCHES), 15)
-    assert all(sum(trial.params.get(name, 0) for name in "abc") == pytest.approx(10) for trial in trials)
-
-
-def test_a_total_does_not_apply_where_the_whole_blend_is_absent(local):
-    space = {"kind": bo.Categorical(["pure", "blend"])} | dict.fromkeys("ab", bo.Float(0, 10, when={"kind": "blend"}))
-    assert not local(space, constraints="a + b == 10").add({"kind": "pure"}, 1).outside
+    assert not study.advice().stop
+    assert study.advice().reason == "More trials may pay: the last result improved loss."

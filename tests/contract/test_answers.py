@@ -32,7 +32,8 @@ def test_batches_spread_along_the_front_though_results_are_partial(create):
 
 def test_several_objectives_get_a_balanced_recommendation(create):
     study = create(minimize="loss", maximize="gain")
-    study.add_many((params := {"x": x, "z": z}, two_bowls(params)) for x, z in np.random.default_rng(0).random((25, 2)))
+    points = [{"x": x, "z": z} for x, z in np.random.default_rng(0).random((25, 2))]
+    study.add_many((params, two_bowls(params)) for params in points)
     balanced = study.recommend()
     assert balanced.params == pytest.approx({"x": 0.55, "z": 0.6}, abs=0.05)
     assert balanced.mean == pytest.approx(two_bowls(balanced.params), abs=0.01)
@@ -67,7 +68,8 @@ def test_importances_are_shares_of_the_variance(create):
 def test_advice_is_to_stop_on_a_solved_bowl_and_never_after_five_results(create):
     study = create()
     run(study, bowl, 5)
-    assert (study.advice().stop, study.advice().reason[:9]) == (False, "Too early")
+    assert not study.advice().stop
+    assert study.advice().reason.startswith("Too early")
     run(study, bowl, 25)
     assert study.advice().stop
 
@@ -93,6 +95,7 @@ def test_a_prediction_says_when_the_data_do_not_reach(create):
 def test_a_suggestion_carries_what_the_model_expected(create):
     trials = run(create(maximize="yield"), lambda params: 50 - bowl(params), 20)
     assert trials[0].expected == {}
-    assert (
-        np.mean([t.expected["yield"].low <= t.metrics["yield"] <= t.expected["yield"].high for t in trials[5:]]) > 0.7
-    )
+    holds = [
+        trial.expected["yield"].low <= trial.metrics["yield"] <= trial.expected["yield"].high for trial in trials[5:]
+    ]
+    assert np.mean(holds) > 0.7

@@ -128,9 +128,9 @@ OPTIMIZERS = {
 
 def test_conditional_parameters_are_modelled_and_absent_when_inactive(create):
     def loss(params):
-        return (
-            0.3 if params["optimizer"] == "adam" else (params["momentum"] - 0.83) ** 2 + params.get("dampening", 1) / 9
-        )
+        if params["optimizer"] == "adam":
+            return 0.3
+        return (params["momentum"] - 0.83) ** 2 + params.get("dampening", 1) / 9
 
     study = create(OPTIMIZERS)
     trials = run(study, loss, 22)
@@ -146,9 +146,8 @@ def test_a_value_for_an_inactive_parameter_is_refused(create):
         study.add({"optimizer": "adam", "momentum": 0.5}, 1)
     with pytest.raises(bo.InvalidArgument, match="cannot all be active"):
         study.ask(fixed={"optimizer": "adam", "momentum": 0.5})
-    assert study.tell(study.ask(fixed={"optimizer": "sgd"}), 1, params={"optimizer": "adam"}).params == {
-        "optimizer": "adam"
-    }
+    told = study.tell(study.ask(fixed={"optimizer": "sgd"}), 1, params={"optimizer": "adam"})
+    assert told.params == {"optimizer": "adam"}
 
 
 @pytest.mark.parametrize(
@@ -193,8 +192,7 @@ def test_rounding_dust_makes_no_new_experiment(create):
 
 def test_an_inactive_term_drops_out_of_a_sum_and_otherwise_lifts_the_constraint(create):
     space = {"x": bo.Float(0, 1), "s": bo.Categorical(["water", "ethanol"]), "p": bo.Float(0, 1, when={"s": "ethanol"})}
-    points = [
-        trial.params for trial in create(space, constraints=["p >= 0.1 + x / 9", "x + 2 * p <= 0.7"]).ask_many(12)
-    ]
+    study = create(space, constraints=["p >= 0.1 + x / 9", "x + 2 * p <= 0.7"])
+    points = [trial.params for trial in study.ask_many(12)]
     assert {point["s"] for point in points} == {"water", "ethanol"}
     assert all(each["x"] + 2 * each.get("p", 0) <= 0.7 and each.get("p", 1) >= 0.1 + each["x"] / 9 for each in points)

@@ -70,7 +70,8 @@ def test_predictions_keep_a_metrics_bounds_and_a_result_outside_them_is_flagged(
     assert study.add({"x": 0.5, "z": 0}, 140).outside
     assert ([check.trial for check in study.check() if check.suspect], study.best().number) == ([4], 3)
     study.add({"x": 0.3, "z": 0}, 100)
-    assert (study.advice().stop, "reached its bound" in study.advice().reason) == (True, True)
+    assert study.advice().stop
+    assert "reached its bound" in study.advice().reason
     study.update(bounds={"yield": (0, None)})
     assert study.best().number == 4
 
@@ -99,7 +100,8 @@ def test_tags_curves_and_attrs_are_columns_and_filters(create, tmp_path):
     assert [trial.number for trial in study.trials(attrs={"checkpoint": "run-2.pt"})] == [2]
     frame = study.to_dataframe()
     assert (frame["tags"].tolist(), frame["curve"][0]) == ([(), ("plate 2", "night")], [(1, 0.5)])
-    study.export_table(sheet := tmp_path / "trials.csv")
+    sheet = tmp_path / "trials.csv"
+    study.export_table(sheet)
     assert 'plate 2; night,"[[1.0, 0.5]]",run-2.pt' in sheet.read_text(encoding="utf-8")
     assert study.import_table(sheet).unchanged == 2
     sheet.write_text(sheet.read_text(encoding="utf-8").replace("night", "day"), encoding="utf-8")

@@ -45,7 +45,8 @@ def test_points_keep_spreading_when_the_result_never_changes(create):
 
 
 def test_the_model_copes_with_points_that_nearly_coincide(create):
-    study, random = create(), np.random.default_rng(0)
+    study = create()
+    random = np.random.default_rng(0)
     study.add_many(({"x": 0.5 + 1e-9 * x, "z": 0.5 + 1e-9 * z}, y) for x, z, y in random.random((200, 3)))
     assert study.ask().origin == "model"
 
@@ -59,11 +60,8 @@ def test_the_model_copes_with_thirty_integers(create):
 
 
 def test_steps_reach_the_top_and_give_clean_numbers(create):
-    assert sorted(trial.params["x"] for trial in create({"x": bo.Float(0.8, 1.0, step=0.1)}).ask_many(9)) == [
-        0.8,
-        0.9,
-        1,
-    ]
+    tenths = create({"x": bo.Float(0.8, 1.0, step=0.1)}).ask_many(9)
+    assert sorted(trial.params["x"] for trial in tenths) == [0.8, 0.9, 1]
     values = sorted(trial.params["x"] for trial in create({"x": bo.Float(1, 3, step=0.01)}).ask_many(300))
     assert values == [float(f"{hundredths}e-2") for hundredths in range(100, 301)]
 
@@ -97,7 +95,8 @@ def test_predictions_are_in_the_users_units_and_make_no_trial(create):
     assert near.params == {"x": 0.35, "z": 0.6}
     assert near.mean["yield"] == pytest.approx(897.5, abs=2)
     assert near.std["yield"] < far.std["yield"] / 10
-    (low, high), (wide_low, wide_high) = near.mean_interval(0.95)["yield"], near.interval(0.99)["yield"]
+    low, high = near.mean_interval(0.95)["yield"]
+    wide_low, wide_high = near.interval(0.99)["yield"]
     assert wide_low < low < near.mean["yield"] < high < wide_high
     assert len(study.trials()) == 20
 

@@ -15,31 +15,39 @@ def best(trials):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_crashes_are_avoided_and_an_optimum_beside_them_is_found(local, seed):
-    trials = run(
-        local(seed=seed), lambda p: math.nan if p["x"] > 0.7 else (p["x"] - 0.65) ** 2 + (p["z"] - 0.5) ** 2, 35
-    )
+    def loss(params):
+        if params["x"] > 0.7:
+            return math.nan
+        return (params["x"] - 0.65) ** 2 + (params["z"] - 0.5) ** 2
+
+    trials = run(local(seed=seed), loss, 35)
     assert np.mean([trial.state == "failed" for trial in trials if trial.origin == "model"]) < 0.25
     assert best(trials) < 1e-4
 
 
-def test_a_cancelled_trial_teaches_nothing(local):
-    following = []
-    for x in (0.3, 0.9):  # at the optimum, and far from it
+def test_a_cancelled_trial_teaches_nothing_but_a_failed_one_does(local):
+    def points_after(end, x):
         study = local()
         run(study, bowl, 8)
-        study.cancel(study.enqueue({"x": x, "z": 0.6}))
-        following.append(study.ask().params)
-    assert following[0] == following[1]
+        end(study, study.enqueue({"x": x, "z": 0.6}))
+        return [trial.params for trial in study.ask_many(2)]
+
+    optimum = 0.3
+    far_away = 0.9
+    assert points_after(bo.Study.cancel, optimum) == points_after(bo.Study.cancel, far_away)
+    assert points_after(bo.Study.fail, optimum) != points_after(bo.Study.fail, far_away)
 
 
 def test_a_cost_steers_toward_cheap_trials(local):
     def measure(params):
         return {"loss": math.sin(9 * params["x"]) + params["x"], "hours": 100 ** params["z"]}
 
+    def hours_after_the_start(runs):
+        return sum(trial.metrics["hours"] for trials in runs for trial in trials[3:])
+
     thrifty = [run(local(cost="hours", seed=seed), measure, 15) for seed in range(4)]
     plain = [run(local(track="hours", seed=seed), measure, 15) for seed in range(4)]
-    hours = [sum(trial.metrics["hours"] for trials in runs for trial in trials[3:]) for runs in (thrifty, plain)]
-    assert hours[0] < hours[1] / 2
+    assert hours_after_the_start(thrifty) < hours_after_the_start(plain) / 2
     assert np.median([best(trials) for trials in thrifty]) < -0.48
 
 
@@ -110,7 +118,29 @@ def test_failures_are_avoided_even_if_all_results_are_the_same(local):
 
 
 def test_older_results_that_no_longer_fit_the_space_are_dropped(local):
-    run(older := local({"n": bo.Int(1, 5), "x": bo.Float(0, 1)}), lambda params: params["n"] * params["x"], 10)
+    older = local({"n": bo.Int(1, 5), "x": bo.Float(0, 1)})
+    run(older, lambda params: params["n"] * params["x"], 10)
     study = local(older.definition.space, learn_from=older.name)
     study.update_space({"n": bo.Categorical([1, 2]), "x": bo.Float(0.01, 1, log=True)})
     assert run(study, lambda params: params["x"], 7)[-1].origin == "model"
+
+
+def older_bowl(local, optimum):
+    """A study of one parameter, measured on a grid."""
+    study = local({"x": bo.Float(0, 1)})
+    study.add_many(({"x": x}, (x - optimum) ** 2) for x in np.linspace(0, 1, 11))
+    return study
+
+
+@pytest.mark.parametrize(
+    ("optima", "start"), [((0.1, 0.1, 0.2), 0.1), ((0.1, 0.1, 0.9, 0.9), 0.5)], ids=["alike", "unlike"]
+)
+def test_older_studies_set_the_start_only_if_they_are_alike(local, optima, start):
+    study = local({"x": bo.Float(0, 1)}, learn_from=[older_bowl(local, optimum).name for optimum in optima])
+    assert study.ask().params["x"] == pytest.approx(start, abs=0.11)
+
+
+def test_an_older_studys_excluded_result_is_not_learned_from(local):
+    older = older_bowl(local, optimum=0.2)
+    older.exclude(older.add({"x": 0.85}, -1), "a typo")
+    assert local({"x": bo.Float(0, 1)}, learn_from=older.name).ask().params["x"] == pytest.approx(0.2)

@@ -54,9 +54,11 @@ def test_only_a_proof_says_that_no_point_meets_a_rule(local, rule, message):
 def test_divisibility_and_forbidden_pairs_hold_and_the_optimum_is_found(local):
     space = {"width": bo.Int(32, 512), "heads": bo.Int(1, 16), "base": bo.Categorical(["K", "Cs"])}
     study = local(space, constraints=["width % heads == 0", 'not (base == "K" and heads > 4)'])
-    trials = run(
-        study, lambda p: (p["width"] / 300 - 1) ** 2 + (p["heads"] / 7 - 1) ** 2 + (p["base"] == "Cs") / 20, 30
-    )
+
+    def loss(params):
+        return (params["width"] / 300 - 1) ** 2 + (params["heads"] / 7 - 1) ** 2 + (params["base"] == "Cs") / 20
+
+    trials = run(study, loss, 30)
     assert all(t.params["width"] % t.params["heads"] == 0 for t in trials)
     assert not any(t.params["base"] == "K" and t.params["heads"] > 4 for t in trials)
     assert study.best().metrics["loss"] < 0.052
@@ -77,7 +79,8 @@ def ph(params):
 def test_a_target_is_hit_sooner_than_by_minimizing_the_distance_by_hand(local):
     misses = np.zeros(2)
     for seed in range(4):
-        aimed, by_hand = local(target={"pH": 7.0}, seed=seed), local(seed=seed)
+        aimed = local(target={"pH": 7.0}, seed=seed)
+        by_hand = local(seed=seed)
         run(aimed, ph, 9)
         run(by_hand, lambda params: abs(ph(params) - 7), 9)
         misses += [abs(aimed.best().metrics["pH"] - 7), by_hand.best().metrics["loss"]]
@@ -97,7 +100,8 @@ def test_a_study_with_only_limits_finds_settings_safely_inside_them():
     )
     run(study, lambda params: {"pH": ph(params), "haze": params["z"]}, 16)
     for params in (study.best().params, study.recommend().params):
-        assert (ph(params), params["z"] < 0.2) == (pytest.approx(9.2, abs=0.1), True)
+        assert ph(params) == pytest.approx(9.2, abs=0.1)
+        assert params["z"] < 0.2
     assert study.advice().stop
 
 
@@ -105,3 +109,19 @@ def test_a_recommendation_is_the_best_given_what_is_fixed(local):
     study = local()
     run(study, lambda params: (params["x"] - params["z"]) ** 2 + params["z"], 25)
     assert study.recommend(fixed={"z": 0.7}).params == {"x": pytest.approx(0.7, abs=0.08), "z": 0.7}
+
+
+SWITCHES = {f"use_{name}": bo.Categorical([True, False]) for name in "abc"}
+SWITCHED_PARTS = {name: bo.Float(0, 10, when={f"use_{name}": True}) for name in "abc"}
+
+
+def test_a_blend_with_no_parts_misses_its_total(local):
+    study = local(SWITCHES | SWITCHED_PARTS, constraints="a + b + c == 10")
+    assert study.add(dict.fromkeys(SWITCHES, False), -1).outside
+    trials = run(study, lambda params: sum(params[name] for name in SWITCHES), 15)
+    assert all(sum(trial.params.get(name, 0) for name in "abc") == pytest.approx(10) for trial in trials)
+
+
+def test_a_total_does_not_apply_where_the_whole_blend_is_absent(local):
+    space = {"kind": bo.Categorical(["pure", "blend"])} | dict.fromkeys("ab", bo.Float(0, 10, when={"kind": "blend"}))
+    assert not local(space, constraints="a + b == 10").add({"kind": "pure"}, 1).outside

@@ -27,7 +27,8 @@ def spend(study, measure, budget):
 
 
 def test_cheap_runs_find_in_eight_real_runs_what_eight_real_runs_do_not(local):
-    cheap, plain = local(CUBE | EPOCHS), local(CUBE)
+    cheap = local(CUBE | EPOCHS)
+    plain = local(CUBE)
     spend(cheap, lambda params: trained(params, params["epochs"]), 8)
     run(plain, lambda params: trained(params, 50), 8)
     assert valley(cheap.best().params) < valley(plain.best().params) / 10
@@ -45,7 +46,8 @@ def test_a_fidelity_goes_with_batches_limits_failures_and_categories(local):
     study = local(space, constraints="x + z <= 1.2", outcome_constraints="haze <= 0.5", cost="hours")
     for _ in range(12):
         for trial in study.ask_many(4):
-            params, level = trial.params, ["coarse", "medium", "fine"].index(trial.params["mesh"])
+            params = trial.params
+            level = space["mesh"].values.index(params["mesh"])
             loss = np.nan if params["x"] > 0.8 else bowl(params) + (params["kind"] == "p") + 0.1 * (2 - level)
             study.tell(trial, {"loss": loss, "haze": params["z"], "hours": 5**level})
     assert {trial.origin for trial in study.trials()} == {"design", "model"}

@@ -28,9 +28,11 @@ def volume_gained(front, points, reference):
 @pytest.mark.parametrize(("may_bend", "tolerance"), [(False, 0.02), (True, 0.1)])
 def test_expected_hypervolume_improvement_agrees_with_monte_carlo(objectives, may_bend, tolerance):
     random = np.random.default_rng(objectives)
-    front, reference = random.dirichlet(np.ones(objectives), 5), np.ones(objectives)
+    front = random.dirichlet(np.ones(objectives), 5)
+    reference = np.ones(objectives)
     warp, _, _ = Warps(np.array([0, 0.4, 1.0]), may_bend).choose(np.array([[1.0], [9]]), np.array([[9.0], [1]]))
-    means, stds = random.uniform(-1, 0.3, (objectives, 2, 1)), random.uniform(0.3, 1, (objectives, 2, 1))
+    means = random.uniform(-1, 0.3, (objectives, 2, 1))
+    stds = random.uniform(0.3, 1, (objectives, 2, 1))
     draws = [warp.inverse(random.normal(mean, std, (2, 100_000))) for mean, std in zip(means, stds, strict=True)]
     gains = volume_gained(front, np.column_stack([random.permutation(each.ravel()) for each in draws]), reference)
     score = hypervolume.HypervolumeImprovement([warp] * objectives, front, reference)
@@ -46,7 +48,8 @@ def test_the_front_agrees_with_comparing_every_pair():
 
 @pytest.mark.parametrize(("low", "high"), [(-np.inf, 1), (1, np.inf), (-1, 0.5), (20, 21)])
 def test_the_chance_of_keeping_limits_is_the_mean_of_the_samples_normal_integrals(low, high):
-    means, stds = np.array([0.3, -1]), np.array([2, 0.5])
+    means = np.array([0.3, -1])
+    stds = np.array([2, 0.5])
     value = terms.probability_within(np.full((2, 1), low), np.full((2, 1), high))(moments(means, stds))
     expected = np.mean(norm.sf(low, means, stds) - norm.sf(high, means, stds))
     assert np.exp(value) == pytest.approx(expected, rel=1e-9, abs=0)

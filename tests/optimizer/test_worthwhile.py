@@ -60,6 +60,12 @@ def test_a_limit_on_a_pass_or_fail_metric_is_searched_up_to_its_edge(local):
     assert study.best().params["x"] > 0.24
 
 
+def test_results_that_lie_exactly_on_a_limit_count_as_safely_inside(local):
+    study = local({"x": UNIT}, maximize="gain", outcome_constraints="ok >= 1")
+    study.add_many(({"x": x}, {"gain": x, "ok": int(x < 0.55)}) for x in np.linspace(0, 1, 11))
+    assert 0.4 <= study.recommend().params["x"] < 0.55
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_the_front_reaches_both_its_ends(local, seed):
     study = local(minimize=["near", "far"], seed=seed)
@@ -76,9 +82,10 @@ def test_whether_a_study_is_noisy_does_not_depend_on_earlier_asks(local):
             study.cancel(study.ask())
         study.add({"n": 3}, 1e10)
         try:
-            return not study.ask()
+            study.ask()
         except bo.Exhausted:
             return True
+        return False
 
     assert is_exhausted(asks_midway=True) == is_exhausted(asks_midway=False)
 

@@ -1,4 +1,5 @@
 import math
+import operator
 from contextlib import suppress
 from itertools import product
 
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 
 import bayesopt as bo
 from bayesopt.space import Space
-from bayesopt.space.constraints import parse
+from bayesopt.space.constraints import parse, parse_limits
 from bayesopt.surrogate.encoding import Encoding
 from bayesopt.surrogate.region import Region
 
@@ -76,31 +77,11 @@ def test_a_malformed_constraint_is_refused_with_the_place_and_the_reason(text, m
         parse(text, SPACE)
 
 
-@given(
-    st.lists(
-        st.sampled_from(
-            [
-                *"ab()+-*/,=<>`. 1\n",
-                "<=",
-                "**",
-                "min",
-                "e",
-                " or ",
-                " not ",
-                " in ",
-                "[",
-                "]",
-                "%",
-                "count",
-                "base",
-                "'KOAc'",
-                " is ",
-                "!=",
-            ]
-        ),
-        max_size=14,
-    ).map("".join)
-)
+FRAGMENTS = [*"ab()+-*/,=<>`. 1\n[]%e", "<=", "**", "!=", "min", "count", "base", "'KOAc'"]
+KEYWORDS = [" or ", " not ", " in ", " is "]
+
+
+@given(st.lists(st.sampled_from(FRAGMENTS + KEYWORDS), max_size=14).map("".join))
 def test_any_text_parses_or_is_refused(text):
     with suppress(bo.InvalidArgument):
         assert all(comparison.holds(VALUES) in (True, False) for comparison in parse(text, SPACE))
@@ -128,7 +109,8 @@ def test_logic_means_what_it_does_in_python_and_every_such_point_is_listed(text)
     space = Space(GRID)
     levels = [getattr(each, "values", None) or range(each.low, each.high + 1) for each in space.values()]
     points = [dict(zip(space, values, strict=True)) for values in product(*levels)]
-    wanted, rules = list(filter(LOGIC[text], points)), parse(text, space)
+    wanted = list(filter(LOGIC[text], points))
+    rules = parse(text, space)
     assert [point for point in points if all(rule.holds(point) for rule in rules)] == wanted
     region = Region(Encoding(space), rules)
     listed = [region.params(unit) for units in region.every_point() for unit in units]
@@ -143,3 +125,22 @@ def test_integers_are_exact():
 def test_an_inactive_parameter_is_not_counted_and_breaks_no_other_rule():
     texts = ["count(a > 0, b > 0) >= 2", "count(a > 0, b > 0) <= 1", "a < 0 or b < 0"]
     assert [all(rule.holds({"a": 1}) for rule in parse(text)) for text in texts] == [False, True, True]
+
+
+SIGNS = {"<": operator.lt, "<=": operator.le, "==": operator.eq, "!=": operator.ne, ">=": operator.ge, ">": operator.gt}
+
+
+@pytest.mark.parametrize("sign", SIGNS)
+@pytest.mark.parametrize("number", [1, 1.5])
+def test_a_count_compares_as_a_number_does(sign, number):
+    rules = parse(f"count(a > 0, b > 0) {sign} {number}")
+    for a, b in product([0, 1], repeat=2):
+        assert all(rule.holds({"a": a, "b": b}) for rule in rules) == SIGNS[sign](a + b, number)
+
+
+@pytest.mark.parametrize("sign", ["<", "<=", ">=", ">"])
+def test_only_a_strict_outcome_limit_leaves_out_its_number(sign):
+    name, low, high = parse_limits(f"haze {sign} 2")[0].as_limit()
+    assert name == "haze"
+    for value in (1.999, 2, 2.001):
+        assert (low <= value <= high) == SIGNS[sign](value, 2)
