@@ -10,7 +10,7 @@ from bayesopt import limits
 from bayesopt.client import files
 from bayesopt.errors import InvalidArgument, about
 from bayesopt.space import Categorical, Choice, Parameter
-from bayesopt.space.parameters import KINDS
+from bayesopt.space.kinds import KINDS
 from bayesopt.space.values import as_mapping, require_known
 from bayesopt.study import Definition
 

@@ -11,7 +11,7 @@ from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about, shown
 from bayesopt.space.base import Parameter
 from bayesopt.space.fidelity import fidelity_of
-from bayesopt.space.parameters import KINDS
+from bayesopt.space.kinds import KINDS
 from bayesopt.space.values import Value, as_mapping, as_name, identity, require_known
 
 Params = dict[str, Any]  # of Values, but typed as Any so that users need not narrow each one

@@ -147,7 +147,7 @@ def read_trial_fields(message: pb.Trial, definition: Definition) -> dict[str, An
         elif name == "end_time":
             fields["ended"] = read_time(value)
         elif name == "expected":
-            fields[name] = {metric: read_estimate(value[metric]) for metric in value}
+            fields[name] = {metric: read_estimate(value[metric]) for metric in sorted(value)}
         elif name == "attrs":
             fields[name] = {key: read_value(value[key]) for key in sorted(value)}
         elif name in ("tags", "residuals"):
