@@ -23,7 +23,7 @@ from bayesopt.storage.bulk import insert_rows
 from bayesopt.storage.changes import Prepared, Row
 from bayesopt.storage.rows import Change, Declaration, StoredStudy
 from bayesopt.storage.store import Store
-from bayesopt.storage.tables import events, reports, studies, trials
+from bayesopt.storage.tables import NOBODY, events, reports, studies, trials
 from bayesopt.storage.transaction import Transaction
 from bayesopt.study import Definition, Event, Trial
 from bayesopt.study.trial import Curves
@@ -208,7 +208,8 @@ def purge_abandoned(store: Store) -> None:
             with suppress(NotFound):  # another process has purged it
                 if draft := Draft.claim(store, study_id, who=""):
                     with draft:
-                        draft.purge()
+                        if draft.study.owner == NOBODY:  # unless its import has ended since it was listed
+                            draft.purge()
 
 
 def _weight(change: Change) -> int:

@@ -7,7 +7,7 @@ import pytest
 
 import bayesopt as bo
 from bayesopt.client import archives
-from bayesopt.storage.draft import Draft
+from bayesopt.storage import Draft, Transaction
 
 LINE = {"x": bo.Float(0, 1)}
 ROWS = [({"x": i / 4000}, float(i)) for i in range(4000)]  # several portions
@@ -68,3 +68,12 @@ def test_an_errors_field_and_reason_reach_the_caller(create):
     with pytest.raises(bo.InvalidArgument) as refusal:
         create().add({"x": 0.5}, 1)
     assert (refusal.value.field, refusal.value.reason) == ("parameter", "missing")
+
+
+def test_a_purge_spares_a_study_that_got_its_name_after_it_was_listed(monkeypatch):
+    with bo.connect(":memory:") as client:
+        imported = client.create_study("imported", LINE, minimize="y")
+        client.create_study("deleted", LINE, minimize="y")
+        monkeypatch.setattr(Transaction, "abandoned_studies", lambda _: [imported.opened.id])
+        client.delete_study("deleted")
+        assert imported.add({"x": 0}, 1).number == 1
