@@ -34,7 +34,8 @@ def import_study(context: Context, request: pb.ImportStudyRequest) -> pb.ImportS
     """The study is filled while it is hidden, and gets its name with the archive's last part."""
     archives.require_version(request.archive)
     context.store.open(create=True)
-    study_id = context.outcome_of(request) or _import_part(context, request)
+    receipt = context.receipt(request)
+    study_id = receipt.outcome if receipt else _import_part(context, request)
     if request.more_follows:
         return pb.ImportStudyResponse(draft=study_id)
     with context.store.read() as transaction:
@@ -53,7 +54,7 @@ def _import_part(context: Context, request: pb.ImportStudyRequest) -> str:
 
     target = nullcontext(_awaiting_parts(context, request.draft)) if request.draft else _begin(context, request)
     with target as study, context.drafting(study.id) as draft:
-        if request.draft and context.outcome_of(request):  # its first attempt has ended meanwhile
+        if request.draft and context.receipt(request):  # its first attempt has ended meanwhile
             return study.id
         _stage(draft, request)
         with context.store.write(context.caller.who, alone=True) as transaction:

@@ -53,20 +53,22 @@ class Context:
         """Apply a write, unless it is a retry: then answer from what its receipt remembers."""
         if not request.request_id:
             return apply()
-        if receipt := self._receipt(transaction, request):
+        if receipt := self._stored_receipt(transaction, request):
             return recall(receipt.outcome)
         outcome = apply()
         transaction.keep_receipt(self._key(request), Receipt(self._digest(request), remember(outcome)))
         return outcome
 
-    def outcome_of(self, request: Write) -> Any:
-        """What its receipt remembers, if it is a retry. A large write asks first, and so works out its digest early."""
+    def receipt(self, request: Write) -> Receipt | None:
+        """That of an earlier attempt, if this is a retry.
+
+        A large write calls this before it takes the write lock, which also caches the request's digest.
+        """
         if not request.request_id:
             return None
         self._digest(request)
         with self.store.read() as transaction:
-            receipt = self._receipt(transaction, request)
-        return receipt and receipt.outcome
+            return self._stored_receipt(transaction, request)
 
     @contextmanager
     def drafting(self, study_id: str) -> Iterator[Draft]:
@@ -84,7 +86,7 @@ class Context:
             presence.require_caller()
             time.sleep(_CLAIM_POLL_SECONDS)
 
-    def _receipt(self, transaction: Transaction, request: Write) -> Receipt | None:
+    def _stored_receipt(self, transaction: Transaction, request: Write) -> Receipt | None:
         receipt = transaction.receipt(self._key(request))
         if receipt and receipt.digest != self._digest(request):
             raise InvalidArgument(f"request_id {shown(request.request_id)} was already used for another request")

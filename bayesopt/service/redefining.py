@@ -4,10 +4,11 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
+from typing import Any
 
 from bayesopt.errors import Conflict, InvalidArgument, about, shown
 from bayesopt.service import attachments
-from bayesopt.service.context import InStudy
+from bayesopt.service.context import InStudy, Write
 from bayesopt.service.feasibility import require_satisfiable
 from bayesopt.space import Params, Space
 from bayesopt.space.values import require_known
@@ -105,31 +106,37 @@ def _listed(numbers: list[int]) -> str:
 
 def _redefine(
     context: InStudy,
-    request: pb.UpdateStudyRequest | pb.UpdateSpaceRequest,
+    request: Write,
     definition: Definition,
     backfill: Params,
     new_candidates: bytes | None,
 ) -> study_pb2.Study:
-    seen = context.study
-
-    def apply() -> bool:
-        if new_candidates is not None:
-            transaction.keep_candidates(draft.study, new_candidates)
-        draft.publish(transaction, **({"optimizer_state": {}} if is_new_problem else {}))
-        return True
-
-    if definition != seen.definition and not context.outcome_of(request):
-        with context.drafting(seen.id) as draft:
-            require_same_definition(draft.study, seen)
-            draft.redefine(definition)
-            is_new_problem = draft.study.problem != seen.problem
-            if is_new_problem:
-                draft.stage(_revisions(draft.trials(), definition, backfill))
-            with context.store.write(context.caller.who) as transaction:
-                context.once(transaction, request, apply)
+    if definition != context.study.definition:
+        _store_definition(context, request, definition, backfill, new_candidates)
     study = context.current()
     context.scheduler.refit_soon(study)
     return context.message(study, context.role)
+
+
+def _store_definition(
+    context: InStudy, request: Write, definition: Definition, backfill: Params, new_candidates: bytes | None
+) -> None:
+    def publish() -> None:
+        if new_candidates is not None:
+            transaction.keep_candidates(draft.study, new_candidates)
+        columns: dict[str, Any] = {"optimizer_state": {}} if is_new_problem else {}
+        draft.publish(transaction, **columns)
+
+    with context.drafting(context.study.id) as draft:
+        if context.receipt(request):  # only now, since its first attempt may have held the study
+            return
+        require_same_definition(draft.study, context.study)
+        draft.redefine(definition)
+        is_new_problem = draft.study.problem != context.study.problem
+        if is_new_problem:
+            draft.stage(_revisions(draft.trials(), definition, backfill))
+        with context.store.write(context.caller.who) as transaction:
+            context.once(transaction, request, publish)
 
 
 def _revisions(trials: Iterable[Trial], definition: Definition, backfill: Params) -> Iterator[Change]:

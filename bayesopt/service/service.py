@@ -6,7 +6,7 @@ from typing import Any
 from google.protobuf.message import Message
 
 from bayesopt.errors import NotFound, Unauthenticated
-from bayesopt.service import access, studies
+from bayesopt.service import access
 from bayesopt.service.access import Caller
 from bayesopt.service.context import Context, InStudy
 from bayesopt.service.handlers import HANDLERS
@@ -17,8 +17,11 @@ from bayesopt.service.work import Pool, Runner, Ticket
 from bayesopt.storage import Store
 from bayesopt.study.access import ADMIN
 from bayesopt.v1 import service_pb2 as pb
+from bayesopt.wire.calls import CALLS
 
 _LARGE_BATCH = 10_000  # values; storing and sending so many takes about 30 ms
+# A retry of one of these finds no study under the name that it gives, although its first attempt succeeded.
+_NAME_REMOVING = (pb.DeleteStudyRequest, pb.RenameStudyRequest)
 
 
 class Service:
@@ -43,9 +46,9 @@ class Service:
         handler = HANDLERS[type(request)]
         try:
             return handler.function(self._context(request, caller), request)
-        except NotFound as missing:
-            if isinstance(request, pb.DeleteStudyRequest) and request.request_id:
-                return studies.deleted_before(Context(*self._parts, caller), request, missing)
+        except NotFound:
+            if isinstance(request, _NAME_REMOVING) and Context(*self._parts, caller).receipt(request):
+                return CALLS[type(request)].response()
             raise
 
     def ticket(self, request: Any, caller: Caller) -> Ticket | None:

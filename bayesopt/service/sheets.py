@@ -32,8 +32,8 @@ def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportT
     options = _options(request)
     is_defined = request.HasField("definition")
     known = _editable(context, request.name, may_be_new=is_defined or bool(options.minimize or options.maximize))
-    if known and (outcome := context.outcome_of(request)):
-        return _response(context, known, outcome)
+    if known and (receipt := context.receipt(request)):
+        return _response(context, known, receipt.outcome)
     if known and is_defined:
         raise AlreadyExists(f"there is already a study named {shown(known.name)}", field="name")
     definition, read, notices = _read(request, options, known)
@@ -54,7 +54,7 @@ def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportT
         require_same_definition(draft.study, study)
         outcome = _stage(context, draft, read, options)
         outcome["notices"] = notices + outcome["notices"]
-        context.outcome_of(request)
+        context.receipt(request)
         with context.store.write(context.caller.who, alone=known is None) as transaction:
             outcome = context.once(transaction, request, publish)
             study = transaction.study(outcome["id"])

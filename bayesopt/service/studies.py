@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import replace
 from itertools import islice
-from typing import Any, NoReturn
+from typing import Any
 
 from bayesopt import limits
-from bayesopt.errors import AlreadyExists, InvalidArgument, NotFound, PermissionDenied, Unavailable, about, shown
+from bayesopt.errors import AlreadyExists, InvalidArgument, PermissionDenied, Unavailable, about, shown
 from bayesopt.service import access, attachments, relatives
 from bayesopt.service.access import Caller, Need
 from bayesopt.service.context import Context, InStudy
@@ -149,17 +149,6 @@ def delete_study(context: InStudy, request: pb.DeleteStudyRequest) -> pb.DeleteS
     with context.store.write(context.caller.who) as transaction:
         context.once(transaction, request, lambda: transaction.hide_study(transaction.study(context.study.id)))
     context.scheduler.purge_soon()
-    return pb.DeleteStudyResponse()
-
-
-def deleted_before(context: Context, request: pb.DeleteStudyRequest, missing: NotFound) -> pb.DeleteStudyResponse:
-    """A delete whose reply was lost finds no study when it is retried, and has succeeded all the same."""
-
-    def never_applied() -> NoReturn:
-        raise missing
-
-    with context.store.read() as transaction:
-        context.once(transaction, request, never_applied)
     return pb.DeleteStudyResponse()
 
 

@@ -125,8 +125,8 @@ def _add_many(context: InStudy, request: pb.AddTrialsRequest) -> int:
         return study.trial_count + 1
 
     with context.drafting(context.study.id) as draft:
-        if first_number := context.outcome_of(request):
-            return int(first_number)
+        if receipt := context.receipt(request):
+            return int(receipt.outcome)
         study = draft.study
         draft.stage(_additions(study, request))
         with context.store.write(context.caller.who) as transaction:
@@ -212,7 +212,7 @@ def _change_many(
         return own + [each for each in needless if each.new.number not in numbers]
 
     with context.drafting(context.study.id) as draft:
-        if context.outcome_of(request):
+        if context.receipt(request):
             return
         study = draft.study
         draft.stage(changes())
