@@ -8,8 +8,8 @@ from bayesopt.service import jobs, leases
 from bayesopt.service.context import InStudy
 from bayesopt.service.work import Pool
 from bayesopt.space.values import as_finite, as_float
-from bayesopt.storage import Change, StoredStudy, Transaction
-from bayesopt.study import State
+from bayesopt.storage import Change, StoredStudy
+from bayesopt.study import State, Trial
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import optional, read_params
 from bayesopt.wire.study import report_messages, trial_message
@@ -29,7 +29,7 @@ def heartbeat(context: InStudy, request: pb.HeartbeatRequest) -> pb.HeartbeatRes
         if annotated is not trial:
             (trial,) = transaction.save(study, [Change(trial, annotated, "annotated")])
         transaction.renew(study, trial)
-        cut_short = _is_cut_short(transaction, study, vitals.stops_advised)
+    cut_short = _is_cut_short(context, vitals.stops_advised)
     return pb.HeartbeatResponse(trial=trial_message(trial), cut_short=cut_short)
 
 
@@ -49,9 +49,7 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
         if not has_diverged:
             transaction.report(study, trial, step, value)
         stops_advised = transaction.vitals(study, trial).stops_advised
-        curve = transaction.curves(study, [trial.number]).get(trial.number, [])
-    is_judged = study.definition.learns_from_curves
-    stop = has_diverged or (is_judged and context.run(Pool.SUGGESTING, jobs.is_hopeless, trial.params, curve))
+    stop = has_diverged or _is_hopeless(context, study, trial)
     if stop or stops_advised:
         with context.writing() as (transaction, study):
             transaction.count_stops_advised(study, trial, stops_advised + 1 if stop else 0)
@@ -64,11 +62,20 @@ def list_reports(context: InStudy, request: pb.ListReportsRequest) -> pb.ListRep
         return pb.ListReportsResponse(reports=report_messages(transaction.curves(study, list(request.trials))))
 
 
-def _is_cut_short(transaction: Transaction, study: StoredStudy, stops_advised: int) -> bool:
+def _is_hopeless(context: InStudy, study: StoredStudy, trial: Trial) -> bool:
+    if not study.definition.learns_from_curves:
+        return False
+    with context.store.read() as transaction:
+        curve = transaction.curves(study, [trial.number]).get(trial.number, [])
+    return context.run(Pool.SUGGESTING, jobs.is_hopeless, trial.params, curve)
+
+
+def _is_cut_short(context: InStudy, stops_advised: int) -> bool:
     """Whether a run that ends now ends on advice. Nothing is advised to stop once it is as long as the best runs.
 
     Where full runs differ in length, one that has long ignored the advice has more likely reached its own end.
     """
     if stops_advised <= _SLOW_TO_STOP:
         return stops_advised > 0
-    return len(transaction.last_steps(study)) <= 1
+    with context.store.read() as transaction:
+        return len(transaction.last_steps(context.study)) <= 1

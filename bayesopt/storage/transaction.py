@@ -33,7 +33,9 @@ from bayesopt.study.trial import Curves
 from bayesopt.wire.study import definition_from_json
 
 _ROWS_AT_ONCE = 2_000  # bounds the memory of a large read
-_RECEIPT_SECONDS = 7 * 24 * 3600
+_RECEIPT_SECONDS = 7 * 24 * 3600  # for which a retry is recognized
+_RECEIPTS_PER_SWEEP = 1_000  # a process deletes old receipts each time that it has written so many
+_MOST_SWEPT = 2_000  # more than are written meanwhile, yet few enough not to hold the write lock for long
 _ABANDONED_SECONDS = 3600  # after which the next part of an archive is no longer awaited
 
 # Building a statement costs more than running it, so those on the path of an ask or a tell are built once.
@@ -274,9 +276,10 @@ class Transaction:
 
     def last_steps(self, study: StoredStudy) -> set[float]:
         """The steps at which the curves of completed trials end."""
-        completed = select(trials.c.number).filter_by(study=study.key, state=State.COMPLETED.value)
-        query = select(func.max(reports.c.step)).where(reports.c.study == study.key, reports.c.trial.in_(completed))
-        return set(self._execute(query.group_by(reports.c.trial)).scalars())
+        is_its_own = and_(reports.c.study == trials.c.study, reports.c.trial == trials.c.number)
+        last_step = select(func.max(reports.c.step)).where(is_its_own).scalar_subquery()  # one seek for each trial
+        query = select(last_step).where(trials.c.study == study.key, trials.c.state == State.COMPLETED.value)
+        return {step for step in self._execute(query.distinct()).scalars() if step is not None}
 
     def report(self, study: StoredStudy, trial: Trial, step: float, value: float) -> None:
         place = {"study": study.key, "trial": trial.number, "step": step}
@@ -317,8 +320,12 @@ class Transaction:
 
     def keep_receipt(self, request_id: str, receipt: Receipt) -> None:
         self._execute(_INSERT_RECEIPT, {"request_id": request_id, **vars(receipt), "time": self.time})
-        if next(_receipts_written) % 1000 == 0:
-            self._execute(delete(receipts).where(receipts.c.time < self.time - _RECEIPT_SECONDS))
+        if next(_receipts_written) % _RECEIPTS_PER_SWEEP == 0:
+            self._sweep_receipts()
+
+    def _sweep_receipts(self) -> None:
+        old = select(receipts.c.request_id).where(receipts.c.time < self.time - _RECEIPT_SECONDS).limit(_MOST_SWEPT)
+        self._execute(delete(receipts).where(receipts.c.request_id.in_(old)))
 
     def _deadline(self, definition: Definition) -> float | None:
         return definition.lease and self.time + definition.lease
