@@ -9,6 +9,7 @@ from bayesopt.service import (
     answers,
     archiving,
     asking,
+    batches,
     drawing,
     listing,
     people,
@@ -48,8 +49,8 @@ HANDLERS: dict[type[Message], Handler] = {
     # Trials
     pb.AskRequest: Handler(asking.ask, Need.RUN, Pool.WAITING),
     pb.TellRequest: Handler(trials.tell, Need.RUN, Pool.QUICK),
-    pb.TellManyRequest: Handler(trials.tell_many, Need.RUN, Pool.QUICK),
-    pb.ReopenRequest: Handler(trials.reopen, Need.EDIT, Pool.QUICK),
+    pb.TellManyRequest: Handler(batches.tell_many, Need.RUN, Pool.QUICK),
+    pb.ReopenRequest: Handler(batches.reopen, Need.EDIT, Pool.QUICK),
     pb.FailRequest: Handler(trials.fail, Need.RUN, Pool.QUICK),
     pb.CancelRequest: Handler(trials.cancel, Need.RUN, Pool.QUICK),
     pb.HeartbeatRequest: Handler(progress.heartbeat, Need.RUN, Pool.QUICK),

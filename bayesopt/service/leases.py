@@ -1,6 +1,6 @@
 """Trials that were lost, and their points' second chance."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from bayesopt.storage import Change, StoredStudy, Transaction
@@ -29,14 +29,14 @@ def retries(study: StoredStudy, lost: list[Trial]) -> list[Change]:
 
 
 def needless_retries(
-    transaction: Transaction, study: StoredStudy, late: list[Trial], changing: Sequence[Change] = ()
+    transaction: Transaction, study: StoredStudy, found: Sequence[Trial], spared: Collection[int] = ()
 ) -> list[Change]:
-    """These expired trials were not lost after all, so their points need not be run again."""
-    points, busy = [trial.params for trial in late], {change.new.number for change in changing}
-    queued = transaction.every_trial(study, State.QUEUED) if late else ()
-    twins = [
-        trial
-        for trial in queued
-        if trial.origin is Origin.RETRY and trial.params in points and trial.number not in busy
+    """Cancel the queued retries of trials that were not lost after all, except those with a `spared` number."""
+    if not found:
+        return []
+    points = [trial.params for trial in found]
+    return [
+        Change(queued, queued.entering(State.CANCELLED))
+        for queued in transaction.every_trial(study, State.QUEUED)
+        if queued.origin is Origin.RETRY and queued.params in points and queued.number not in spared
     ]
-    return [Change(trial, trial.entering(State.CANCELLED)) for trial in twins]

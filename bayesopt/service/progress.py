@@ -49,7 +49,7 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
         if not has_diverged:
             transaction.report(study, trial, step, value)
         stops_advised = transaction.vitals(study, trial).stops_advised
-    stop = has_diverged or _is_hopeless(context, study, trial)
+    stop = has_diverged or _is_hopeless(context, study, trial, step)
     if stop or stops_advised:
         with context.writing() as (transaction, study):
             transaction.count_stops_advised(study, trial, stops_advised + 1 if stop else 0)
@@ -62,12 +62,14 @@ def list_reports(context: InStudy, request: pb.ListReportsRequest) -> pb.ListRep
         return pb.ListReportsResponse(reports=report_messages(transaction.curves(study, list(request.trials))))
 
 
-def _is_hopeless(context: InStudy, study: StoredStudy, trial: Trial) -> bool:
+def _is_hopeless(context: InStudy, study: StoredStudy, trial: Trial, step: float) -> bool:
+    """Judged by its curve up to this step. Any later steps are from an earlier run of the trial."""
     if not study.definition.learns_from_curves:
         return False
     with context.store.read() as transaction:
         curve = transaction.curves(study, [trial.number]).get(trial.number, [])
-    return context.run(Pool.SUGGESTING, jobs.is_hopeless, trial.params, curve)
+    so_far = [(reached, value) for reached, value in curve if reached <= step]
+    return context.run(Pool.SUGGESTING, jobs.is_hopeless, trial.params, so_far)
 
 
 def _is_cut_short(context: InStudy, stops_advised: int) -> bool:

@@ -72,7 +72,7 @@ def _stage(context: Context, draft: Draft, read: entries.Entries, options: Optio
         corrections = transaction.corrections(study)
         changes, notices = reconciling.changes(study.definition, read, trials, corrections, past, options.correct)
         late = [old for old, new, _, _ in changes if old and old.state is State.EXPIRED and new.state != old.state]
-        retries = leases.needless_retries(transaction, study, late, changes)
+        retries = leases.needless_retries(transaction, study, late, spared={change.new.number for change in changes})
     draft.stage(changes + retries)
     counts = Counter("added" if old is None else "corrected" if kind else "told" for old, _, kind, _ in changes)
     counts["unchanged"] = len(read.rows) - len(changes)

@@ -1,8 +1,7 @@
 """Recording what became of trials, and reading them back."""
 
 import math
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import Any, Protocol
 
@@ -32,41 +31,23 @@ class _AboutTrial(Write, Protocol):
 
 
 def tell(context: InStudy, request: pb.TellRequest) -> pb.TellResponse:
-    note = _remark("note", request.note)
+    note = remark("note", request.note)
 
     def told(definition: Definition, trial: Trial) -> Trial:
         result = read_result(request.result, definition)
-        params = _really_run(definition, trial, request)
+        params = params_run(definition, trial, request)
         return trial.told(result, params, note).with_attrs(read_params(request.attrs))
 
     return pb.TellResponse(trial=_change(context, request, told))
 
 
-def tell_many(context: InStudy, request: pb.TellManyRequest) -> pb.TellManyResponse:
-    rows = {row.trial: row for row in request.rows}
-
-    def told(definition: Definition, trial: Trial) -> Trial:
-        row = rows[trial.number]
-        with about("trial", trial.number):
-            result = read_result(row.result, definition)
-            return trial.told(result, _really_run(definition, trial, row), _remark("note", row.note))
-
-    _change_many(context, request, [row.trial for row in request.rows], told)
-    return pb.TellManyResponse()
-
-
-def reopen(context: InStudy, request: pb.ReopenRequest) -> pb.ReopenResponse:
-    _change_many(context, request, request.trials, lambda _, trial: trial.reopened(), "reopened")
-    return pb.ReopenResponse()
-
-
 def fail(context: InStudy, request: pb.FailRequest) -> pb.FailResponse:
-    reason = _remark("reason", request.reason)
+    reason = remark("reason", request.reason)
     return pb.FailResponse(trial=_change(context, request, lambda _, trial: trial.failed(reason)))
 
 
 def cancel(context: InStudy, request: pb.CancelRequest) -> pb.CancelResponse:
-    reason = _remark("reason", request.reason)
+    reason = remark("reason", request.reason)
     if request.skip and request.retry:
         raise InvalidArgument("a point that is skipped cannot be retried")
 
@@ -85,17 +66,17 @@ def stop(context: InStudy, request: pb.StopRequest) -> pb.StopResponse:
 
 
 def correct(context: InStudy, request: pb.CorrectRequest) -> pb.CorrectResponse:
-    reason = _remark("reason", request.reason, is_required=True)
+    reason = remark("reason", request.reason, is_required=True)
 
     def corrected(definition: Definition, trial: Trial) -> Trial:
         result = read_result(request.result, definition, trial.metrics)
-        return trial.corrected(result, _really_run(definition, trial, request), reason)
+        return trial.corrected(result, params_run(definition, trial, request), reason)
 
     return pb.CorrectResponse(trial=_change(context, request, corrected, "corrected"))
 
 
 def exclude(context: InStudy, request: pb.ExcludeRequest) -> pb.ExcludeResponse:
-    reason = _remark("reason", request.reason, is_required=True)
+    reason = remark("reason", request.reason, is_required=True)
     return pb.ExcludeResponse(trial=_change(context, request, lambda _, t: t.excluding(True, reason), "excluded"))
 
 
@@ -189,45 +170,13 @@ def _change(
     return trial_message(whole)
 
 
-def _change_many(
-    context: InStudy,
-    request: Write,
-    numbers: Sequence[int],
-    change: Callable[[Definition, Trial], Trial],
-    kind: str = "",
-) -> None:
-    """All or none."""
-    limits.require(len(numbers), limits.BATCH, "trials")
-    for number, times in Counter(numbers).most_common(1):
-        if times > 1:
-            raise InvalidArgument(f"trial {number} is given twice")
-
-    def changes() -> list[Change]:
-        with context.store.read() as transaction:
-            olds = [transaction.trial(study, number) for number in numbers]
-            late = [old for old in olds if old.state is State.EXPIRED and not kind]
-            needless = leases.needless_retries(transaction, study, late)
-        pairs = [(old, change(study.definition, old)) for old in olds]
-        own = [Change(old, new, kind or "annotated" * (new.state is old.state)) for old, new in pairs if new is not old]
-        return own + [each for each in needless if each.new.number not in numbers]
-
-    with context.drafting(context.study.id) as draft:
-        if context.receipt(request):
-            return
-        study = draft.study
-        draft.stage(changes())
-        with context.store.write(context.caller.who) as transaction:
-            context.once(transaction, request, lambda: bool(draft.publish(transaction)))
-    context.scheduler.refit_soon(context.current())
-
-
-def _really_run(
+def params_run(
     definition: Definition, trial: Trial, request: pb.TellRequest | pb.TellManyRequest.Row | pb.CorrectRequest
 ) -> Params:
     return definition.space.accept(read_params(request.params), trial.params) if request.params else trial.params
 
 
-def _remark(field: str, text: str, is_required: bool = False) -> str:
+def remark(field: str, text: str, is_required: bool = False) -> str:
     with about(field):
         if is_required and not text.strip():
             raise InvalidArgument("say why, for the history")

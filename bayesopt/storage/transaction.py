@@ -265,14 +265,24 @@ class Transaction:
     def grant_lease(self, study: StoredStudy, running: Sequence[Trial], seconds: float) -> None:
         """A lease of the trials' own, which applies while the study has none."""
         columns = {"lease": seconds, "deadline": self._deadline(study.definition) or self.time + seconds}
-        self._execute(_UPDATE_TRIAL, [{"_study": study.key, "_number": trial.number, **columns} for trial in running])
+        self._update_trials(study, running, columns)
 
     def vitals(self, study: StoredStudy, trial: Trial) -> Vitals:
         row = self._execute(_TRIAL, {"study": study.key, "number": trial.number}).one()
         return Vitals(row.lease, row.deadline, row.stops_advised or 0)
 
+    def reset_vitals(self, study: StoredStudy, running: Sequence[Trial]) -> None:
+        """Forget the trials' own leases and any advice to stop. The study's lease, if it has one, starts afresh."""
+        columns = {"lease": None, "stops_advised": None, "deadline": self._deadline(study.definition)}
+        self._update_trials(study, running, columns)
+
+    def _update_trials(self, study: StoredStudy, chosen: Sequence[Trial], columns: dict[str, Any]) -> None:
+        updates = [{"_study": study.key, "_number": trial.number, **columns} for trial in chosen]
+        if updates:
+            self._execute(_UPDATE_TRIAL, updates)
+
     def count_stops_advised(self, study: StoredStudy, trial: Trial, count: int) -> None:
-        self._execute(_UPDATE_TRIAL, {"_study": study.key, "_number": trial.number, "stops_advised": count})
+        self._update_trials(study, [trial], {"stops_advised": count})
 
     def last_steps(self, study: StoredStudy) -> set[float]:
         """The steps at which the curves of completed trials end."""
