@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 from bayesopt.errors import Error, InvalidArgument
-from bayesopt_server import logs
+from bayesopt_server import fork_server, logs
 
 
 def main() -> None:
@@ -26,13 +26,16 @@ def main() -> None:
 
 def _serve(options: argparse.Namespace) -> None:
     from bayesopt_server.listening import Listening, Tls
-    from bayesopt_server.serving import serve
-    from bayesopt_server.workers import Bounds
 
     if bool(options.tls_cert) != bool(options.tls_key):
         raise InvalidArgument("give both --tls-cert and --tls-key")
     tls = Tls(options.tls_cert, options.tls_key) if options.tls_cert else None
     listening = Listening.checked(options.host, tls, options.allow_plaintext)
+
+    fork_server.start()  # before the slow imports below
+    from bayesopt_server.serving import serve
+    from bayesopt_server.workers import Bounds
+
     bounds = Bounds(options.job_seconds, options.job_megabytes)
     serve(options.db, listening, options.port, options.http_port, options.public_url, bounds, options.demo)
 

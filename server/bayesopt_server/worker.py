@@ -6,7 +6,6 @@ import os
 import signal
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,14 +18,9 @@ import psutil
 from bayesopt.errors import Error
 from bayesopt.service import Service
 from bayesopt.storage import Store
-from bayesopt_server import logs
+from bayesopt_server import fork_server, logs
 
-# A fork server starts a worker in milliseconds, with the libraries loaded and their memory shared.
-_PROCESSES: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-if sys.platform == "linux":
-    _PROCESSES.set_forkserver_preload([__name__, "bayesopt_server.jobs"])
 _OBJECTS_PER_COLLECTION = 50_000  # at Python's own 700, a large job spends a fifth of its time collecting
-_FROZEN = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
 
 
 class Settings(NamedTuple):
@@ -38,9 +32,9 @@ class Worker:
     """Runs `job(service, *arguments)`, one at a time."""
 
     def __init__(self, settings: Settings) -> None:
-        _kill_frozen_helpers()
-        self._pipe, theirs = _PROCESSES.Pipe()
-        self._process = _PROCESSES.Process(target=_serve, args=(theirs, settings), daemon=True)
+        fork_server.kill_if_frozen()
+        self._pipe, theirs = fork_server.PROCESSES.Pipe()
+        self._process = fork_server.PROCESSES.Process(target=_serve, args=(theirs, settings), daemon=True)
         with closing(theirs):
             self._process.start()
         self._niceness = 0
@@ -58,7 +52,7 @@ class Worker:
     @property
     def is_frozen(self) -> bool:
         with suppress(psutil.Error):
-            return psutil.Process(self._process.pid).status() in _FROZEN
+            return psutil.Process(self._process.pid).status() in fork_server.FROZEN_STATUSES
         return False
 
     @property
@@ -92,16 +86,6 @@ class Worker:
         if error:
             raise error
         return answer
-
-
-def _kill_frozen_helpers() -> None:
-    """A fork server that is frozen would never answer. One that is dead is started again."""
-    for child in psutil.Process().children():
-        with suppress(psutil.Error):
-            if child.status() in _FROZEN:
-                child.kill()
-                while child.status() != psutil.STATUS_ZOMBIE:
-                    time.sleep(0.001)
 
 
 def _serve(pipe: Connection, settings: Settings) -> None:
