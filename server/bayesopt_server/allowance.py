@@ -12,10 +12,15 @@ class Allowance:
     """Nobody may hold more than was free before their latest share. So some is always left for a newcomer."""
 
     def __init__(self, total: int, refusal: str) -> None:
+        self._total = total
         self._free = total
         self._refusal = refusal
         self._held: Counter[Hashable] = Counter()
         self._lock = threading.Lock()
+
+    @property
+    def is_unused(self) -> bool:
+        return self._free == self._total
 
     @contextmanager
     def share(self, holder: Hashable, amount: int = 1) -> Iterator[None]:
