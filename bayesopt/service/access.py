@@ -9,7 +9,7 @@ from google.protobuf.message import Message
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, NotFound, PermissionDenied, Unauthenticated, shown
 from bayesopt.storage import StoredStudy, Transaction
-from bayesopt.storage.directory import Reached
+from bayesopt.storage.directory import FoundStudy
 from bayesopt.study import Role
 from bayesopt.study.access import ADMIN
 from bayesopt.study.summary import ID_PREFIX
@@ -48,7 +48,7 @@ class Caller:
     def is_admin(self) -> bool:
         return self.user == ADMIN and self.only_study is None
 
-    def role_in(self, reached: Reached) -> Role | None:
+    def role_in(self, reached: FoundStudy) -> Role | None:
         """A limited token can do no more than its user still can."""
         role = Role.OWNER if self.user in (ADMIN, reached.study.owner) else reached.shared_as
         if self.only_study is None or role is None:

@@ -19,7 +19,7 @@ def get_best(context: InStudy, request: pb.GetBestRequest) -> pb.GetBestResponse
         with context.histories.current(study.id) as (study, history):
             numbers = ranking.best(history, metric)
         with context.store.read() as transaction:
-            found = transaction.with_curves(study, transaction.numbered(study, numbers))
+            found = transaction.reports.attach(study, transaction.numbered(study, numbers))
         if all(trial.feasible for trial in found):  # or else it was excluded between the two reads
             return pb.GetBestResponse(trial=trial_message(found[0]) if found else None)
 
@@ -30,7 +30,7 @@ def list_pareto(context: InStudy, request: pb.ListParetoRequest) -> pb.ListParet
     with context.histories.current(study.id) as (study, history):
         numbers = [number for number in ranking.pareto(history) if number > after][: size + 1]
     with context.store.read() as transaction:
-        found = transaction.with_curves(study, transaction.numbered(transaction.study(study.id), numbers))
+        found = transaction.reports.attach(study, transaction.numbered(transaction.study(study.id), numbers))
     page, token = pages.page(((trial.number, trial_message(trial)) for trial in found if trial.feasible), size)
     return pb.ListParetoResponse(trials=page, next_page_token=token)
 

@@ -24,8 +24,8 @@ def export_study(context: InStudy, request: pb.ExportStudyRequest) -> pb.ExportS
         archives.write_contents(
             response.archive,
             transaction.every_trial(study),
-            transaction.every_event(study),
-            transaction.curves(study, None),
+            transaction.events.every(study),
+            transaction.reports.curves(study),
         )
     return response
 

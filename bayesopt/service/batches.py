@@ -42,7 +42,7 @@ def reopen(context: InStudy, request: pb.ReopenRequest) -> pb.ReopenResponse:
 
     def publish() -> None:
         draft.publish(transaction)
-        transaction.reset_vitals(study, reopened)
+        transaction.reset_liveness(study, reopened)
 
     with context.drafting(context.study.id) as draft:
         if context.receipt(request):

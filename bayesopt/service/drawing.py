@@ -93,14 +93,14 @@ def _curves(context: InStudy) -> list[Element]:
 
 def _latest(context: InStudy, count: int) -> list[Trial]:
     with context.reading() as (transaction, study):
-        return transaction.with_curves(study, transaction.trials(study, count, max(study.trial_count - count, 0)))
+        return transaction.reports.attach(study, transaction.trials(study, count, max(study.trial_count - count, 0)))
 
 
 def _leaders(context: InStudy, most: int) -> list[Trial]:
     with context.histories.current(context.study.id) as (study, history):
         numbers = _leading_numbers(history)[:most]
     with context.store.read() as transaction:
-        return transaction.with_curves(study, transaction.numbered(study, numbers))
+        return transaction.reports.attach(study, transaction.numbered(study, numbers))
 
 
 def _leading_numbers(history: History) -> list[int]:

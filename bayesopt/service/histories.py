@@ -45,7 +45,7 @@ class Histories:
                         entry.revision, entry.problem = 0, study.problem
                     trials, revision = transaction.changed_trials(study, entry.revision, _TRIALS_PER_READ)
                     if any(trial.number > study.trial_count - RECENT_CURVES for trial in trials):
-                        trials = transaction.with_curves(study, trials)
+                        trials = transaction.reports.attach(study, trials)
                 entry.history.update(trials)
                 entry.revision = revision
                 if revision == study.revision:

@@ -1,6 +1,7 @@
 """Lists of studies, trials and events: filtered, sorted and cut into pages."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -10,32 +11,35 @@ from bayesopt.errors import InvalidArgument, about
 from bayesopt.service import pages, presence
 from bayesopt.service.context import Context, InStudy
 from bayesopt.space.values import as_label, identity, require_known
-from bayesopt.storage.directory import ORDERS
-from bayesopt.study import Event, Role, Trial
+from bayesopt.storage.directory import ORDERS, FoundStudy, StudyFilter
+from bayesopt.study import Event, Trial
 from bayesopt.v1 import service_pb2 as pb
+from bayesopt.v1 import study_pb2
 from bayesopt.wire.changes import changes_of
 from bayesopt.wire.space import read_params
 from bayesopt.wire.study import STATES, event_message, trial_message
 
-_LONGEST_WAIT = 20
+_STUDIES_PER_PAGE = 100  # unless the request says; each comes with its whole definition
+_LONGEST_WAIT = 20  # seconds; proxies end a request that is silent for much longer
 _POLL_SECONDS = 0.2  # the database is polled, since another replica may write the event
 
 
 def list_studies(context: Context, request: pb.ListStudiesRequest) -> pb.ListStudiesResponse:
-    caller, size, offset = context.caller, pages.page_size(request.page_size or 100), pages.position(request.page_token)
-    require_known([request.order_by.removeprefix("-") or "created"], ORDERS, "order_by")
-    filters = {name: _filter(name, getattr(request, name)) for name in ("search", "tag", "owner")}
+    caller = context.caller
+    size = pages.page_size(request.page_size or _STUDIES_PER_PAGE)
+    offset = pages.position(request.page_token)
+    order_by = request.order_by if request.order_by.removeprefix("-") else "created"
+    require_known([order_by.removeprefix("-")], ORDERS, "order_by")
+    wanted = StudyFilter(
+        id=caller.only_study or "",
+        search=_filter("search", request.search),
+        tag=_filter("tag", request.tag),
+        owner=_filter("owner", request.owner),
+    )
+    sees_all = caller.is_admin or caller.only_study is not None  # then the id narrows it
     with context.store.read() as transaction:
-        found = transaction.directory.listed(
-            caller.user,
-            caller.is_admin or caller.only_study is not None,
-            filters | {"id": caller.only_study or ""},
-            request.order_by if request.order_by.removeprefix("-") else "created",
-            offset,
-            size + 1,
-        )
-    roles: list[Role | None] = [caller.role_in(each) for each in found]
-    messages = (context.message(each.study, role) for each, role in zip(found, roles, strict=True) if role)
+        found = transaction.directory.listed(caller.user, sees_all, wanted, order_by, offset, size + 1)
+    messages = _study_messages(context, found)
     page, token = pages.page(enumerate(messages, offset + 1), size)
     return pb.ListStudiesResponse(studies=page, next_page_token=token)
 
@@ -49,7 +53,7 @@ def list_trials(context: InStudy, request: pb.ListTrialsRequest) -> pb.ListTrial
     else:  # by number, which new trials cannot shift between pages
         with context.reading() as (transaction, study):
             found = transaction.trials(study, size + 1, max(request.after, position), STATES.get(request.state))
-            found = transaction.with_curves(study, found)
+            found = transaction.reports.attach(study, found)
         placed = [(trial.number, trial) for trial in found]
     page, token = pages.page(((place, trial_message(trial)) for place, trial in placed), size)
     return pb.ListTrialsResponse(trials=page, next_page_token=token)
@@ -63,7 +67,7 @@ def list_events(context: InStudy, request: pb.ListEventsRequest) -> pb.ListEvent
         time.sleep(_POLL_SECONDS)
     with context.reading() as (transaction, study):
         context.require_access(transaction)
-        found = transaction.events(study, after, size + 1)
+        found = transaction.events.after(study, after, size + 1)
     page, token = pages.page(((event.revision, event_message(event)) for event in found), size)
     return pb.ListEventsResponse(events=page, next_page_token=token)
 
@@ -75,9 +79,15 @@ def list_changes(context: InStudy, request: pb.ListChangesRequest) -> pb.ListCha
     with context.reading() as (transaction, study):
         before = pages.position(request.page_token) or study.revision + 1
         trial = request.trial and transaction.trial(study, request.trial).number
-        found = transaction.latest_events(study, before, size + 1, trial, kinds)
+        found = transaction.events.before(study, before, size + 1, trial, kinds)
     page, token = pages.page(((event.revision, _worded(event)) for event in found), size)
     return pb.ListChangesResponse(changes=page, next_page_token=token)
+
+
+def _study_messages(context: Context, found: list[FoundStudy]) -> Iterator[study_pb2.Study]:
+    for each in found:
+        if role := context.caller.role_in(each):
+            yield context.message(each.study, role)
 
 
 def _worded(event: Event) -> pb.ListChangesResponse.Change:
@@ -106,7 +116,7 @@ def _selected(context: InStudy, request: pb.ListTrialsRequest, offset: int, limi
             keys = history.values(field)[numbers - 1]
     chosen = numbers[np.argsort(-keys if is_reversed else keys, kind="stable")[offset : offset + limit]]
     with context.store.read() as transaction:
-        return transaction.with_curves(study, transaction.numbered(transaction.study(study.id), chosen.tolist()))
+        return transaction.reports.attach(study, transaction.numbered(transaction.study(study.id), chosen.tolist()))
 
 
 def _has(trial: Trial, attrs: set[tuple[str, object]]) -> bool:

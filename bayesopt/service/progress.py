@@ -21,15 +21,15 @@ _SLOW_TO_STOP = 3  # reports; a run may want to hear the advice again, or reach 
 def heartbeat(context: InStudy, request: pb.HeartbeatRequest) -> pb.HeartbeatResponse:
     with context.writing() as (transaction, study):
         trial = transaction.trial(study, request.trial)
-        vitals = transaction.vitals(study, trial)
-        if trial.state is State.EXPIRED and vitals.lease:
+        liveness = transaction.liveness(study, trial)
+        if trial.state is State.EXPIRED and liveness.lease:
             trial = leases.revive(transaction, study, trial)
             study = transaction.study(study.id)
         annotated = trial.with_attrs(read_params(request.attrs))
         if annotated is not trial:
             (trial,) = transaction.save(study, [Change(trial, annotated, "annotated")])
         transaction.renew(study, trial)
-    cut_short = _is_cut_short(context, vitals.stops_advised)
+    cut_short = _is_cut_short(context, liveness.stops_advised)
     return pb.HeartbeatResponse(trial=trial_message(trial), cut_short=cut_short)
 
 
@@ -47,8 +47,8 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
             return pb.ReportResponse(stop=True)
         transaction.renew(study, trial)
         if not has_diverged:
-            transaction.report(study, trial, step, value)
-        stops_advised = transaction.vitals(study, trial).stops_advised
+            transaction.reports.add(study, trial, step, value)
+        stops_advised = transaction.liveness(study, trial).stops_advised
     stop = has_diverged or _is_hopeless(context, study, trial, step)
     if stop or stops_advised:
         with context.writing() as (transaction, study):
@@ -59,7 +59,7 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
 def list_reports(context: InStudy, request: pb.ListReportsRequest) -> pb.ListReportsResponse:
     limits.require(len(request.trials), _CURVES, "trials")
     with context.reading() as (transaction, study):
-        return pb.ListReportsResponse(reports=report_messages(transaction.curves(study, list(request.trials))))
+        return pb.ListReportsResponse(reports=report_messages(transaction.reports.curves(study, list(request.trials))))
 
 
 def _is_hopeless(context: InStudy, study: StoredStudy, trial: Trial, step: float) -> bool:
@@ -67,7 +67,7 @@ def _is_hopeless(context: InStudy, study: StoredStudy, trial: Trial, step: float
     if not study.definition.learns_from_curves:
         return False
     with context.store.read() as transaction:
-        curve = transaction.curves(study, [trial.number]).get(trial.number, [])
+        curve = transaction.reports.curves(study, [trial.number]).get(trial.number, [])
     so_far = [(reached, value) for reached, value in curve if reached <= step]
     return context.run(Pool.SUGGESTING, jobs.is_hopeless, trial.params, so_far)
 
@@ -80,4 +80,4 @@ def _is_cut_short(context: InStudy, stops_advised: int) -> bool:
     if stops_advised <= _SLOW_TO_STOP:
         return stops_advised > 0
     with context.store.read() as transaction:
-        return len(transaction.last_steps(context.study)) <= 1
+        return len(transaction.reports.last_steps(context.study)) <= 1

@@ -11,6 +11,7 @@ from bayesopt.service import access
 from bayesopt.service.access import Caller, Need
 from bayesopt.service.context import Context, InStudy
 from bayesopt.storage import StoredStudy, Transaction
+from bayesopt.storage.directory import StudyFilter
 from bayesopt.study import Definition, State
 from bayesopt.study.definition import RELATED
 from bayesopt.v1 import service_pb2 as pb
@@ -78,7 +79,7 @@ def _related(transaction: Transaction, caller: Caller, own: Collection[str], sea
     if caller.only_study:
         return {}
     likeness = []
-    for reached in transaction.directory.listed(caller.user, caller.is_admin, {}, "-updated", 0, searched):
+    for reached in transaction.directory.listed(caller.user, caller.is_admin, StudyFilter(), "-updated", 0, searched):
         study = reached.study
         if study.trial_count >= 2 and caller.role_in(reached) in Need.READ.value:
             names = {parameter.name for parameter in study_pb2.Definition.FromString(study.declared).parameters}

@@ -68,8 +68,8 @@ def _stage(context: Context, draft: Draft, read: entries.Entries, options: Optio
     """Returns the counts of rows, and the notices."""
     study, trials = draft.study, list(draft.trials())
     with context.store.read() as transaction:
-        past = Past(lambda: transaction.every_event(study))
-        corrections = transaction.corrections(study)
+        past = Past(lambda: transaction.events.every(study))
+        corrections = transaction.events.corrections(study)
         changes, notices = reconciling.changes(study.definition, read, trials, corrections, past, options.correct)
         late = [old for old, new, _, _ in changes if old and old.state is State.EXPIRED and new.state != old.state]
         retries = leases.needless_retries(transaction, study, late, spared={change.new.number for change in changes})
@@ -96,7 +96,7 @@ def export_table(context: InStudy, request: pb.ExportTableRequest) -> pb.ExportT
     limits.require(len(request.trials), limits.ADDED_ROWS, "trials")
     with context.reading() as (transaction, study):
         trials = transaction.numbered(study, request.trials) or list(transaction.every_trial(study))
-        trials = transaction.with_curves(study, trials)
+        trials = transaction.reports.attach(study, trials)
     return pb.ExportTableResponse(content=writing.write(study.definition, trials, request.format or "csv"))
 
 

@@ -36,7 +36,7 @@ def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateS
     notices = _make(context, request.name, definition, candidates) if is_new else []
     with context.store.read() as transaction:
         study, role = access.reach(transaction, caller, request.name, Need.OPEN)
-        if all(any(known.differences(definition)) for known in transaction.definitions(study)):
+        if all(any(known.differences(definition)) for known in transaction.events.definitions(study)):
             differences = "; ".join(islice(study.definition.differences(definition), 3))
             raise AlreadyExists(f"study {shown(request.name)} exists with another definition: {differences}")
     return pb.CreateStudyResponse(study=context.message(study, role), notices=notices)

@@ -135,8 +135,8 @@ def enqueue(context: InStudy, request: pb.EnqueueRequest) -> pb.EnqueueResponse:
 
 def get_trial(context: InStudy, request: pb.GetTrialRequest) -> pb.GetTrialResponse:
     with context.reading() as (transaction, study):
-        (trial,) = transaction.with_curves(study, [transaction.trial(study, request.trial)])
-        deadline = transaction.vitals(study, trial).deadline if trial.state is State.RUNNING else None
+        (trial,) = transaction.reports.attach(study, [transaction.trial(study, request.trial)])
+        deadline = transaction.liveness(study, trial).deadline if trial.state is State.RUNNING else None
     expire_time = None if deadline is None else timestamp(time_of(deadline))
     return pb.GetTrialResponse(trial=trial_message(trial), expire_time=expire_time)
 
@@ -164,7 +164,7 @@ def _change(
     with context.writing() as (transaction, study):
         old = transaction.trial(study, request.trial)
         trial = context.once(transaction, request, apply, remember=lambda _: None, recall=lambda _: old)
-        (whole,) = transaction.with_curves(study, [trial])
+        (whole,) = transaction.reports.attach(study, [trial])
     if trial is not old:
         context.scheduler.refit_soon(study)
     return trial_message(whole)

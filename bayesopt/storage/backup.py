@@ -14,11 +14,10 @@ from sqlalchemy import Connection, MetaData, Table, exc, func, insert, select
 
 from bayesopt.errors import InvalidArgument, Unavailable
 from bayesopt.storage import schema
+from bayesopt.storage.rows import ROWS_PER_READ
 from bayesopt.storage.sqlite import has_log
 from bayesopt.storage.store import Store, cause
 from bayesopt.storage.tables import NOBODY, metadata, studies, users
-
-_ROWS_PER_BATCH = 2_000  # bounds the memory that a copy takes
 
 
 def copy(source: Store, destination: Store) -> int:
@@ -31,7 +30,7 @@ def copy(source: Store, destination: Store) -> int:
             return _copy_to_new_file(source, destination.path)
         destination.open(create=True)
         count = _copy_rows(source, destination)
-        destination.database.prepare(create=False)  # back to today's format, in which it was found
+        destination.database.prepare(create=False)  # migrates it again, if the source was older
         return count
     except (OSError, exc.DBAPIError, exc.TimeoutError, sqlite3.DatabaseError) as error:
         raise Unavailable(f"cannot copy {source.label} to {destination.label}: {cause(error)}") from None
@@ -78,18 +77,18 @@ def _copy_rows(source: Store, destination: Store) -> int:
             _rebuild(new, version)
         originals = _tables(old)
         for name, table in _tables(new).items():
-            rows = old.execute(select(originals[name]).execution_options(yield_per=_ROWS_PER_BATCH))
+            rows = old.execute(select(originals[name]).execution_options(yield_per=ROWS_PER_READ))
             for batch in rows.mappings().partitions():
                 new.execute(insert(table), [dict(row) for row in batch])
-                old.execute(select(1))  # so that it never looks idle
-        if new.dialect.name == "postgresql":
+                old.execute(select(1))  # or PostgreSQL would end the source's transaction as idle
+        if new.dialect.name == "postgresql":  # where inserting explicit keys does not advance their sequence
             keys = func.pg_get_serial_sequence("studies", "key")
             new.execute(select(func.setval(keys, func.max(studies.c.key))))
         return new.execute(select(func.count()).where(studies.c.owner != NOBODY)).scalar_one()
 
 
 def _rebuild(empty: Connection, version: str) -> None:
-    """In an older format."""
+    """Replace the tables of an empty database with those of an older format."""
     found = MetaData()
     found.reflect(empty, only=[*_tables(empty), schema.VERSION_TABLE])
     found.drop_all(empty)
@@ -97,7 +96,7 @@ def _rebuild(empty: Connection, version: str) -> None:
 
 
 def _tables(connection: Connection) -> dict[str, Table]:
-    """As this database has them, each after those that it refers to."""
+    """Our tables as this database has them, each after those that it refers to."""
     found = MetaData()
     found.reflect(connection, only=lambda name, _: name in metadata.tables)
     return {table.name: table for table in found.sorted_tables}

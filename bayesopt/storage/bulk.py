@@ -9,7 +9,7 @@ _MANY = 100  # fewer rows do not repay compiling the statement afresh
 
 
 def insert_rows(connection: Connection, statement: Insert, rows: Sequence[Mapping[str, Any]]) -> None:
-    """The rows all have the same keys.
+    """Insert rows that all have the same keys.
 
     SQLAlchemy takes longer to prepare each row than SQLite takes to store it, so many are prepared by column.
     """

@@ -1,4 +1,4 @@
-"""Changes to trials, turned into rows before any lock is taken."""
+"""Changes to trials, turned into rows. It needs no database, so a large write does it before taking any lock."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -13,7 +13,7 @@ Row = dict[str, Any]
 
 
 @dataclass
-class Prepared:
+class PreparedChanges:
     """The rows that some changes write."""
 
     study: StoredStudy  # with the counts that it has after them
@@ -27,15 +27,21 @@ class Prepared:
         prepared = cls(study)
         definition = study.definition
         now = rows.time_of(time)
-        deadline = definition.lease and time + definition.lease
-        revision, spent, residual_count = study.revision, study.spent, study.residual_count
+        deadline = time + definition.lease if definition.lease else None
+        revision = study.revision
+        spent = study.spent
+        residual_count = study.residual_count
         for old, unjudged, kind, reason in changes:
-            ended = None if unjudged.state in (State.QUEUED, State.RUNNING) else unjudged.ended or now
+            is_open = unjudged.state in (State.QUEUED, State.RUNNING)
+            ended = None if is_open else (unjudged.ended or now)
             new = definition.judged(unjudged, created=unjudged.created or now, ended=ended)
             revision += 1
-            spent += new.spends_budget - bool(old and old.spends_budget)
+            if old and old.spends_budget:
+                spent -= 1
+            if new.spends_budget:
+                spent += 1
             residual_count = _residual_count(residual_count, new)
-            row = rows.trial_row(new) | {"revision": revision, "deadline": None if ended else deadline}
+            row = rows.trial_row(new) | {"revision": revision, "deadline": deadline if is_open else None}
             if old is None:
                 prepared.inserts.append({"study": study.key, "number": new.number, **row})
             else:

@@ -1,7 +1,8 @@
 """A large write to one study, made in transactions so short that no other study waits for it.
 
-The study's row says where its trials and its events end, and readers ignore whatever lies beyond. A draft stores its
-rows there, a portion at a time, and one last transaction moves the ends. So it appears whole or not at all.
+The study's row has two *counts*, `trial_count` and `revision`, and readers ignore the trials and events beyond them.
+A draft stores its new rows there, a portion at a time. One last transaction raises the counts and updates any existing
+trials. So the write appears whole or not at all.
 
 Meanwhile it holds a *claim* on the study, for which the study's other writers wait. A claim that is not renewed runs
 out, and the next writer clears away what its holder left.
@@ -15,12 +16,12 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 from typing import Any, Self, TypeVar
 
-from sqlalchemy import Column, Connection, Table, delete, func, insert, select, update
+from sqlalchemy import Column, ColumnElement, Connection, Table, and_, delete, func, insert, select, update
 
 from bayesopt.errors import NotFound, Unavailable
 from bayesopt.storage import rows
 from bayesopt.storage.bulk import insert_rows
-from bayesopt.storage.changes import Prepared, Row
+from bayesopt.storage.changes import PreparedChanges, Row
 from bayesopt.storage.rows import Change, Declaration, StoredStudy
 from bayesopt.storage.store import Store
 from bayesopt.storage.tables import NOBODY, events, reports, studies, trials
@@ -30,9 +31,10 @@ from bayesopt.study.trial import Curves
 
 Item = TypeVar("Item")
 CLAIM_SECONDS = 5  # for which a writer that died holds up its study
-_RENEWAL_SECONDS = 1
-_PORTION = 20_000  # values in one transaction, which then takes about 10 ms
+_RENEWAL_SECONDS = 1  # between renewals of a claim
+_PORTION_VALUES = 20_000  # in one transaction, which then takes about 10 ms
 _ROW_WEIGHT = 15  # a row costs as much as so many values
+_PORTION_ROWS = _PORTION_VALUES // _ROW_WEIGHT
 _PAUSE_SECONDS = 0.0015  # between portions; longer than the interval at which other processes try SQLite's lock
 
 
@@ -41,14 +43,15 @@ class Draft:
 
     def __init__(self, store: Store, who: str, study: StoredStudy, token: str, now: float) -> None:
         self.study = study  # as it will be, once what has been staged is published
-        self._claimed = study
+        self._claimed = study  # as it was
         self._declarations: tuple[Declaration, Declaration] | None = None  # the old and the new
         self._store = store
         self._who = who
         self._token = token
         self._now = now
-        self._waiting: list[Prepared] = []  # rows that cannot lie beyond the ends, or are too few to bother
+        self._unstored: list[PreparedChanges] = []  # updates of existing trials, and the latest portion
         self._has_ended = threading.Event()
+        self._renewer = threading.Thread(target=self._keep_claim, name="claim", daemon=True)
 
     @classmethod
     def claim(cls, store: Store, study_id: str, who: str) -> Self | None:
@@ -62,43 +65,43 @@ class Draft:
             return cls(store, who, study, token, transaction.time)
 
     def __enter__(self) -> Self:
-        if self.study.claim:
-            self._trim_to_ends()
-        self._renewing = threading.Thread(target=self._keep_claim, name="claim", daemon=True)
-        self._renewing.start()
+        if self._claimed.claim:  # of an earlier draft, which died
+            self._discard_unpublished()
+        self._renewer.start()
         return self
 
     def __exit__(self, *_: object) -> None:
         self._has_ended.set()
-        self._renewing.join()
-        with suppress(Unavailable):  # then the claim has been given up, or will run out
+        self._renewer.join()
+        with suppress(Unavailable):  # the claim has been lost already, or will run out
             if self._is_held():
-                self._trim_to_ends()
+                self._discard_unpublished()
                 with self._holding() as transaction:
                     transaction.set_columns(self.study, claim=None, claimed_until=None)
 
     def trials(self) -> Iterator[Trial]:
         """Those that the study had when it was claimed. It cannot change meanwhile, so each page is a short read."""
-        for after in range(0, self._claimed.trial_count, _PORTION // _ROW_WEIGHT):
+        for after in range(0, self._claimed.trial_count, _PORTION_ROWS):
             with self._store.read() as transaction:
-                page = transaction.trials(self._claimed, _PORTION // _ROW_WEIGHT, after)
+                page = transaction.trials(self._claimed, _PORTION_ROWS, after)
             yield from page
 
     def redefine(self, definition: Definition) -> None:
-        """Before anything is staged."""
+        """Change the definition. Call it before staging anything, since its event comes first."""
         new = Declaration.of(definition)
         self._declarations = Declaration.of(self.study.definition), new
         self.study = self.study._replace(declared=new.content, revision=self.study.revision + 1)
 
     def stage(self, changes: Iterable[Change], is_logged: bool = True) -> None:
+        """The last portion stays in memory until it is published, so a small draft needs no transaction here."""
         for portion in _portions(changes, _weight):
-            self._store_waiting_rows()
-            prepared = Prepared.of(self.study, portion, self._who, self._now)
+            self._store_latest_portion()
+            prepared = PreparedChanges.of(self.study, portion, self._who, self._now)
             self.study = prepared.study
-            self._waiting.append(prepared if is_logged else replace(prepared, events=[]))
+            self._unstored.append(prepared if is_logged else replace(prepared, events=[]))
 
     def stage_curves(self, curves: Curves) -> None:
-        """Of trials that this draft adds."""
+        """Only for trials that this draft adds, since reports are visible at once."""
         reported = (
             {"study": self.study.key, "trial": number, "step": step, "value": value}
             for number, curve in curves.items()
@@ -108,20 +111,20 @@ class Draft:
 
     def stage_history(self, history: Iterable[Event]) -> None:
         """For a hidden study: these events take the place of any from the first one's revision on."""
-        for place, portion in enumerate(_portions(history, lambda _: _ROW_WEIGHT)):
-            if place == 0:
+        for index, portion in enumerate(_portions(history, lambda _: _ROW_WEIGHT)):
+            if index == 0:
                 self._trim(events.c.revision, portion[0].revision - 1)
             self._insert(events, [{"study": self.study.key, **rows.event_row(event)} for event in portion])
             self.study = self.study._replace(revision=max(self.study.revision, portion[-1].revision))
 
     def publish(self, transaction: Transaction, **columns: Any) -> StoredStudy:
-        """With any of the study's own columns. It takes effect if the caller's transaction commits."""
+        """Make the draft visible, with any of the study's own columns, if the caller's transaction commits."""
         self._renew(transaction)
         if self._declarations:
             transaction.redefine(self._claimed, *self._declarations)
-        for prepared in self._waiting:
+        for prepared in self._unstored:
             transaction.write_rows(prepared)
-        transaction.move_ends(self.study, claim=None, claimed_until=None, **columns)
+        transaction.store_counts(self.study, claim=None, claimed_until=None, **columns)
         return transaction.study(self.study.id)
 
     def purge(self) -> None:
@@ -130,23 +133,23 @@ class Draft:
         with self._holding() as transaction:
             transaction.connection.execute(delete(studies).where(studies.c.key == self.study.key))
 
-    def _store_waiting_rows(self) -> None:
-        """The latest portion's new rows. Its updates wait to be published, since they could be seen at once."""
-        if not self._waiting:
+    def _store_latest_portion(self) -> None:
+        """Only its new rows. Its updates wait for `publish`, since readers would see them at once."""
+        if not self._unstored:
             return
-        prepared = self._waiting.pop()
+        prepared = self._unstored.pop()
         with self._portion() as connection:
             insert_rows(connection, insert(trials), prepared.inserts)
             insert_rows(connection, insert(events), prepared.events)
         if prepared.updates:
-            self._waiting.append(Prepared(prepared.study, updates=prepared.updates))
+            self._unstored.append(PreparedChanges(prepared.study, updates=prepared.updates))
 
     def _insert(self, table: Table, new: Iterable[Row]) -> None:
         for portion in _portions(new, lambda _: _ROW_WEIGHT):
             with self._portion() as connection:
                 insert_rows(connection, insert(table), portion)
 
-    def _trim_to_ends(self) -> None:
+    def _discard_unpublished(self) -> None:
         with self._store.read() as transaction:
             study = transaction.study(self.study.id)
         self._trim_to(study.trial_count, study.revision)
@@ -157,7 +160,7 @@ class Draft:
         self._trim(events.c.revision, revision)
 
     def _trim(self, position: Column[Any], last_kept: int) -> None:
-        """Delete the study's rows that lie further on, from the far end."""
+        """Delete the study's rows whose position is beyond `last_kept`, a portion at a time and the last first."""
         is_own = position.table.c.study == self.study.key
         while True:
             with self._store.read() as transaction:
@@ -165,7 +168,7 @@ class Draft:
             if last <= last_kept:
                 return
             with self._portion() as connection:
-                cut = max(last - _PORTION // _ROW_WEIGHT, last_kept)
+                cut = max(last - _PORTION_ROWS, last_kept)
                 connection.execute(delete(position.table).where(is_own, position > cut))
 
     @contextmanager
@@ -176,40 +179,47 @@ class Draft:
 
     @contextmanager
     def _holding(self) -> Iterator[Transaction]:
+        """A write that begins by renewing the claim, and so fails if the claim has been lost."""
         with self._store.write(self._who) as transaction:
             self._renew(transaction)
             yield transaction
 
     def _is_held(self) -> bool:
         with self._store.read() as transaction:
-            return transaction.connection.execute(select(1).where(*self._is_ours)).first() is not None
+            return transaction.connection.execute(select(1).where(self._is_ours)).first() is not None
 
     def _renew(self, transaction: Transaction) -> None:
-        renewal = update(studies).where(*self._is_ours).values(claimed_until=transaction.time + CLAIM_SECONDS)
+        renewal = update(studies).where(self._is_ours).values(claimed_until=transaction.time + CLAIM_SECONDS)
         if not transaction.connection.execute(renewal).rowcount:
             raise Unavailable("a large write stalled, and another call took its study over; try again")
 
     def _keep_claim(self) -> None:
         while not self._has_ended.wait(_RENEWAL_SECONDS):
-            with suppress(Unavailable), self._holding():
-                pass
+            with suppress(Unavailable), self._store.write(self._who) as transaction:
+                self._renew(transaction)
 
     @property
-    def _is_ours(self) -> tuple[Any, ...]:
-        return studies.c.key == self.study.key, studies.c.claim == self._token
+    def _is_ours(self) -> ColumnElement[bool]:
+        return and_(studies.c.key == self.study.key, studies.c.claim == self._token)
 
 
 def purge_abandoned(store: Store) -> None:
-    """Whatever this leaves, the next call finds."""
+    """Remove deleted studies and abandoned imports. Whatever a failure leaves, the next call finds."""
     with suppress(Unavailable):
         with store.read() as transaction:
             abandoned = transaction.abandoned_studies()
         for study_id in abandoned:
             with suppress(NotFound):  # another process has purged it
-                if draft := Draft.claim(store, study_id, who=""):
-                    with draft:
-                        if draft.study.owner == NOBODY:  # unless its import has ended since it was listed
-                            draft.purge()
+                _purge(store, study_id)
+
+
+def _purge(store: Store, study_id: str) -> None:
+    draft = Draft.claim(store, study_id, who="")
+    if draft is None:
+        return
+    with draft:
+        if draft.study.owner == NOBODY:  # unless its import has ended since it was listed
+            draft.purge()
 
 
 def _weight(change: Change) -> int:
@@ -223,7 +233,7 @@ def _portions(items: Iterable[Item], weight: Callable[[Item], int]) -> Iterator[
     for item in items:
         portion.append(item)
         total += weight(item)
-        if total >= _PORTION:
+        if total >= _PORTION_VALUES:
             yield portion
             portion, total = [], 0
     if portion:

@@ -27,4 +27,7 @@ def _file_system(path: Path) -> str:
     except OSError:  # a sandbox may hide them
         return ""
     kinds = {Path(mount.mountpoint): mount.fstype for mount in mounts}  # a later mount covers an earlier one
-    return next((kinds[place] for place in (path, *path.parents) if place in kinds), "")
+    for place in (path, *path.parents):
+        if place in kinds:
+            return kinds[place]
+    return ""

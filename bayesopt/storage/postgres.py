@@ -12,10 +12,10 @@ from contextlib import contextmanager, suppress
 from sqlalchemy import URL, Connection, Engine, create_engine, exc, func, select
 
 from bayesopt.errors import InvalidArgument
+from bayesopt.limits import TURN_SECONDS
 from bayesopt.storage import schema, urls
 from bayesopt.storage.rows import JSON_CODEC
 
-TURN_SECONDS = 10  # after which an ask goes on without its turn
 LOCK_SECONDS = 15  # after which a statement that waits for a lock gives up
 _IDLE_SECONDS = 60  # after which a replica that froze or was cut off loses its transaction, and so its locks
 _POLL_SECONDS = 0.02  # between tries for a turn; short beside a fit
@@ -24,9 +24,9 @@ _IDLE_LIMIT = "idle_in_transaction_session_timeout"
 _CONNECTIONS = 8  # for transactions, at most
 _KEPT_CONNECTIONS = 3  # while idle; few, so that two replicas fit into the 20 that PgBouncer has by default
 
-_LOCKS = 0x6261_7965  # the first half of our advisory locks' keys; the second is a study's key, or 0
-# Left to the system, a database that vanishes is noticed after two hours.
-_DEFAULTS = {"connect_timeout": "10", "keepalives_idle": "10", "keepalives_interval": "5", "tcp_user_timeout": "30000"}
+_LOCK_SPACE = 0x6261_7965  # the first half of our advisory locks' keys; the second is a study's key, or 0
+# With the system's own settings, a database that vanishes is noticed after two hours.
+_TIMEOUTS = {"connect_timeout": "10", "keepalives_idle": "10", "keepalives_interval": "5", "tcp_user_timeout": "30000"}
 
 
 class Postgres:
@@ -77,7 +77,7 @@ class Postgres:
 
     @contextmanager
     def turn(self, key: int) -> Iterator[None]:
-        """A turn only keeps suggestions apart, so one that does not come in time is done without."""
+        """The lock of one study's asks. If it does not come in time, the ask goes on without it."""
         deadline = time.monotonic() + TURN_SECONDS
         while not self._turns.take(key):
             if time.monotonic() >= deadline:
@@ -115,7 +115,7 @@ class _Turns:
         self._lock = threading.Lock()
 
     def take(self, key: int) -> bool:
-        """Never waits for its holder."""
+        """Whether the turn was free, and is now ours. It never waits for another holder."""
         with self._lock:
             if key in self._held:
                 return False
@@ -154,6 +154,7 @@ class _Turns:
         return self._connection
 
     def _end(self) -> None:
+        """End the transaction, which releases every turn."""
         if self._connection is not None:
             with suppress(exc.DBAPIError):  # the turns ran out, which does not undo what their holders have committed
                 self._connection.close()
@@ -161,11 +162,11 @@ class _Turns:
 
 
 def _try_lock(key: int) -> str:
-    return f"SELECT pg_try_advisory_xact_lock({_LOCKS}, {key:d})"
+    return f"SELECT pg_try_advisory_xact_lock({_LOCK_SPACE}, {key:d})"
 
 
 def _lock_everything(connection: Connection) -> None:
-    connection.execute(select(func.pg_advisory_xact_lock(_LOCKS, 0)))
+    connection.execute(select(func.pg_advisory_xact_lock(_LOCK_SPACE, 0)))
 
 
 def _set_local(url: URL, settings: dict[str, str]) -> str:
@@ -184,7 +185,7 @@ def _require_known_options(url: URL) -> None:
 
 
 def _engine(url: URL, kept: int, most: int) -> Engine:
-    defaults = {name: value for name, value in _DEFAULTS.items() if name not in url.query}
+    defaults = {name: value for name, value in _TIMEOUTS.items() if name not in url.query}
     return create_engine(
         url.set(drivername="postgresql+psycopg"),
         pool_size=kept,

@@ -13,8 +13,13 @@ from bayesopt.study import Definition, Estimate, Event, Origin, State, Trial
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.study import definition_message, read_definition
 
+ROWS_PER_READ = 2_000  # bounds the memory of a large read
+_DEFINITIONS_KEPT = 256  # parsed ones, since every call reads its study's
+
 _FLAGS = ("excluded", "skipped", "outside")
+# The fields of a trial that are kept in its `details` column, where they are not empty.
 _DETAILS = ("planned", "note", "reason", "stderr", "gradient", "residuals", "expected", "attrs", "feasible", *_FLAGS)
+# The fields of a trial whose old and new values go into its events.
 _LOGGED = ("state", "params", "metrics", "stderr", "gradient", "note", "tags", "attrs", *_FLAGS)
 
 
@@ -27,7 +32,7 @@ class StoredStudy(NamedTuple):
     name: str
     tag_lines: str
     note: str
-    declared: bytes
+    declared: bytes  # the Definition message
     updated: float
     created: float
     revision: int
@@ -79,7 +84,7 @@ class Change(NamedTuple):
     reason: str = ""  # for its event; by default any new one of the trial's
 
 
-class Vitals(NamedTuple):
+class Liveness(NamedTuple):
     """The columns of a trial that its signs of life change, with no event and no refit."""
 
     lease: float | None
@@ -106,12 +111,12 @@ def _from_json(stored: str | bytes | int) -> Any:
 JSON_CODEC: dict[str, Any] = {"json_serializer": _to_json, "json_deserializer": _from_json}
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=_DEFINITIONS_KEPT)
 def _definition(declared: bytes) -> Definition:
     return read_definition(study_pb2.Definition.FromString(declared))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=_DEFINITIONS_KEPT)
 def _problem(declared: bytes) -> bytes:
     message = study_pb2.Definition.FromString(declared)
     message.ClearField("budget")
@@ -143,6 +148,7 @@ def trial_row(trial: Trial) -> dict[str, Any]:
 
 
 def trial_of(row: Sequence[Any]) -> Trial:
+    """The columns are unpacked by position, which is faster than by name."""
     _, number, _, state, origin, params, metrics, details, created, ended, key, _, tags, _, _ = row
     if "expected" in details:
         details["expected"] = {metric: Estimate(*numbers) for metric, numbers in details["expected"].items()}
@@ -153,24 +159,35 @@ def trial_of(row: Sequence[Any]) -> Trial:
 
 
 def difference(old: Trial | None, new: Trial, reason: str) -> dict[str, Any]:
+    """The `change` column of a trial's event."""
     if old is None:  # its first parameters are in its row or, should they change, in that change's "old"
         return {"new": {"state": new.state, "metrics": new.metrics}}
     changed = [field for field in _LOGGED if getattr(old, field) != getattr(new, field)]
-    sides = {side: {field: getattr(trial, field) for field in changed} for side, trial in (("old", old), ("new", new))}
-    reason = reason or new.reason * (new.reason != old.reason)
+    sides = {
+        "old": {field: getattr(old, field) for field in changed},
+        "new": {field: getattr(new, field) for field in changed},
+    }
+    if not reason and new.reason != old.reason:
+        reason = new.reason
     return {**sides, "reason": reason} if reason else sides
 
 
 def event_row(event: Event) -> dict[str, Any]:
-    change = {"old": event.old, "new": event.new, "reason": event.reason}
-    columns = {name: getattr(event, name) for name in ("revision", "who", "kind", "trial")}
-    return columns | {"time": event.time.timestamp(), "change": change}
+    return {
+        "revision": event.revision,
+        "time": event.time.timestamp(),
+        "who": event.who,
+        "kind": event.kind,
+        "trial": event.trial,
+        "change": {"old": event.old, "new": event.new, "reason": event.reason},
+    }
 
 
 def event_of(row: Sequence[Any]) -> Event:
     _, revision, time, who, kind, trial, change = row
-    old, new, reason = change.get("old", {}), change.get("new", {}), change.get("reason", "")
-    return Event(revision, time_of(time), who, kind, trial, old, new, reason)
+    old = change.get("old", {})
+    new = change.get("new", {})
+    return Event(revision, time_of(time), who, kind, trial, old, new, change.get("reason", ""))
 
 
 def time_of(seconds: float) -> datetime:

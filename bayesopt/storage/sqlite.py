@@ -10,18 +10,19 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from pathlib import Path
 from urllib.parse import quote
 
-from filelock import FileLock, Timeout
 from sqlalchemy import Connection, exc
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, NotFound
 from bayesopt.storage import private, schema
+from bayesopt.storage.process_lock import ProcessLock
 from bayesopt.storage.sqlite_connection import SharedConnection
 
-_SEALED = "mode=ro&immutable=1"  # or SQLite would need to make a log beside it
-_SEALED_WITH_LOG = "mode=ro&vfs=" + ("win32-none" if sys.platform == "win32" else "unix-none")  # takes no locks
+# How to open a file that cannot be written.
+_READ_ONLY = "mode=ro&immutable=1"  # or SQLite would need to make a log beside it
+_READ_ONLY_WITH_LOG = "mode=ro&vfs=" + ("win32-none" if sys.platform == "win32" else "unix-none")  # takes no locks
 _WRITE_SECONDS = 20  # no write holds the lock for nearly so long, unless its process is frozen
-_POLL_SECONDS = 0.001  # at which a lock's file is tried
+_BUSY_SECONDS = 60  # for which SQLite waits for a program that does not use our lock
 _CHECKPOINT_SECONDS = 1  # after which a checkpoint that was put off, or could not finish, is tried
 
 
@@ -52,14 +53,14 @@ class Sqlite:
             private.create_private(self.path)
         if self._version() != schema.VERSIONS[-1]:
             self._migrate()
-        if self._defers_checkpoints:  # a process that was killed may have owed one
+        if self._defers_checkpoints:  # a process may have been killed before its deferred checkpoint
             with self._write_lock:
                 self._checkpoint_later()
 
     def prepare_to_copy(self) -> None:
         """Leave the schema as it is. The file may be read-only."""
-        if self.path is not None and _is_sealed(self.path):
-            self._access = _SEALED_WITH_LOG if has_log(self.path) else _SEALED
+        if self.path is not None and _is_read_only(self.path):
+            self._access = _READ_ONLY_WITH_LOG if has_log(self.path) else _READ_ONLY
         self._version()
 
     def _version(self) -> str | None:
@@ -109,7 +110,7 @@ class Sqlite:
 
     @contextmanager
     def turn(self, key: int) -> Iterator[None]:
-        """A holder that keeps it for too long is passed over."""
+        """The lock of one study's asks. If it does not come in time, the ask goes on without it."""
         with ExitStack() as stack:
             with suppress(TimeoutError):
                 stack.enter_context(self._lock(f"study-{key}", limits.TURN_SECONDS))
@@ -131,16 +132,16 @@ class Sqlite:
 
     def _checkpoint_later(self) -> None:
         if self._next_checkpoint is None and self.path is not None:
-            self._next_checkpoint = threading.Timer(_CHECKPOINT_SECONDS, self._catch_up)
+            self._next_checkpoint = threading.Timer(_CHECKPOINT_SECONDS, self._deferred_checkpoint)
             self._next_checkpoint.daemon = True
             self._next_checkpoint.start()
 
-    def _catch_up(self) -> None:
+    def _deferred_checkpoint(self) -> None:
         try:
             with self._write_lock:
-                is_owed = self._next_checkpoint is not None  # unless `close` came first
+                is_due = self._next_checkpoint is not None  # unless `close` came first
                 self._next_checkpoint = None
-                if is_owed and not self._checkpoint():
+                if is_due and not self._checkpoint():
                     self._checkpoint_later()
         except OSError:  # the lock's file cannot be made; the next write that succeeds will try again
             self._next_checkpoint = None
@@ -151,9 +152,9 @@ class Sqlite:
             for ending in ("-wal", "-shm"):
                 private.copy_access(self.path, Path(f"{self.path}{ending}"))
 
-    def _lock(self, name: str, patience: float) -> AbstractContextManager[object]:
-        """A lock shared by every process that uses this database. It dies with its holder."""
-        return nullcontext() if self.path is None else _FileLock(Path(f"{self.path}-locks") / name, patience)
+    def _lock(self, name: str, timeout: float) -> AbstractContextManager[object]:
+        """A lock shared by every process that uses this database."""
+        return nullcontext() if self.path is None else ProcessLock(Path(f"{self.path}-locks") / name, timeout)
 
     def close(self) -> None:
         if self._next_checkpoint is not None:  # SQLite itself makes one only when the last process closes
@@ -166,8 +167,10 @@ class Sqlite:
     def _connect(self) -> sqlite3.Connection:
         # Not as_uri, which makes a host of a Windows share's name; SQLite accepts none.
         target = ":memory:" if self.path is None else f"file:{quote(os.fsencode(self.path))}?{self._access}"
-        connection = sqlite3.connect(target, uri=True, timeout=60, isolation_level=None, check_same_thread=False)
-        if self._access == _SEALED_WITH_LOG:
+        connection = sqlite3.connect(
+            target, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+        )
+        if self._access == _READ_ONLY_WITH_LOG:
             connection.execute("PRAGMA locking_mode = EXCLUSIVE")  # keeps the log's index in memory
         connection.execute("PRAGMA synchronous = FULL")
         connection.execute("PRAGMA fullfsync = ON")  # macOS's plain fsync leaves data in the drive's cache
@@ -185,33 +188,7 @@ def has_log(path: Path) -> bool:
         return False
 
 
-def _is_sealed(path: Path) -> bool:
+def _is_read_only(path: Path) -> bool:
     """Whether it cannot be written, and no program has it open."""
     is_writable = os.access(path, os.W_OK) and os.access(path.parent, os.W_OK)
     return not is_writable and not Path(f"{path}-shm").exists()
-
-
-class _FileLock:
-    """Threads queue on a plain lock, so that only processes have to poll the file."""
-
-    def __init__(self, path: Path, patience: float) -> None:
-        self._threads = threading.Lock()
-        self._file = FileLock(path, thread_local=False)
-        self._patience = patience
-
-    def __enter__(self) -> None:
-        deadline = time.monotonic() + self._patience
-        self._threads.acquire()  # whoever is ahead gives up no later than this thread would
-        try:
-            self._file.acquire(timeout=max(deadline - time.monotonic(), 0), poll_interval=_POLL_SECONDS)
-        except BaseException as error:
-            self._threads.release()
-            if isinstance(error, Timeout):
-                raise TimeoutError(
-                    f"another process has held its lock for {self._patience} s, and may be frozen"
-                ) from None
-            raise
-
-    def __exit__(self, *_: object) -> None:
-        self._file.release()
-        self._threads.release()

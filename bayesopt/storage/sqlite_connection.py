@@ -13,7 +13,7 @@ from bayesopt.storage.rows import JSON_CODEC
 
 
 class SharedConnection:
-    """It is opened when needed. One to a file is closed before a fork."""
+    """It is opened when needed. If it is to a file, it is closed before a fork."""
 
     def __init__(self, connect: Callable[[], sqlite3.Connection], is_to_file: bool) -> None:
         self._engine = create_engine("sqlite://", creator=connect, poolclass=StaticPool, **JSON_CODEC)

@@ -38,17 +38,17 @@ class Store:
     def open(self, create: bool = False) -> None:
         with self._opening:
             if not self._opened:
-                with self._explaining():
+                with self._opening_errors():
                     self.database.prepare(create)
                 self._opened = True
 
     def open_to_copy(self) -> None:
-        """In whichever format it has, so only `database` may then be used."""
-        with self._explaining():
+        """Open it without migrating it. Its tables may be older than ours, so only `database` may then be used."""
+        with self._opening_errors():
             self.database.prepare_to_copy()
 
     @contextmanager
-    def _explaining(self) -> Iterator[None]:
+    def _opening_errors(self) -> Iterator[None]:
         try:
             yield
         except (OSError, exc.DatabaseError, sqlite3.DatabaseError) as error:
@@ -64,40 +64,42 @@ class Store:
     @contextmanager
     def read(self) -> Iterator[Transaction]:
         """A consistent snapshot."""
-        with self._available(), self.database.reading() as connection:
+        with self._in_use(), self.database.reading() as connection:
             yield Transaction(connection, self.database.now)
 
     @contextmanager
     def write(self, who: str, alone: bool = False) -> Iterator[Transaction]:
         """All or nothing, and durable once the block ends. Writes that no study's row protects run `alone`."""
-        with self._available(), self.database.writing(alone) as connection:
+        with self._in_use(), self.database.writing(alone) as connection:
             yield Transaction(connection, self.database.now, who)
 
     @contextmanager
     def turn(self, study: StoredStudy) -> Iterator[None]:
         """Held while suggesting, so that processes sharing the database see each other's running trials."""
-        with self._available(), self.database.turn(study.key):
+        with self._in_use(), self.database.turn(study.key):
             yield
 
     @contextmanager
-    def _available(self) -> Iterator[None]:
+    def _in_use(self) -> Iterator[None]:
+        """Opens the database if need be, and turns a failure that may be temporary into `Unavailable`."""
         if not self._opened:
             self.open()
         try:
             yield
         except (exc.DBAPIError, exc.TimeoutError, OSError) as error:
-            if not _may_pass(error):
+            if not _is_temporary(error):
                 raise
             raise Unavailable(f"the database is unavailable: {cause(error)}", reason="database") from error
 
 
-def _may_pass(error: Exception) -> bool:
-    return (
-        not isinstance(error, exc.DBAPIError) or isinstance(error, exc.OperationalError) or error.connection_invalidated
-    )
+def _is_temporary(error: Exception) -> bool:
+    if not isinstance(error, exc.DBAPIError):
+        return True
+    return isinstance(error, exc.OperationalError) or error.connection_invalidated
 
 
 def cause(error: Exception) -> str:
+    """The first line of the driver's own message, without the SQL that SQLAlchemy adds."""
     return str(getattr(error, "orig", error)).partition("\n")[0]
 
 

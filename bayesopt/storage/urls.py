@@ -13,7 +13,7 @@ _QUERY = re.compile(r"\?.*=", re.DOTALL)
 
 
 def malformed() -> InvalidArgument:
-    """It echoes nothing, since any part may belong to the password."""
+    """The error for a bad URL. It echoes nothing, since any part may belong to the password."""
     form = "postgresql://user:password@host/name"
     escapes = "In a password or an option, write @ as %40, / as %2F, ? as %3F and & as %26"
     return InvalidArgument(f"the database URL is malformed; expected {form}. {escapes}")
@@ -42,7 +42,7 @@ def without_password(url: URL) -> str:
 
 
 def label(url: URL) -> str:
-    """For messages."""
+    """The URL as messages may show it."""
     hidden = [name for name in url.query if name not in _SHOWN_OPTIONS]
     return url.difference_update_query(hidden).render_as_string(hide_password=True)
 
