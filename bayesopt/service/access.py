@@ -38,24 +38,30 @@ class Need(Enum):
 @dataclass(frozen=True)
 class Caller:
     user: str
-    who: str  # for the history
-    only_study: str | None = None
-    only_role: Role | None = None
-    until: float = 0  # when its token expires, if it does
+    who: str  # as the history names it
+    only_study: str | None = None  # the id of the one study that its token opens
+    only_role: Role | None = None  # and its role there
+    until: float = 0  # when its token expires, or 0 for never
     lineage: tuple[str, ...] = ()  # the ids of the tokens that made its token, and last its own
 
     @property
     def is_admin(self) -> bool:
         return self.user == ADMIN and self.only_study is None
 
-    def role_in(self, reached: FoundStudy) -> Role | None:
+    def role_in(self, found: FoundStudy) -> Role | None:
         """A limited token can do no more than its user still can."""
-        role = Role.OWNER if self.user in (ADMIN, reached.study.owner) else reached.shared_as
-        if self.only_study is None or role is None:
-            return role
-        if reached.study.id != self.only_study:
+        users_role = Role.OWNER if self.user in (ADMIN, found.study.owner) else found.shared_as
+        if self.only_study is None or users_role is None:
+            return users_role
+        if found.study.id != self.only_study:
             return None
-        return None if (role, self.only_role) == (Role.VIEWER, Role.WORKER) else self.only_role
+        if self.only_role is Role.WORKER and users_role is Role.VIEWER:
+            return None
+        return self.only_role
+
+    def name_for(self, study: StoredStudy) -> str:
+        """As this caller would write it: another user's study has its owner in front."""
+        return study.name if study.owner == self.user else f"{study.owner}/{study.name}"
 
 
 def digest(secret: str) -> str:
@@ -64,16 +70,18 @@ def digest(secret: str) -> str:
 
 def identify(transaction: Transaction, secret: str) -> Caller:
     found = transaction.directory.token(digest(secret))
-    if found is None or (found.token.expires and found.token.expires.timestamp() <= transaction.time):
+    if found is None:
         raise Unauthenticated(_NOT_VALID)
     token = found.token
-    who = f"{token.user} ({token.label or token.role})" if token.role else token.user
     until = token.expires.timestamp() if token.expires else 0
+    if until and until <= transaction.time:
+        raise Unauthenticated(_NOT_VALID)
+    who = f"{token.user} ({token.label or token.role})" if token.role else token.user
     return Caller(token.user, who, found.study_id, token.role, until, found.lineage)
 
 
 def require_kind(caller: Caller, request: type[Message], need: Need) -> None:
-    """All that the token alone decides, so that it can be checked before the request is read."""
+    """The checks that need only the token, and so can come before the request is read."""
     if (need is Need.ADMIN and not caller.is_admin) or (need is Need.USER and caller.only_study):
         raise PermissionDenied(f"{CALLS[request].name} needs {need.value}")
     if need.is_role and caller.only_role and caller.only_role not in need.value:
@@ -86,8 +94,8 @@ def require_token(transaction: Transaction, caller: Caller) -> None:
         raise Unauthenticated(_NOT_VALID)
 
 
-def reach(transaction: Transaction, caller: Caller, reference: str, need: Need) -> tuple[StoredStudy, Role]:
-    """A study that the caller may not see does not exist for them."""
+def require_study(transaction: Transaction, caller: Caller, reference: str, need: Need) -> tuple[StoredStudy, Role]:
+    """The study and the caller's role in it. One that the caller may not see does not exist for them."""
     found = find(transaction, caller, reference)
     if found is None and reference.startswith(ID_PREFIX):
         raise NotFound("this study has been deleted, or is no longer shared with you")
@@ -101,17 +109,24 @@ def reach(transaction: Transaction, caller: Caller, reference: str, need: Need) 
 
 def find(transaction: Transaction, caller: Caller, reference: str) -> tuple[StoredStudy, Role] | None:
     """By id, by owner/name, or by a bare name: the caller's own, else the one that is shared with them."""
-    if "\0" in reference or len(reference) > 2 * limits.NAME_LENGTH:
+    if "\0" in reference or len(reference) > 2 * limits.NAME_LENGTH:  # PostgreSQL would refuse a NUL
         return None
-    directory, (owner, _, name) = transaction.directory, reference.rpartition("/")
+    directory = transaction.directory
+    owner, _, name = reference.rpartition("/")
     if reference.startswith(ID_PREFIX):
         candidates = directory.by_id(caller.user, reference)
     elif caller.only_study and not owner:
         candidates = [each for each in directory.by_id(caller.user, caller.only_study) if each.study.name == name]
     else:
         candidates = directory.by_name(caller.user, name, owner or None)
-    visible = [(each.study, role) for each in candidates if (role := caller.role_in(each))]
-    visible = [each for each in visible if each[0].owner == caller.user] or visible
+    visible = []
+    for candidate in candidates:
+        role = caller.role_in(candidate)
+        if role is None:
+            continue
+        if candidate.study.owner == caller.user:
+            return candidate.study, role
+        visible.append((candidate.study, role))
     if len(visible) > 1:
         names = sorted(f"{study.owner}/{name}" for study, _ in visible)
         raise InvalidArgument(f"several studies named {shown(name)} are shared with you; say which of {shown(names)}")

@@ -25,19 +25,23 @@ def get_best(context: InStudy, request: pb.GetBestRequest) -> pb.GetBestResponse
 
 
 def list_pareto(context: InStudy, request: pb.ListParetoRequest) -> pb.ListParetoResponse:
-    study, size, after = context.study, pages.page_size(request.page_size), pages.position(request.page_token)
+    study = context.study
+    size = pages.page_size(request.page_size)
+    after = pages.position(request.page_token)
     study.definition.objective(study.definition.targets[0])  # refuses a study that explores
     with context.histories.current(study.id) as (study, history):
         numbers = [number for number in ranking.pareto(history) if number > after][: size + 1]
     with context.store.read() as transaction:
         found = transaction.reports.attach(study, transaction.numbered(transaction.study(study.id), numbers))
-    page, token = pages.page(((trial.number, trial_message(trial)) for trial in found if trial.feasible), size)
+    numbered = ((trial.number, trial_message(trial)) for trial in found if trial.feasible)
+    page, token = pages.page(numbered, size)
     return pb.ListParetoResponse(trials=page, next_page_token=token)
 
 
 def predict(context: InStudy, request: pb.PredictRequest) -> pb.PredictResponse:
     limits.require(len(request.points), limits.PREDICTED_POINTS, "points")
-    space, points = context.study.definition.space, []
+    space = context.study.definition.space
+    points = []
     for position, point in enumerate(request.points, 1):
         with about("point", position):
             points.append(space.accept(read_params(point.params)))
@@ -47,10 +51,11 @@ def predict(context: InStudy, request: pb.PredictRequest) -> pb.PredictResponse:
 
 def recommend(context: InStudy, request: pb.RecommendRequest) -> pb.RecommendResponse:
     definition = context.study.definition
-    named = map(definition.objective, [request.metric] if request.metric else definition.targets)
+    names = [request.metric] if request.metric else definition.targets
     fixed = fixed_values(definition, request.fixed)
     require_room(definition, fixed)
-    found = context.analysis(recommendation.recommend, tuple(filter(None, named)), fixed)
+    objectives = [definition.objective(name) for name in names]
+    found = context.analysis(recommendation.recommend, tuple(filter(None, objectives)), fixed)
     return pb.RecommendResponse(prediction=prediction_message(found) if found else None)
 
 

@@ -1,7 +1,8 @@
-"""Whole studies, out and in."""
+"""Exporting and importing a whole study, with its history, as an archive."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
+from functools import partial
 
 from bayesopt.errors import AlreadyExists, NotFound, shown
 from bayesopt.service import access, studies
@@ -18,7 +19,8 @@ from bayesopt.wire import archives
 def export_study(context: InStudy, request: pb.ExportStudyRequest) -> pb.ExportStudyResponse:
     response = pb.ExportStudyResponse()
     with context.reading() as (transaction, study):
-        lessons, candidates = transaction.older_results(study), transaction.candidates(study)
+        lessons = transaction.older_results(study)
+        candidates = transaction.candidates(study)
         heading = archives.Heading(study.name, study.definition, study.tags, study.note, lessons, candidates)
         archives.write_heading(response.archive, heading)
         archives.write_contents(
@@ -39,26 +41,27 @@ def import_study(context: Context, request: pb.ImportStudyRequest) -> pb.ImportS
     if request.more_follows:
         return pb.ImportStudyResponse(draft=study_id)
     with context.store.read() as transaction:
-        return pb.ImportStudyResponse(
-            study=context.message(*access.reach(transaction, context.caller, study_id, Need.OWN))
-        )
+        study, role = access.require_study(transaction, context.caller, study_id, Need.OWN)
+    return pb.ImportStudyResponse(study=context.message(study, role))
 
 
 def _import_part(context: Context, request: pb.ImportStudyRequest) -> str:
-    def publish() -> str:
-        study = draft.publish(transaction)
-        if not request.more_follows:
-            _require_free_name(context, transaction, request.name)
-            transaction.amend(studies.name_study(context, transaction, study, request.name), "imported", {}, {})
-        return study.id
-
+    """Returns the study's id."""
     target = nullcontext(_awaiting_parts(context, request.draft)) if request.draft else _begin(context, request)
     with target as study, context.drafting(study.id) as draft:
         if request.draft and context.receipt(request):  # its first attempt has ended meanwhile
             return study.id
         _stage(draft, request)
-        with context.store.write(context.caller.who, alone=True) as transaction:
-            return context.once(transaction, request, publish)
+        return context.commit_once(request, partial(_publish, context, request, draft), alone=True)
+
+
+def _publish(context: Context, request: pb.ImportStudyRequest, draft: Draft, transaction: Transaction) -> str:
+    study = draft.publish(transaction)
+    if not request.more_follows:
+        _require_free_name(context, transaction, request.name)
+        named = studies.name_study(context, transaction, study, request.name)
+        transaction.amend(named, "imported", {}, {})
+    return study.id
 
 
 @contextmanager
@@ -75,9 +78,9 @@ def _begin(context: Context, request: pb.ImportStudyRequest) -> Iterator[StoredS
 
 
 def _awaiting_parts(context: Context, draft: str) -> StoredStudy:
-    """Only whoever sent the first part knows its id."""
+    """The hidden study of an import under way. Its id is the proof of access: only the first part's sender has it."""
     with suppress(NotFound), context.store.read() as transaction:
-        study = transaction.study(draft.replace("\0", ""))
+        study = transaction.study(draft.replace("\0", ""))  # PostgreSQL would refuse a NUL
         if study.owner == NOBODY:
             return study
     raise NotFound("draft: no import awaits more parts under this id; begin again", field="draft")

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import replace
+from functools import partial
 
 from bayesopt import limits
 from bayesopt.errors import Conflict, Exhausted, InvalidArgument, about, shown
@@ -31,27 +32,36 @@ def ask(context: InStudy, request: pb.AskRequest) -> pb.AskResponse:
     study = context.current()
     while True:
         wanted = _wanted(request, study)
-        with context.scheduler.line(study, wanted.count) as line, context.store.turn(study):
-            plan = context.scheduler.plan(line, study, wanted, context.caller.user)
-            presence.require_caller()  # or its trials would hold the budget, and nobody would run them
-            unused, line.plan = line.plan, None  # in case the commit fails
-            try:
-                trials, used = _commit(context, request, wanted, plan)
-            except _Outdated:
-                study = context.current()
-                continue
-            line.plan = unused and replace(unused, suggestions=unused.suggestions[used:])
-        for trial in trials:
-            if trial.origin is Origin.FALLBACK:
-                log.warning("study %s, trial %d: %s", shown(study.name), trial.number, trial.reason)
-        return pb.AskResponse(trials=map(trial_message, trials))
+        try:
+            trials = _plan_and_commit(context, request, study, wanted)
+            break
+        except _Outdated:
+            study = context.current()
+    for trial in trials:
+        if trial.origin is Origin.FALLBACK:
+            log.warning("study %s, trial %d: %s", shown(study.name), trial.number, trial.reason)
+    return pb.AskResponse(trials=map(trial_message, trials))
+
+
+def _plan_and_commit(context: InStudy, request: pb.AskRequest, study: StoredStudy, wanted: Wanted) -> list[Trial]:
+    """Take this ask's share of the plan, and leave the rest for the asks that wait behind it."""
+    with context.scheduler.queued(study, wanted.count) as queue, context.store.turn(study):
+        plan = context.scheduler.plan(queue, study, wanted, context.caller.user)
+        presence.require_caller()  # or its trials would hold the budget, and nobody would run them
+        shared = queue.plan
+        queue.plan = None  # so that a plan whose commit fails is not used again
+        trials, used = _commit(context, request, wanted, plan)
+        if shared:
+            queue.plan = replace(shared, suggestions=shared.suggestions[used:])
+        return trials
 
 
 def _control(context: InStudy, request: pb.AskRequest) -> Trial:
+    """Hand out the settings of a completed trial again, so that a loop can tell an outage from bad settings."""
     if request.count > 1 or request.fixed or request.same or request.key:
         raise InvalidArgument("repeat: names one trial's settings, so leave count, fixed, same and key out")
 
-    def hand_out() -> int:
+    def hand_out(transaction: Transaction, study: StoredStudy) -> int:
         original = transaction.trial(study, request.repeat)
         if original.state is not State.COMPLETED:
             raise Conflict(f"trial {original.number} is {original.state}; a control repeats a completed trial")
@@ -68,8 +78,7 @@ def _control(context: InStudy, request: pb.AskRequest) -> Trial:
             transaction.grant_lease(study, [control], request.lease)
         return control.number
 
-    with context.writing() as (transaction, study):
-        return transaction.trial(study, context.once(transaction, request, hand_out))
+    return context.create_trial_once(request, hand_out)
 
 
 def _wanted(request: pb.AskRequest, study: StoredStudy) -> Wanted:
@@ -78,27 +87,31 @@ def _wanted(request: pb.AskRequest, study: StoredStudy) -> Wanted:
         count = as_integer(request.count, 1, limits.BATCH) if request.HasField("count") else 1
     if request.key:
         with about("key"):
-            if as_label(request.key) and count > 1:
+            as_label(request.key)
+            if count > 1:
                 raise InvalidArgument("names one trial, so count must be 1")
     if not request.fixed and not request.same:
         return Wanted(count)
     with about("same"):
         require_known(request.same, space, "parameter")
     fixed = fixed_values(study.definition, request.fixed)
-    return Wanted(count, fixed, tuple(name for name in dict.fromkeys(request.same) if name not in fixed))
+    same = tuple(name for name in dict.fromkeys(request.same) if name not in fixed)
+    return Wanted(count, fixed, same)
 
 
 def _commit(context: InStudy, request: pb.AskRequest, wanted: Wanted, plan: Plan) -> tuple[list[Trial], int]:
     """The trials, and how many of the plan's suggestions they used: none, if they were handed out before."""
     started: list[Trial] = []
 
-    def hand_out() -> list[Trial]:
-        if request.key and (running := transaction.running_for(study, request.key)):
+    def hand_out(transaction: Transaction, study: StoredStudy) -> list[Trial]:
+        running = transaction.running_for(study, request.key) if request.key else None
+        if running:
             transaction.renew(study, running)
             return [running]
         changes = _starts(transaction, study, wanted, plan)
-        keyed = [Change(old, replace(new, key=request.key)) for old, new, *_ in changes] if request.key else changes
-        started.extend(transaction.save(study, keyed, optimizer_state=plan.optimizer_state.to_json()))
+        if request.key:
+            changes = [Change(change.old, replace(change.new, key=request.key)) for change in changes]
+        started.extend(transaction.save(study, changes, optimizer_state=plan.optimizer_state.to_json()))
         if request.lease:
             transaction.grant_lease(study, started, request.lease)
         return started
@@ -108,7 +121,7 @@ def _commit(context: InStudy, request: pb.AskRequest, wanted: Wanted, plan: Plan
         trials = context.once(
             transaction,
             request,
-            hand_out,
+            partial(hand_out, transaction, study),
             remember=lambda trials: [trial.number for trial in trials],
             recall=lambda numbers: [transaction.trial(study, number) for number in numbers],
         )
@@ -116,6 +129,7 @@ def _commit(context: InStudy, request: pb.AskRequest, wanted: Wanted, plan: Plan
 
 
 def _starts(transaction: Transaction, study: StoredStudy, wanted: Wanted, plan: Plan) -> list[Change]:
+    """The changes that start the planned trials, if the study as it is now still allows them."""
     count = int(min(wanted.count, study.budget_left))
     if count == 0:
         raise Exhausted(f"study {shown(study.name)} has used its budget of {study.definition.budget} trials")
@@ -125,9 +139,10 @@ def _starts(transaction: Transaction, study: StoredStudy, wanted: Wanted, plan: 
     if not suggestions:
         raise Exhausted(_why_none_is_left(study, wanted, plan))
     queued = [transaction.trial(study, each.queued) for each in suggestions if each.queued]
+    new_points = [each for each in suggestions if not each.queued]
     fresh = [
         Trial(number, State.RUNNING, each.params, origin=each.origin, reason=each.reason, expected=each.expected)
-        for number, each in enumerate((each for each in suggestions if not each.queued), study.trial_count + 1)
+        for number, each in enumerate(new_points, study.trial_count + 1)
     ]
     if any(trial.state is not State.QUEUED for trial in queued) or _taken_meanwhile(transaction, study, plan, fresh):
         raise _Outdated
@@ -135,7 +150,9 @@ def _starts(transaction: Transaction, study: StoredStudy, wanted: Wanted, plan: 
 
 
 def _why_none_is_left(study: StoredStudy, wanted: Wanted, plan: Plan) -> str:
-    which = f"study {shown(study.name)}" + " with these fixed values" * bool(wanted.fixed)
+    which = f"study {shown(study.name)}"
+    if wanted.fixed:
+        which += " with these fixed values"
     if plan.has_given_up:
         return (
             f"found no untried point of {which} that meets the constraints. There are too many points to check them "
@@ -146,7 +163,10 @@ def _why_none_is_left(study: StoredStudy, wanted: Wanted, plan: Plan) -> str:
 
 
 def _taken_meanwhile(transaction: Transaction, study: StoredStudy, plan: Plan, fresh: list[Trial]) -> bool:
-    """Only duplicates outdate a plan. Demanding an unchanged study would starve the asks of a busy one."""
+    """Whether one of these points has been taken since the plan was made.
+
+    Other changes are ignored, since demanding an unchanged study would starve the asks of a busy one.
+    """
     changed, _ = transaction.changed_trials(study, plan.revision, limit=study.revision)
     taken = {_point(trial) for trial in changed if trial.skipped or trial.state not in (State.CANCELLED, State.EXPIRED)}
     return bool(taken) and any(_point(trial) in taken for trial in fresh)

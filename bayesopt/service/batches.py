@@ -18,10 +18,6 @@ from bayesopt.wire.study import read_result
 def tell_many(context: InStudy, request: pb.TellManyRequest) -> pb.TellManyResponse:
     numbers = [row.trial for row in request.rows]
     _require_batch(numbers)
-
-    def publish() -> None:
-        draft.publish(transaction)
-
     with context.drafting(context.study.id) as draft:
         if context.receipt(request):
             return pb.TellManyResponse()
@@ -31,19 +27,17 @@ def tell_many(context: InStudy, request: pb.TellManyRequest) -> pb.TellManyRespo
             late = [trial for trial in trials if trial.state is State.EXPIRED]
             retries = leases.needless_retries(transaction, study, late, spared=numbers)
         draft.stage(_results(study.definition, trials, request.rows) + retries)
-        with context.store.write(context.caller.who) as transaction:
-            context.once(transaction, request, publish)
+
+        def publish(transaction: Transaction) -> None:
+            draft.publish(transaction)
+
+        context.commit_once(request, publish)
     context.scheduler.refit_soon(study)
     return pb.TellManyResponse()
 
 
 def reopen(context: InStudy, request: pb.ReopenRequest) -> pb.ReopenResponse:
     _require_batch(request.trials)
-
-    def publish() -> None:
-        draft.publish(transaction)
-        transaction.reset_liveness(study, reopened)
-
     with context.drafting(context.study.id) as draft:
         if context.receipt(request):
             return pb.ReopenResponse()
@@ -52,10 +46,13 @@ def reopen(context: InStudy, request: pb.ReopenRequest) -> pb.ReopenResponse:
             changes = _reopenings(transaction, study, request.trials)
             cancelled = [change.old for change in changes if change.old and change.old.state is State.CANCELLED]
             retries = leases.needless_retries(transaction, study, cancelled)
-        reopened = [change.new for change in changes]
         draft.stage(changes + retries)
-        with context.store.write(context.caller.who) as transaction:
-            context.once(transaction, request, publish)
+
+        def publish(transaction: Transaction) -> None:
+            draft.publish(transaction)
+            transaction.reset_liveness(study, [change.new for change in changes])
+
+        context.commit_once(request, publish)
     context.scheduler.refit_soon(study)
     return pb.ReopenResponse()
 

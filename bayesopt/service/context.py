@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
 from typing import Any, Protocol, TypeVar
 
 from bayesopt.errors import InvalidArgument, about, shown
@@ -16,12 +17,12 @@ from bayesopt.service.work import Pool, Ticket
 from bayesopt.space.values import as_label
 from bayesopt.storage import Draft, Receipt, Store, StoredStudy, Transaction
 from bayesopt.storage.rows import time_of
-from bayesopt.study import Role
+from bayesopt.study import Role, Trial
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.study import ROLE_NUMBERS, STUDY_FIELDS, timestamp
 
 Outcome = TypeVar("Outcome")
-_CLAIM_POLL_SECONDS = 0.02
+_CLAIM_POLL_SECONDS = 0.02  # at which a writer looks whether a draft has ended
 
 
 class Write(Protocol):
@@ -35,10 +36,12 @@ class Write(Protocol):
 
 @dataclass(frozen=True)
 class Context:
+    """The context of one call."""
+
     store: Store
     histories: Histories
     scheduler: Scheduler
-    dashboard: str
+    dashboard: str  # its URL, if there is one
     caller: Caller
     _digests: dict[int, str] = field(default_factory=dict, init=False)  # by the request's identity
 
@@ -50,7 +53,10 @@ class Context:
         remember: Callable[[Outcome], Any] = lambda outcome: outcome,
         recall: Callable[[Any], Outcome] = lambda remembered: remembered,
     ) -> Outcome:
-        """Apply a write, unless it is a retry: then answer from what its receipt remembers."""
+        """Apply a write and store a receipt for it. On a retry, answer from that receipt instead.
+
+        A receipt holds JSON. If the outcome is something else, `remember` converts it and `recall` converts it back.
+        """
         if not request.request_id:
             return apply()
         if receipt := self._stored_receipt(transaction, request):
@@ -58,6 +64,11 @@ class Context:
         outcome = apply()
         transaction.keep_receipt(self._key(request), Receipt(self._digest(request), remember(outcome)))
         return outcome
+
+    def commit_once(self, request: Write, apply: Callable[[Transaction], Outcome], alone: bool = False) -> Outcome:
+        """`once`, in a transaction of its own."""
+        with self.store.write(self.caller.who, alone) as transaction:
+            return self.once(transaction, request, partial(apply, transaction))
 
     def receipt(self, request: Write) -> Receipt | None:
         """That of an earlier attempt, if this is a retry.
@@ -72,9 +83,11 @@ class Context:
 
     @contextmanager
     def drafting(self, study_id: str) -> Iterator[Draft]:
-        """For a write that may be large."""
-        while (draft := Draft.claim(self.store, study_id, self.caller.who)) is None:
+        """Claim the study for a write that may be large, once no other draft holds it."""
+        draft = Draft.claim(self.store, study_id, self.caller.who)
+        while draft is None:
             self._wait_for_draft(study_id)
+            draft = Draft.claim(self.store, study_id, self.caller.who)
         with draft:
             yield draft
 
@@ -109,7 +122,7 @@ class Context:
             definition=study_pb2.Definition.FromString(study.declared),
             create_time=timestamp(time_of(study.created)),
             update_time=timestamp(time_of(study.updated)),
-            url=self.dashboard and f"{self.dashboard}/#/{study.id}",
+            url=f"{self.dashboard}/#/{study.id}" if self.dashboard else "",
             tags=study.tags,
             **{name: getattr(study, name) for name in STUDY_FIELDS},
         )
@@ -125,7 +138,7 @@ class InStudy(Context):
 
     @contextmanager
     def reading(self) -> Iterator[tuple[Transaction, StoredStudy]]:
-        """No timer watches the leases. Whoever looks at a study first expires its overdue trials."""
+        """A snapshot of the study. No timer watches the leases, so this first expires any overdue trials."""
         with self.store.read() as transaction:
             study = transaction.study(self.study.id)
             if study.claim or not transaction.overdue(study):
@@ -140,7 +153,7 @@ class InStudy(Context):
 
     @contextmanager
     def writing(self, alone: bool = False) -> Iterator[tuple[Transaction, StoredStudy]]:
-        """Once no draft holds the study."""
+        """A write to the study, once no draft holds it."""
         _ = self.study.definition  # a large one is slow to parse, so have it cached before taking the lock
         while True:
             with self.store.write(self.caller.who, alone) as transaction:
@@ -150,24 +163,37 @@ class InStudy(Context):
                     return
                 is_abandoned = not transaction.is_claimed(study)
             if is_abandoned:
-                with self.drafting(study.id):  # which clears away what it left
+                with self.drafting(study.id):  # claiming the study discards what the dead draft left
                     pass
             self._wait_for_draft(study.id)
 
+    def change_once(
+        self, request: Write, apply: Callable[[Transaction, StoredStudy], Outcome], alone: bool = False
+    ) -> Outcome:
+        """`once`, within `writing`."""
+        with self.writing(alone) as (transaction, study):
+            return self.once(transaction, request, partial(apply, transaction, study))
+
+    def create_trial_once(self, request: Write, create: Callable[[Transaction, StoredStudy], int]) -> Trial:
+        """`change_once` for a write that makes a trial and returns its number. Returns the trial as it is stored."""
+        with self.writing() as (transaction, study):
+            number = self.once(transaction, request, partial(create, transaction, study))
+            return transaction.trial(study, number)
+
     def require_access(self, transaction: Transaction) -> None:
-        """After a wait, during which the token may have been revoked or the share ended."""
+        """Check again after a wait, during which the token may have been revoked or the share ended."""
         access.require_token(transaction, self.caller)
-        access.reach(transaction, self.caller, self.study.id, self.need)
+        access.require_study(transaction, self.caller, self.study.id, self.need)
 
     def current(self) -> StoredStudy:
         with self.reading() as (_, study):
             return study
 
     def run(self, pool: Pool, job: Callable[..., Outcome], *arguments: Any) -> Outcome:
-        """job(histories, the study's id, *arguments), wherever models are fitted."""
+        """Call `job(histories, study_id, *arguments)` in a worker, or here if there are none."""
         return self.scheduler.run(Ticket(self.caller.user, pool, self.study.id), job, self.study.id, *arguments)
 
     def analysis(self, question: Callable[..., Outcome], *arguments: Any) -> Outcome:
-        """question(history, *arguments)"""
+        """Call `question(history, *arguments)` in the same way."""
         answer: Outcome = self.run(Pool.ANALYSIS, jobs.analyse, question, *arguments)
         return answer

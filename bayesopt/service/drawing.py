@@ -19,8 +19,9 @@ from bayesopt.surrogate.history import History
 from bayesopt.v1 import presentation_pb2 as kinds
 from bayesopt.v1 import service_pb2 as pb
 
-_CURVES = 300  # of the latest trials
+_MOST_CURVES = 300  # in one chart; those of the latest trials
 _REPORTED_VALUES = 100_000  # in the report's table, which then has about 2 MB
+_OTHER_COLUMNS = 3  # of that table: number, state and remarks
 _MOST_LEADERS = 50  # of a Pareto front, in the report
 _MODEL_CHARTS: dict[int, Callable[..., list[Element]]] = {
     kinds.MODEL_CHART_SLICES: model.slices,
@@ -57,23 +58,23 @@ def draw_model(context: InStudy, request: pb.DrawModelRequest) -> pb.DrawModelRe
 def draw_comparison(context: Context, request: pb.DrawComparisonRequest) -> pb.DrawComparisonResponse:
     limits.require(len(request.studies), limits.COMPARED_STUDIES, "studies")
     with context.store.read() as transaction:
-        studies = [access.reach(transaction, context.caller, name, Need.READ)[0] for name in request.studies]
+        studies = [access.require_study(transaction, context.caller, name, Need.READ)[0] for name in request.studies]
     courses = {}
     for study in studies:
         with context.histories.current(study.id) as (_, history):
             course = results.course(history)
         if course:
-            courses[study.name if study.owner == context.caller.user else f"{study.owner}/{study.name}"] = course
+            courses[context.caller.name_for(study)] = course
     return pb.DrawComparisonResponse(figures=map(as_html, results.comparison(courses)))
 
 
 def export_report(context: InStudy, request: pb.ExportReportRequest) -> pb.ExportReportResponse:
     study = context.current()
     definition = study.definition
-    rows = _REPORTED_VALUES // (len(definition.space) + len(definition.metrics) + 3)  # number, state and remarks
-    byline = (
-        f"A study by {study.owner}, with {study.trial_count:,} trials, as of {datetime.now(UTC):%Y-%m-%d %H:%M} UTC."
-    )
+    columns = len(definition.space) + len(definition.metrics) + _OTHER_COLUMNS
+    rows = _REPORTED_VALUES // columns
+    now = datetime.now(UTC)
+    byline = f"A study by {study.owner}, with {study.trial_count:,} trials, as of {now:%Y-%m-%d %H:%M} UTC."
     subject = Subject(study.name, byline, study.note, _leaders(context, _MOST_LEADERS), _latest(context, rows))
     return pb.ExportReportResponse(content=context.analysis(report, subject))
 
@@ -84,19 +85,21 @@ def _metric(context: InStudy, name: str) -> str:
 
 
 def _curves(context: InStudy) -> list[Element]:
-    latest = _latest(context, _CURVES)
+    latest = _latest(context, _MOST_CURVES)
     leaders = _leaders(context, 1) if any(trial.curve for trial in latest) else []
-    trials = list({trial.number: trial for trial in leaders + latest}.values())
+    trials = list({trial.number: trial for trial in leaders + latest}.values())  # the best may be in both
     best = leaders[0].number if leaders else None
     return results.curves(trials, _metric(context, ""), best, is_sample=len(trials) < context.study.trial_count)
 
 
 def _latest(context: InStudy, count: int) -> list[Trial]:
     with context.reading() as (transaction, study):
-        return transaction.reports.attach(study, transaction.trials(study, count, max(study.trial_count - count, 0)))
+        latest = transaction.trials(study, limit=count, after=max(study.trial_count - count, 0))
+        return transaction.reports.attach(study, latest)
 
 
 def _leaders(context: InStudy, most: int) -> list[Trial]:
+    """The best trial or, with several objectives, those on the Pareto front."""
     with context.histories.current(context.study.id) as (study, history):
         numbers = _leading_numbers(history)[:most]
     with context.store.read() as transaction:

@@ -36,6 +36,6 @@ def fixed_values(definition: Definition, given: Mapping[str, space_pb2.Value]) -
 
 
 def require_room(definition: Definition, fixed: Params) -> None:
-    """A search, so it belongs in a worker."""
+    """Refuse fixed values that no allowed point has. This is a search, so it belongs in a worker."""
     if fixed and (definition.rules or definition.space.is_conditional):
         Region(Encoding(definition.space), definition.rules).fixing(fixed).require_points()

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 from google.protobuf.message import Message
 
 from bayesopt.service import (
+    adding,
     answers,
     archiving,
     asking,
@@ -18,6 +19,7 @@ from bayesopt.service import (
     relatives,
     sheets,
     studies,
+    tokens,
     trials,
     views,
 )
@@ -56,8 +58,8 @@ HANDLERS: dict[type[Message], Handler] = {
     pb.HeartbeatRequest: Handler(progress.heartbeat, Need.RUN, Pool.QUICK),
     pb.ReportRequest: Handler(progress.report, Need.RUN, Pool.WAITING),
     pb.StopRequest: Handler(trials.stop, Need.RUN, Pool.QUICK),
-    pb.AddTrialsRequest: Handler(trials.add_trials, Need.EDIT, Pool.QUICK),
-    pb.EnqueueRequest: Handler(trials.enqueue, Need.EDIT, Pool.QUICK),
+    pb.AddTrialsRequest: Handler(adding.add_trials, Need.EDIT, Pool.QUICK),
+    pb.EnqueueRequest: Handler(adding.enqueue, Need.EDIT, Pool.QUICK),
     pb.CorrectRequest: Handler(trials.correct, Need.EDIT, Pool.QUICK),
     pb.ExcludeRequest: Handler(trials.exclude, Need.EDIT, Pool.QUICK),
     pb.IncludeRequest: Handler(trials.include, Need.EDIT, Pool.QUICK),
@@ -92,7 +94,7 @@ HANDLERS: dict[type[Message], Handler] = {
     pb.ListSharesRequest: Handler(people.list_shares, Need.EDIT, Pool.QUICK),
     pb.CreateUserRequest: Handler(people.create_user, Need.ADMIN, Pool.QUICK),
     pb.ListUsersRequest: Handler(people.list_users, Need.USER, Pool.QUICK),
-    pb.CreateTokenRequest: Handler(people.create_token, Need.USER, Pool.QUICK),
-    pb.ListTokensRequest: Handler(people.list_tokens, Need.USER, Pool.QUICK),
-    pb.RevokeTokenRequest: Handler(people.revoke_token, Need.USER, Pool.QUICK),
+    pb.CreateTokenRequest: Handler(tokens.create_token, Need.USER, Pool.QUICK),
+    pb.ListTokensRequest: Handler(tokens.list_tokens, Need.USER, Pool.QUICK),
+    pb.RevokeTokenRequest: Handler(tokens.revoke_token, Need.USER, Pool.QUICK),
 }

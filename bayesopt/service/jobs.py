@@ -24,7 +24,7 @@ class Plan:
     revision: int
     suggestions: list[Suggestion]
     optimizer_state: OptimizerState
-    is_all_there_is: bool
+    is_all_there_is: bool  # the optimizer found fewer than were wanted
     has_given_up: bool  # then there may be more, which it could not find
 
 

@@ -1,4 +1,4 @@
-"""Trials that were lost, and their points' second chance."""
+"""Expiring trials whose leases have run out, and queueing their points again as retries."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import replace
@@ -14,17 +14,17 @@ def expire(transaction: Transaction, study: StoredStudy) -> None:
 
 
 def revive(transaction: Transaction, study: StoredStudy, trial: Trial) -> Trial:
-    """An expired trial's worker was only cut off, as when the server was down or a laptop slept."""
+    """Let an expired trial run again. Its worker was only cut off, as when the server was down or a laptop slept."""
     running = Change(trial, replace(trial, state=State.RUNNING))
     return transaction.save(study, [running, *needless_retries(transaction, study, [trial])])[0]
 
 
 def retries(study: StoredStudy, lost: list[Trial]) -> list[Change]:
-    """Only one for each point: if it is lost twice, the point itself may be what kills the worker."""
-    owed = [trial for trial in lost if trial.origin not in (Origin.RETRY, Origin.ADDED) and not trial.outside]
+    """Queue the points again. A retry gets no retry: if a point is lost twice, it may be what kills the worker."""
+    retried = [trial for trial in lost if trial.origin not in (Origin.RETRY, Origin.ADDED) and not trial.outside]
     return [
         Change(None, Trial(number, State.QUEUED, trial.params, origin=Origin.RETRY))
-        for number, trial in enumerate(owed, study.trial_count + 1)
+        for number, trial in enumerate(retried, study.trial_count + 1)
     ]
 
 

@@ -1,16 +1,18 @@
 """Lists of studies, trials and events: filtered, sorted and cut into pages."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
 import numpy as np
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about
+from bayesopt.gp.arrays import Rows
 from bayesopt.service import pages, presence
 from bayesopt.service.context import Context, InStudy
 from bayesopt.space.values import as_label, identity, require_known
+from bayesopt.storage import StoredStudy, Transaction
 from bayesopt.storage.directory import ORDERS, FoundStudy, StudyFilter
 from bayesopt.study import Event, Trial
 from bayesopt.v1 import service_pb2 as pb
@@ -20,7 +22,7 @@ from bayesopt.wire.space import read_params
 from bayesopt.wire.study import STATES, event_message, trial_message
 
 _STUDIES_PER_PAGE = 100  # unless the request says; each comes with its whole definition
-_LONGEST_WAIT = 20  # seconds; proxies end a request that is silent for much longer
+_LONGEST_WAIT = 20  # seconds, after which a call that waits for events returns none
 _POLL_SECONDS = 0.2  # the database is polled, since another replica may write the event
 
 
@@ -47,7 +49,8 @@ def list_studies(context: Context, request: pb.ListStudiesRequest) -> pb.ListStu
 def list_trials(context: InStudy, request: pb.ListTrialsRequest) -> pb.ListTrialsResponse:
     if request.state and request.state not in STATES:
         raise InvalidArgument(f"state {request.state} is unknown")
-    size, position = pages.page_size(request.page_size), pages.position(request.page_token)
+    size = pages.page_size(request.page_size)
+    position = pages.position(request.page_token)
     if request.tag or request.attrs or request.order_by not in ("", "number"):
         placed = list(enumerate(_selected(context, request, position, size + 1), position + 1))
     else:  # by number, which new trials cannot shift between pages
@@ -60,7 +63,8 @@ def list_trials(context: InStudy, request: pb.ListTrialsRequest) -> pb.ListTrial
 
 
 def list_events(context: InStudy, request: pb.ListEventsRequest) -> pb.ListEventsResponse:
-    size, after = pages.page_size(request.page_size), max(request.after, pages.position(request.page_token))
+    size = pages.page_size(request.page_size)
+    after = max(request.after, pages.position(request.page_token))
     deadline = time.monotonic() + min(request.wait, _LONGEST_WAIT)
     while context.current().revision <= after and time.monotonic() < deadline and context.scheduler.is_open:
         presence.require_caller()
@@ -78,7 +82,7 @@ def list_changes(context: InStudy, request: pb.ListChangesRequest) -> pb.ListCha
     kinds = [_filter("kinds", kind) for kind in request.kinds]
     with context.reading() as (transaction, study):
         before = pages.position(request.page_token) or study.revision + 1
-        trial = request.trial and transaction.trial(study, request.trial).number
+        trial = transaction.trial(study, request.trial).number if request.trial else 0
         found = transaction.events.before(study, before, size + 1, trial, kinds)
     page, token = pages.page(((event.revision, _worded(event)) for event in found), size)
     return pb.ListChangesResponse(changes=page, next_page_token=token)
@@ -95,35 +99,45 @@ def _worded(event: Event) -> pb.ListChangesResponse.Change:
 
 
 def _selected(context: InStudy, request: pb.ListTrialsRequest, offset: int, limit: int) -> list[Trial]:
-    definition = context.study.definition
-    is_reversed = request.order_by.startswith("-") and request.order_by not in definition.metrics
-    field = request.order_by[is_reversed:] or "number"
-    require_known([field], ("number", *definition.metrics), "order_by")
+    """One page of the trials that pass the request's filters, in its order."""
+    metrics = context.study.definition.metrics
+    is_reversed = request.order_by.startswith("-") and request.order_by not in metrics  # a name may start with one
+    field = request.order_by[1:] if is_reversed else request.order_by
+    field = field or "number"
+    require_known([field], ("number", *metrics), "order_by")
     with context.reading() as (transaction, study):
-        state, tag = STATES.get(request.state), _filter("tag", request.tag)
-        is_filtered = state or tag or request.after
-        listed = transaction.numbers(study, request.after, state, tag) if is_filtered else None
-        if request.attrs:
-            wanted: set[tuple[str, object]] = {
-                (name, identity(value)) for name, value in read_params(request.attrs).items()
-            }
-            having = {trial.number for trial in transaction.every_trial(study, state) if _has(trial, wanted)}
-            listed = sorted(having if listed is None else having.intersection(listed))
-    numbers = np.arange(1, study.trial_count + 1) if listed is None else np.array(listed, dtype=int)
-    keys = numbers.astype(float)
-    if field != "number":
+        numbers = _matching_numbers(transaction, study, request)
+    if field == "number":
+        keys = numbers.astype(float)
+    else:
         with context.histories.current(study.id) as (_, history):
             keys = history.values(field)[numbers - 1]
-    chosen = numbers[np.argsort(-keys if is_reversed else keys, kind="stable")[offset : offset + limit]]
+    order = np.argsort(-keys if is_reversed else keys, kind="stable")  # NaN, for no value, comes last either way
+    chosen = numbers[order[offset : offset + limit]].tolist()
     with context.store.read() as transaction:
-        return transaction.reports.attach(study, transaction.numbered(transaction.study(study.id), chosen.tolist()))
+        return transaction.reports.attach(study, transaction.numbered(transaction.study(study.id), chosen))
 
 
-def _has(trial: Trial, attrs: set[tuple[str, object]]) -> bool:
+def _matching_numbers(transaction: Transaction, study: StoredStudy, request: pb.ListTrialsRequest) -> Rows:
+    state = STATES.get(request.state)
+    tag = _filter("tag", request.tag)
+    if state or tag or request.after:
+        numbers = np.array(transaction.numbers(study, request.after, state, tag), dtype=int)
+    else:
+        numbers = np.arange(1, study.trial_count + 1)
+    if request.attrs:
+        wanted = {name: identity(value) for name, value in read_params(request.attrs).items()}
+        having = [trial.number for trial in transaction.every_trial(study, state) if _has(trial, wanted)]
+        numbers = numbers[np.isin(numbers, having)]
+    return numbers
+
+
+def _has(trial: Trial, attrs: Mapping[str, object]) -> bool:
     """None asks for a trial without that attr."""
-    return all(identity(trial.attrs.get(name)) == value for name, value in attrs)
+    return all(identity(trial.attrs.get(name)) == value for name, value in attrs.items())
 
 
 def _filter(field: str, text: str) -> str:
+    """Blank text filters nothing."""
     with about(field):
-        return text.strip() and as_label(text)
+        return as_label(text) if text.strip() else ""

@@ -10,6 +10,7 @@ from bayesopt.errors import InvalidArgument, shown
 Item = TypeVar("Item", bound=Message)
 _MOST_ITEMS = 1_000
 _MOST_BYTES = 2 * 2**20  # well under the 4 MB that gRPC clients accept by default
+_MOST_DIGITS = 18  # of a token, so that it fits the database's 64-bit integers
 
 
 def page_size(requested: int) -> int:
@@ -19,7 +20,7 @@ def page_size(requested: int) -> int:
 
 
 def position(token: str) -> int:
-    if token and not (token.isascii() and token.isdigit() and len(token) < 19):
+    if token and not (token.isascii() and token.isdigit() and len(token) <= _MOST_DIGITS):
         raise InvalidArgument(f"page_token {shown(token)} did not come from this service")
     return int(token or 0)
 
@@ -27,10 +28,11 @@ def position(token: str) -> int:
 def page(items: Iterable[tuple[int, Item]], size: int) -> tuple[list[Item], str]:
     """A page and the next one's token, from up to size + 1 (position, item) pairs."""
     taken: list[Item] = []
-    last = weight = 0
+    last = 0
+    total_bytes = 0
     for place, item in items:
-        weight += item.ByteSize()
-        if len(taken) == size or (taken and weight > _MOST_BYTES):
+        total_bytes += item.ByteSize()
+        if len(taken) == size or (taken and total_bytes > _MOST_BYTES):
             return taken, str(last)
         taken.append(item)
         last = place

@@ -6,12 +6,13 @@ from contextvars import ContextVar
 
 from bayesopt.errors import Unavailable
 
-POLL_SECONDS = 0.05  # at which whatever waits looks for its caller
+POLL_SECONDS = 0.05  # at which a waiting call checks that its caller is still there
 _is_waiting: ContextVar[Callable[[], bool]] = ContextVar("is_waiting", default=lambda: True)
 
 
 @contextmanager
 def known_by(is_waiting: Callable[[], bool]) -> Iterator[None]:
+    """A transport wraps a call in this, with its own test of whether the caller still waits."""
     token = _is_waiting.set(is_waiting)
     try:
         yield

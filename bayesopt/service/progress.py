@@ -1,4 +1,4 @@
-"""Signs of life from running trials."""
+"""Heartbeats and intermediate reports from running trials."""
 
 import math
 
@@ -14,7 +14,7 @@ from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import optional, read_params
 from bayesopt.wire.study import report_messages, trial_message
 
-_CURVES = 100
+_MOST_CURVES = 100  # in one reply, which has no pages
 _SLOW_TO_STOP = 3  # reports; a run may want to hear the advice again, or reach a checkpoint, before it stops
 
 
@@ -57,7 +57,7 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
 
 
 def list_reports(context: InStudy, request: pb.ListReportsRequest) -> pb.ListReportsResponse:
-    limits.require(len(request.trials), _CURVES, "trials")
+    limits.require(len(request.trials), _MOST_CURVES, "trials")
     with context.reading() as (transaction, study):
         return pb.ListReportsResponse(reports=report_messages(transaction.reports.curves(study, list(request.trials))))
 
@@ -73,9 +73,10 @@ def _is_hopeless(context: InStudy, study: StoredStudy, trial: Trial, step: float
 
 
 def _is_cut_short(context: InStudy, stops_advised: int) -> bool:
-    """Whether a run that ends now ends on advice. Nothing is advised to stop once it is as long as the best runs.
+    """Whether a run that ends now is ending early, on the advice to stop.
 
-    Where full runs differ in length, one that has long ignored the advice has more likely reached its own end.
+    No run is advised to stop once it is as long as the best runs, so recent advice means that it is. But if full runs
+    differ in length, a run that has long ignored the advice has more likely reached its own end.
     """
     if stops_advised <= _SLOW_TO_STOP:
         return stops_advised > 0

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from difflib import get_close_matches
-from typing import Any
 
 from bayesopt.errors import Conflict, InvalidArgument, about, shown
 from bayesopt.service import attachments
@@ -12,7 +11,7 @@ from bayesopt.service.context import InStudy, Write
 from bayesopt.service.feasibility import require_satisfiable
 from bayesopt.space import Params, Space
 from bayesopt.space.values import require_known
-from bayesopt.storage import Change, StoredStudy
+from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.study import Definition, Origin, State, Trial, wording
 from bayesopt.study.definition import UPDATABLE
 from bayesopt.v1 import service_pb2 as pb
@@ -21,7 +20,8 @@ from bayesopt.wire.candidates import with_candidates
 from bayesopt.wire.space import read_parameters, read_params
 from bayesopt.wire.study import read_rule
 
-_LISTED_TRIALS = 12
+_LISTED_TRIALS = 12  # in one sentence of a dry run
+_MISSPELT = 0.8  # the least similarity, as difflib measures it, of a name and its misspelling
 
 
 def update_study(context: InStudy, request: pb.UpdateStudyRequest) -> pb.UpdateStudyResponse:
@@ -34,7 +34,8 @@ def update_study(context: InStudy, request: pb.UpdateStudyRequest) -> pb.UpdateS
     new = attachments.with_descriptors(replace(old, space=space, **rules), request.sheets.descriptors)
     _require_no_misspelling(old, new)
     if "track" not in paths:  # workers go on reporting a metric whose constraint was dropped
-        new = replace(new, track=new.track + tuple(metric for metric in old.metrics if metric not in new.metrics))
+        dropped = tuple(metric for metric in old.metrics if metric not in new.metrics)
+        new = replace(new, track=new.track + dropped)
     candidates = None
     if "candidates" in paths:
         new, candidates = with_candidates(new, attachments.candidates_of(request, new.space))
@@ -54,7 +55,7 @@ def update_space(context: InStudy, request: pb.UpdateSpaceRequest) -> pb.UpdateS
 
 
 def require_same_definition(study: StoredStudy, seen: StoredStudy) -> None:
-    """For a write that was prepared outside its transaction."""
+    """Refuse a write that was prepared for a definition that has since been replaced."""
     if study.defined_at != seen.defined_at:
         raise Conflict(f"study {shown(study.name)} was changed by another call meanwhile; try again")
 
@@ -63,8 +64,9 @@ def _require_no_misspelling(old: Definition, new: Definition) -> None:
     """A limit on a metric that nobody reports would make every result infeasible."""
     for metric in new.outcome_limits.keys() - {*old.metrics, *new.track}:
         others = [name for name in old.metrics if name not in new.outcome_limits and not metric.startswith(name)]
-        for close in get_close_matches(metric, others, n=1, cutoff=0.8):
-            remedy = f"did you mean {shown(close)}? If it is a new one, track it too"
+        close = get_close_matches(metric, others, n=1, cutoff=_MISSPELT)
+        if close:
+            remedy = f"did you mean {shown(close[0])}? If it is a new one, track it too"
             raise InvalidArgument(f"unknown metric {shown(metric)}; {remedy}")
 
 
@@ -79,8 +81,10 @@ def _require_something_to_suggest(context: InStudy, new: Definition, new_candida
     old = context.study.definition
     if new_candidates is None and (new.space, new.constraints) == (old.space, old.constraints):
         return
-    with context.store.read() as transaction:
-        candidates = transaction.candidates(context.study) if new_candidates is None else new_candidates
+    candidates = new_candidates
+    if candidates is None:
+        with context.store.read() as transaction:
+            candidates = transaction.candidates(context.study)
     require_satisfiable(new, candidates)  # a search, so not inside a transaction
 
 
@@ -90,7 +94,8 @@ def _effects_on_trials(context: InStudy, new: Definition, backfill: Params) -> l
         for before, after, _, _ in _revisions(transaction.every_trial(study), new, backfill):
             assert before is not None
             if before.feasible != after.feasible:
-                affected["may then be best" if after.feasible else "can then no longer be best"].append(after.number)
+                effect = "may then be best" if after.feasible else "can then no longer be best"
+                affected[effect].append(after.number)
             elif after.outside and not before.outside and after.state in (State.QUEUED, State.RUNNING):
                 affected["have no result yet, and then lie outside the ranges or rules"].append(after.number)
     lines = [f"Trials that {effect}: {_listed(numbers)}." for effect, numbers in affected.items()]
@@ -121,12 +126,6 @@ def _redefine(
 def _store_definition(
     context: InStudy, request: Write, definition: Definition, backfill: Params, new_candidates: bytes | None
 ) -> None:
-    def publish() -> None:
-        if new_candidates is not None:
-            transaction.keep_candidates(draft.study, new_candidates)
-        columns: dict[str, Any] = {"optimizer_state": {}} if is_new_problem else {}
-        draft.publish(transaction, **columns)
-
     with context.drafting(context.study.id) as draft:
         if context.receipt(request):  # only now, since its first attempt may have held the study
             return
@@ -135,8 +134,15 @@ def _store_definition(
         is_new_problem = draft.study.problem != context.study.problem
         if is_new_problem:
             draft.stage(_revisions(draft.trials(), definition, backfill))
-        with context.store.write(context.caller.who) as transaction:
-            context.once(transaction, request, publish)
+
+        def publish(transaction: Transaction) -> None:
+            if new_candidates is not None:
+                transaction.keep_candidates(draft.study, new_candidates)
+            if is_new_problem:
+                transaction.set_columns(draft.study, optimizer_state={})
+            draft.publish(transaction)
+
+        context.commit_once(request, publish)
 
 
 def _revisions(trials: Iterable[Trial], definition: Definition, backfill: Params) -> Iterator[Change]:
@@ -147,11 +153,12 @@ def _revisions(trials: Iterable[Trial], definition: Definition, backfill: Params
         except InvalidArgument as error:
             hint = "; backfill it with the value that past trials had" if error.reason == "missing" else ""
             raise InvalidArgument(f"trial {trial.number} does not fit the new space: {error}{hint}") from None
-        for metric in trial.metrics.keys() - definition.metrics:
-            raise Conflict(f"trial {trial.number} has a value for {shown(metric)}, so it must stay tracked")
+        untracked = trial.metrics.keys() - definition.metrics
+        if untracked:
+            raise Conflict(f"trial {trial.number} has a value for {shown(min(untracked))}, so it must stay tracked")
         is_recast = repr(params) != repr(trial.params)  # 2 may have become 2.0
         revised = definition.judged(replace(trial, params=params) if is_recast else trial)
-        if revised.outside and (trial.state, trial.origin) == (State.QUEUED, Origin.RETRY):
+        if revised.outside and trial.state is State.QUEUED and trial.origin is Origin.RETRY:
             yield Change(trial, revised.entering(State.CANCELLED))
         elif revised is not trial:
             yield Change(trial, revised, "revised")

@@ -19,13 +19,16 @@ from bayesopt.v1 import study_pb2
 
 _SEARCHED = 10_000  # of the caller's studies, the latest
 _SEARCHED_FOR_A_HINT = 200  # every new study gets one, so it must be quick
-_HINTED = 3
+_HINTED = 3  # names in that hint
+_FEWEST_TRIALS = 2  # fewer teach nothing
 _ALIKE = 0.5  # the least share of the larger space's parameters that two studies have in common
 
 
-class Inheritance(NamedTuple):
+class Transfer(NamedTuple):
+    """What a new study takes over from older ones."""
+
     definition: Definition  # with the names that "related" stood for
-    lessons: list[Any]
+    lessons: list[Any]  # each older study's results
     notices: list[str]
 
 
@@ -43,29 +46,30 @@ def find_related(context: Context, request: pb.FindRelatedRequest) -> pb.FindRel
     return pb.FindRelatedResponse(names=list(found)[: limits.OLDER_STUDIES])
 
 
-def inheritance(transaction: Transaction, caller: Caller, definition: Definition) -> Inheritance:
-    """For a new study."""
+def transfer(transaction: Transaction, caller: Caller, definition: Definition) -> Transfer:
+    """Gather the results that a new study learns from. If it names none, hint at any that it could."""
     if not definition.learn_from:
         names = list(_related(transaction, caller, definition.space, _SEARCHED_FOR_A_HINT))[:_HINTED]
         hint = f'related studies exist: {shown(names)}. With learn_from="related", a study starts from their results'
-        return Inheritance(definition, [], [hint] if names else [])
+        return Transfer(definition, [], [hint] if names else [])
     if definition.learn_from == (RELATED,) and not access.find(transaction, caller, RELATED):
-        lessons = _of_related(transaction, caller, definition)
+        lessons = _related_lessons(transaction, caller, definition)
     else:
         lessons = {}
         for name in definition.learn_from:
-            older, _ = access.reach(transaction, caller, name, Need.READ)
+            older, _ = access.require_study(transaction, caller, name, Need.READ)
             with about("learn_from", name):
                 lessons[name] = lesson(definition, older.definition, transaction.every_trial(older, State.COMPLETED))
     notice = f"it learns from {shown(list(lessons))}, so whoever can read it can see their results through its model"
     notices = [notice if lessons else "there is no related study to learn from yet"]
-    return Inheritance(replace(definition, learn_from=tuple(lessons)), list(lessons.values()), notices)
+    return Transfer(replace(definition, learn_from=tuple(lessons)), list(lessons.values()), notices)
 
 
-def _of_related(transaction: Transaction, caller: Caller, definition: Definition) -> dict[str, Any]:
-    """Without those that prove to have nothing to teach."""
+def _related_lessons(transaction: Transaction, caller: Caller, definition: Definition) -> dict[str, Any]:
+    """The lessons of the related studies, by name. A study whose results do not fit is left out."""
     found = list(_related(transaction, caller, definition.space, _SEARCHED).items())[: limits.OLDER_STUDIES]
-    named, lessons = replace(definition, learn_from=tuple(name for name, _ in found)), {}
+    named = replace(definition, learn_from=tuple(name for name, _ in found))
+    lessons = {}
     for name, older in found:
         try:
             lessons[name] = lesson(named, older.definition, transaction.every_trial(older, State.COMPLETED))
@@ -75,14 +79,21 @@ def _of_related(transaction: Transaction, caller: Caller, definition: Definition
 
 
 def _related(transaction: Transaction, caller: Caller, own: Collection[str], searched: int) -> dict[str, StoredStudy]:
-    """By the name that the caller would use: the most alike first, and of equals the latest."""
+    """Studies with parameters like `own`, by name. The most alike come first and, among equals, the latest."""
     if caller.only_study:
         return {}
-    likeness = []
-    for reached in transaction.directory.listed(caller.user, caller.is_admin, StudyFilter(), "-updated", 0, searched):
-        study = reached.study
-        if study.trial_count >= 2 and caller.role_in(reached) in Need.READ.value:
-            names = {parameter.name for parameter in study_pb2.Definition.FromString(study.declared).parameters}
-            likeness.append((len(names.intersection(own)) / max(len(names), len(own)), study))
-    ranked = [study for share, study in sorted(likeness, key=lambda pair: -pair[0]) if share >= _ALIKE]
-    return {study.name if study.owner == caller.user else f"{study.owner}/{study.name}": study for study in ranked}
+    alike = []
+    for found in transaction.directory.listed(caller.user, caller.is_admin, StudyFilter(), "-updated", 0, searched):
+        if found.study.trial_count < _FEWEST_TRIALS or caller.role_in(found) not in Need.READ.value:
+            continue
+        likeness = _likeness(found.study, own)
+        if likeness >= _ALIKE:
+            alike.append((likeness, found.study))
+    alike.sort(key=lambda pair: pair[0], reverse=True)
+    return {caller.name_for(study): study for _, study in alike}
+
+
+def _likeness(study: StoredStudy, own: Collection[str]) -> float:
+    """It reads the names from the stored message, which is much faster than building the definition."""
+    names = {parameter.name for parameter in study_pb2.Definition.FromString(study.declared).parameters}
+    return len(names.intersection(own)) / max(len(names), len(own))

@@ -9,7 +9,7 @@ import threading
 import time
 from collections import OrderedDict
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from bayesopt import limits
@@ -21,62 +21,63 @@ from bayesopt.service.work import TOO_MUCH_WORK, Pool, Runner, Ticket
 from bayesopt.storage import Store, StoredStudy
 from bayesopt.storage.draft import purge_abandoned
 
-_LINES_KEPT = 1_000
+_QUEUES_KEPT = 1_000  # each holds its study's latest plan
 _REPLY_SECONDS = 0.002  # lets the acknowledgement of a result go out before its refit competes with it
 log = logging.getLogger(__name__)
 
 
 @dataclass
-class Line:
+class AskQueue:
     """The asks of one study. Only the holder of the lock touches the plan."""
 
     lock: threading.Lock = field(default_factory=threading.Lock)
-    wanted: int = 0
+    wanted: int = 0  # trials, by all the asks in the queue
     plan: Plan | None = None
 
 
 class Scheduler:
     def __init__(self, store: Store, run: Runner, background: bool) -> None:
         self.run = run
+        self.is_open = True
         self._store = store
-        self._lines: OrderedDict[str, Line] = OrderedDict()
-        self._due: OrderedDict[str, str] = OrderedDict()  # each study's owner
-        self._asking = 0
-        self._background, self.is_open = background, True
+        self._queues: OrderedDict[str, AskQueue] = OrderedDict()
+        self._due: OrderedDict[str, str] = OrderedDict()  # the ids of the studies to refit, with their owners
+        self._asking = 0  # asks in progress, on any study
+        self._background = background
         self._changed = threading.Condition()
         if background:
             threading.Thread(target=self._refit_when_idle, name="refit", daemon=True).start()
 
     @contextmanager
-    def line(self, study: StoredStudy, count: int) -> Iterator[Line]:
+    def queued(self, study: StoredStudy, count: int) -> Iterator[AskQueue]:
         """Wait for this ask's turn."""
         with self._changed:
-            line = self._line(study.id)
-            line.wanted += count
+            queue = self._queue(study.id)
+            queue.wanted += count
             self._asking += 1
             self._due.pop(study.id, None)
         try:
-            while not line.lock.acquire(timeout=presence.POLL_SECONDS):
+            while not queue.lock.acquire(timeout=presence.POLL_SECONDS):
                 presence.require_caller()
             try:
-                yield line
+                yield queue
             finally:
-                line.lock.release()
+                queue.lock.release()
         finally:
             with self._changed:
-                line.wanted -= count
+                queue.wanted -= count
                 self._asking -= 1
                 if self._due:
                     self._changed.notify()
 
-    def plan(self, line: Line, study: StoredStudy, wanted: Wanted, user: str) -> Plan:
-        """A plan that knows all that `study` knows. One with pins is of no use to other asks."""
+    def plan(self, queue: AskQueue, study: StoredStudy, wanted: Wanted, user: str) -> Plan:
+        """A plan at least as recent as `study`. It is made for the whole queue, unless this ask fixes some values."""
         if wanted.fixed or wanted.same:
-            line.plan = None
-            return self._planned(user, study.id, wanted)
-        if line.plan is None or line.plan.revision < study.revision or len(line.plan.suggestions) < wanted.count:
-            line.plan = self._planned(user, study.id, Wanted(min(line.wanted, limits.BATCH)))
-        return line.plan
+            queue.plan = None
+            return self._run_plan(user, study.id, wanted)
+        if queue.plan is None or queue.plan.revision < study.revision or len(queue.plan.suggestions) < wanted.count:
+            queue.plan = self._run_plan(user, study.id, Wanted(min(queue.wanted, limits.BATCH)))
+        return queue.plan
 
     def refit_soon(self, study: StoredStudy) -> None:
         with self._changed:
@@ -85,7 +86,7 @@ class Scheduler:
                 self._changed.notify()
 
     def purge_soon(self) -> None:
-        """Remove the rows of hidden studies, which may be many, and which nobody waits for."""
+        """Remove the rows of deleted studies. They may be many, so a server does it in the background."""
         if self._background:
             threading.Thread(target=purge_abandoned, args=(self._store,), name="purge", daemon=True).start()
         else:
@@ -93,11 +94,12 @@ class Scheduler:
 
     def close(self) -> None:
         with self._changed:
-            self._background = self.is_open = False
+            self.is_open = False
+            self._background = False
             self._changed.notify()
 
-    def _planned(self, user: str, study_id: str, wanted: Wanted) -> Plan:
-        """Without the model, if that is more work than the server allows."""
+    def _run_plan(self, user: str, study_id: str, wanted: Wanted) -> Plan:
+        """If fitting the model is more work than the server allows, plan without it."""
         ticket = Ticket(user, Pool.SUGGESTING, study_id)
         try:
             return self.run(ticket, jobs.plan, study_id, wanted)
@@ -106,12 +108,13 @@ class Scheduler:
                 raise
         return self.run(ticket, jobs.plan, study_id, replace(wanted, is_model_too_costly=True))
 
-    def _line(self, study_id: str) -> Line:
-        line = self._lines.setdefault(study_id, Line())
-        self._lines.move_to_end(study_id)
-        if len(self._lines) > _LINES_KEPT and not next(iter(self._lines.values())).wanted:
-            self._lines.popitem(last=False)
-        return line
+    def _queue(self, study_id: str) -> AskQueue:
+        queue = self._queues.setdefault(study_id, AskQueue())
+        self._queues.move_to_end(study_id)
+        oldest = next(iter(self._queues.values()))
+        if len(self._queues) > _QUEUES_KEPT and not oldest.wanted:
+            self._queues.popitem(last=False)
+        return queue
 
     def _refit_when_idle(self) -> None:
         while True:
@@ -124,13 +127,14 @@ class Scheduler:
                 if self._asking or not self._due:
                     continue
                 study_id, owner = self._due.popitem(last=False)
-                line = self._line(study_id)
-                line.lock.acquire()  # free, since nobody is asking
+                queue = self._queue(study_id)
+                queue.lock.acquire()  # free, since nobody is asking
             try:
-                with suppress(NotFound):
-                    line.plan = self._planned(owner, study_id, Wanted(1))
+                queue.plan = self._run_plan(owner, study_id, Wanted(1))
+            except NotFound:  # it has been deleted
+                pass
             except Exception:
-                if self._background:
+                if self.is_open:
                     log.exception("the background refit of %s failed; the next ask will try again", study_id)
             finally:
-                line.lock.release()
+                queue.lock.release()

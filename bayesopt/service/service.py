@@ -1,4 +1,4 @@
-"""The one door to the use cases."""
+"""The entry point to the use cases: it checks the caller's access, and then runs the call's handler."""
 
 import hmac
 from typing import Any
@@ -47,12 +47,12 @@ class Service:
         try:
             return handler.function(self._context(request, caller), request)
         except NotFound:
-            if isinstance(request, _NAME_REMOVING) and Context(*self._parts, caller).receipt(request):
+            if isinstance(request, _NAME_REMOVING) and self._plain_context(caller).receipt(request):
                 return CALLS[type(request)].response()
             raise
 
     def ticket(self, request: Any, caller: Caller) -> Ticket | None:
-        """For a call that a server should hand to a worker, once its caller has been allowed in. Otherwise None."""
+        """A ticket if a server should hand this call to a worker, else None. It refuses a caller who has no access."""
         pool = HANDLERS[type(request)].pool
         is_batch = isinstance(request, pb.AskRequest) and request.count > 1
         if not (pool.is_in_worker or is_batch):
@@ -66,22 +66,21 @@ class Service:
         return Ticket(caller.user, Pool.BULK, context.study.id, is_long=True) if is_large else None
 
     def drain(self) -> None:
-        """Stop the background work and let go of those who wait for events."""
+        """Stop the background work and answer the calls that wait for events."""
         self._scheduler.close()
 
     def close(self) -> None:
         self._scheduler.close()
         self._store.close()
 
-    @property
-    def _parts(self) -> tuple[Store, Histories, Scheduler, str]:
-        return self._store, self.histories, self._scheduler, self._dashboard
+    def _plain_context(self, caller: Caller) -> Context:
+        return Context(self._store, self.histories, self._scheduler, self._dashboard, caller)
 
     def _context(self, request: Any, caller: Caller) -> Context:
         need = HANDLERS[type(request)].need
         access.require_kind(caller, type(request), need)
         if not need.is_role:
-            return Context(*self._parts, caller)
+            return self._plain_context(caller)
         with self._store.read() as transaction:
-            study, role = access.reach(transaction, caller, request.study, need)
-        return InStudy(*self._parts, caller, study, role, need)
+            study, role = access.require_study(transaction, caller, request.study, need)
+        return InStudy(self._store, self.histories, self._scheduler, self._dashboard, caller, study, role, need)

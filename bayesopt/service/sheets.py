@@ -1,8 +1,9 @@
-"""Sheets, in and out."""
+"""Importing and exporting a study's trials as a CSV or Excel sheet."""
 
 from collections import Counter
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from typing import Any
 
 from bayesopt import limits
@@ -12,7 +13,7 @@ from bayesopt.service.access import Need
 from bayesopt.service.context import Context, InStudy
 from bayesopt.service.redefining import require_same_definition
 from bayesopt.space.values import as_text
-from bayesopt.storage import Draft, StoredStudy
+from bayesopt.storage import Change, Draft, StoredStudy, Transaction
 from bayesopt.study import Definition, Role, State
 from bayesopt.tables import columns, edits, entries, inference, reconciling, table, writing
 from bayesopt.tables.cells import plain
@@ -25,48 +26,66 @@ from bayesopt.wire.study import read_definition
 
 
 class _RollBack(Exception):
-    """Ends a dry run."""
+    """Ends a dry run, with the answer that a real one would have given."""
+
+    def __init__(self, response: pb.ImportTableResponse) -> None:
+        self.response = response
 
 
 def import_table(context: Context, request: pb.ImportTableRequest) -> pb.ImportTableResponse:
+    """Into the study of that name. If there is none, into a hidden one, which gets the name when it is whole."""
     options = _options(request)
     is_defined = request.HasField("definition")
     known = _editable(context, request.name, may_be_new=is_defined or bool(options.minimize or options.maximize))
-    if known and (receipt := context.receipt(request)):
+    receipt = context.receipt(request) if known else None
+    if known and receipt:
         return _response(context, known, receipt.outcome)
     if known and is_defined:
         raise AlreadyExists(f"there is already a study named {shown(known.name)}", field="name")
     definition, read, notices = _read(request, options, known)
-    lessons: list[Any] = []
-    if known is None:
-        definition, lessons, _ = studies.prepare_new(context, definition)
+    if known:
+        target: AbstractContextManager[StoredStudy] = nullcontext(known)
+    else:
+        transfer = studies.prepare_new(context, definition)
+        target = studies.hidden_study(context, transfer.definition, transfer.lessons)
+    try:
+        with target as study, context.drafting(study.id) as draft:
+            require_same_definition(draft.study, study)
+            counts, row_notices = _stage(context, draft, read, options)
+            outcome = {"id": study.id, "created": known is None, "notices": notices + row_notices, **counts}
+            return _publish(context, request, draft, outcome)
+    except _RollBack as dry_run:
+        return dry_run.response
 
-    def publish() -> dict[str, Any]:
+
+def _publish(
+    context: Context, request: pb.ImportTableRequest, draft: Draft, outcome: dict[str, Any]
+) -> pb.ImportTableResponse:
+    """`outcome` is what the receipt keeps: the study's id, and the fields of the response."""
+    is_new = outcome["created"]
+
+    def publish(transaction: Transaction) -> dict[str, Any]:
         study = draft.publish(transaction)
-        if known is None:
+        if is_new:
             if access.find(transaction, context.caller, request.name):
                 raise Conflict(f"study {shown(request.name)} was made by another call meanwhile; try again")
             studies.name_study(context, transaction, study, request.name)
-        return {"id": study.id, "created": known is None, **outcome}
+        return outcome
 
-    target = nullcontext(known) if known else studies.hidden_study(context, definition, lessons)
-    with suppress(_RollBack), target as study, context.drafting(study.id) as draft:
-        require_same_definition(draft.study, study)
-        outcome = _stage(context, draft, read, options)
-        outcome["notices"] = notices + outcome["notices"]
-        context.receipt(request)
-        with context.store.write(context.caller.who, alone=known is None) as transaction:
-            outcome = context.once(transaction, request, publish)
-            study = transaction.study(outcome["id"])
-            if request.dry_run:
-                raise _RollBack
-        context.scheduler.refit_soon(study)
-    return _response(context, study, outcome)
+    context.receipt(request)  # computes the request's digest before the write lock is taken
+    with context.store.write(context.caller.who, alone=is_new) as transaction:
+        stored = context.once(transaction, request, partial(publish, transaction))
+        study = transaction.study(stored["id"])
+        if request.dry_run:
+            raise _RollBack(_response(context, study, stored))
+    context.scheduler.refit_soon(study)
+    return _response(context, study, stored)
 
 
-def _stage(context: Context, draft: Draft, read: entries.Entries, options: Options) -> dict[str, Any]:
-    """Returns the counts of rows, and the notices."""
-    study, trials = draft.study, list(draft.trials())
+def _stage(context: Context, draft: Draft, read: entries.Entries, options: Options) -> tuple[Counter[str], list[str]]:
+    """Returns how many rows had each effect, and the notices."""
+    study = draft.study
+    trials = list(draft.trials())
     with context.store.read() as transaction:
         past = Past(lambda: transaction.events.every(study))
         corrections = transaction.events.corrections(study)
@@ -74,16 +93,23 @@ def _stage(context: Context, draft: Draft, read: entries.Entries, options: Optio
         late = [old for old, new, _, _ in changes if old and old.state is State.EXPIRED and new.state != old.state]
         retries = leases.needless_retries(transaction, study, late, spared={change.new.number for change in changes})
     draft.stage(changes + retries)
-    counts = Counter("added" if old is None else "corrected" if kind else "told" for old, _, kind, _ in changes)
+    counts = Counter(map(_effect, changes))
     counts["unchanged"] = len(read.rows) - len(changes)
     judged = [study.definition.judged(change.new) for change in changes]
-    return {**counts, "notices": notices + edits.notices(changes, judged, trials)}
+    return counts, notices + edits.notices(changes, judged, trials)
+
+
+def _effect(change: Change) -> str:
+    """The field of the response that counts it."""
+    if change.old is None:
+        return "added"
+    return "corrected" if change.kind else "told"
 
 
 def _response(context: Context, study: StoredStudy, outcome: dict[str, Any]) -> pb.ImportTableResponse:
     is_owner = context.caller.is_admin or study.owner == context.caller.user
-    counts = {name: value for name, value in outcome.items() if name != "id"}
-    return pb.ImportTableResponse(study=context.message(study, Role.OWNER if is_owner else Role.EDITOR), **counts)
+    fields = {name: value for name, value in outcome.items() if name != "id"}
+    return pb.ImportTableResponse(study=context.message(study, Role.OWNER if is_owner else Role.EDITOR), **fields)
 
 
 def list_columns(context: Context, request: pb.ListColumnsRequest) -> pb.ListColumnsResponse:
@@ -101,12 +127,13 @@ def export_table(context: InStudy, request: pb.ExportTableRequest) -> pb.ExportT
 
 
 def _editable(context: Context, name: str, may_be_new: bool) -> StoredStudy | None:
+    """The study, if the caller may edit it. None if there is none yet, and the caller may make it."""
     if not context.store.exists() and may_be_new:
         return None
     with context.store.read() as transaction:
         find = studies.find_to_create if may_be_new else access.find
         if find(transaction, context.caller, name):
-            return access.reach(transaction, context.caller, name, Need.EDIT)[0]
+            return access.require_study(transaction, context.caller, name, Need.EDIT)[0]
     if not may_be_new:
         remedy = "to make it, name a column with minimize= or maximize="
         raise InvalidArgument.needing("minimize", f"there is no study {shown(name)}; {remedy}")
@@ -133,7 +160,7 @@ def _options(request: pb.ImportTableRequest) -> Options:
 def _read(
     request: pb.ImportTableRequest, options: Options, known: StoredStudy | None
 ) -> tuple[Definition, entries.Entries, list[str]]:
-    """The definition, the rows and the notices. The cells, which take more memory than all that follows, end here."""
+    """The definition, the rows and the notices. The cells take much memory, and are freed when this returns."""
 
     def sheet_with(names: Sequence[str], is_new: bool) -> Sheet:
         found = table.read(request.content, [*names, *request.rename], options.sheet, request.encoding)
@@ -148,7 +175,8 @@ def _read(
         definition, _ = with_candidates(read_definition(request.definition), None)
         sheet = sheet_with(entries.names(definition), is_new=True)
     else:
-        sheet = sheet_with(options.minimize + options.maximize + options.track + options.vary + options.ignore, True)
+        named = options.minimize + options.maximize + options.track + options.vary + options.ignore
+        sheet = sheet_with(named, is_new=True)
         definition = inference.definition(sheet)
     return definition, entries.read(sheet, definition, known.trial_count if known else 0), sheet.notices
 

@@ -24,6 +24,8 @@ from bayesopt.wire.candidates import with_candidates
 from bayesopt.wire.space import read_params
 from bayesopt.wire.study import bounds_message, read_definition
 
+_DIFFERENCES_SHOWN = 3  # in one error
+
 
 def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateStudyResponse:
     caller = context.caller
@@ -35,33 +37,38 @@ def create_study(context: Context, request: pb.CreateStudyRequest) -> pb.CreateS
     definition, candidates = with_candidates(definition, attachments.candidates_of(request, definition.space))
     notices = _make(context, request.name, definition, candidates) if is_new else []
     with context.store.read() as transaction:
-        study, role = access.reach(transaction, caller, request.name, Need.OPEN)
-        if all(any(known.differences(definition)) for known in transaction.events.definitions(study)):
-            differences = "; ".join(islice(study.definition.differences(definition), 3))
+        study, role = access.require_study(transaction, caller, request.name, Need.OPEN)
+        if not any(_is_same(known, definition) for known in transaction.events.definitions(study)):
+            differences = "; ".join(islice(study.definition.differences(definition), _DIFFERENCES_SHOWN))
             raise AlreadyExists(f"study {shown(request.name)} exists with another definition: {differences}")
     return pb.CreateStudyResponse(study=context.message(study, role), notices=notices)
 
 
+def _is_same(known: Definition, wanted: Definition) -> bool:
+    return not any(known.differences(wanted))
+
+
 def _make(context: Context, name: str, definition: Definition, candidates: bytes) -> list[str]:
-    """Unless another call is first. Returns the notices."""
-    inherited = prepare_new(context, definition, candidates)
-    declaration = _seeded(inherited.definition)
+    """Store a new study, unless another call has made it meanwhile. Returns the notices."""
+    transfer = prepare_new(context, definition, candidates)
+    declaration = _seeded(transfer.definition)
     with context.store.write(context.caller.who, alone=True) as transaction:
         if access.find(transaction, context.caller, name):
             return []
-        study = transaction.create_study(declaration, inherited.lessons)
-        transaction.keep_candidates(name_study(context, transaction, study, name), candidates)
-    return inherited.notices
+        study = transaction.create_study(declaration, transfer.lessons)
+        transaction.keep_candidates(study, candidates)
+        name_study(context, transaction, study, name)
+    return transfer.notices
 
 
-def prepare_new(context: Context, definition: Definition, candidates: bytes = b"") -> relatives.Inheritance:
+def prepare_new(context: Context, definition: Definition, candidates: bytes = b"") -> relatives.Transfer:
     """Check a new study's definition, and gather what it learns from older ones."""
     definition.space.require_reachable()
     definition.require_plain_objectives()
     require_satisfiable(definition, candidates)
     context.store.open(create=True)
     with context.store.read() as transaction:
-        return relatives.inheritance(transaction, context.caller, definition)
+        return relatives.transfer(transaction, context.caller, definition)
 
 
 def _is_found(context: Context, reference: str) -> bool:
@@ -78,13 +85,15 @@ def find_to_create(transaction: Transaction, caller: Caller, reference: str) -> 
         return None
     study, _ = found
     if study.owner != caller.user and "/" not in reference and not caller.only_study:
-        theirs, own = shown(f"{study.owner}/{study.name}"), shown(f"{caller.user}/{study.name}")
+        theirs = shown(f"{study.owner}/{study.name}")
+        own = shown(f"{caller.user}/{study.name}")
         problem = f"{study.owner} has shared a study named {shown(study.name)} with you"
         raise AlreadyExists(f"{problem}. To join it, name it {theirs}; to make your own, {own}", field="name")
     return study
 
 
 def new_name(caller: Caller, reference: str) -> str:
+    """The bare name for a study that the caller makes. It refuses a caller who may not make it."""
     owner, _, name = reference.rpartition("/")
     if owner not in ("", caller.user):
         raise InvalidArgument(f"study name: {shown(owner)} shares no study {shown(name)}; a new name has no slash")
@@ -115,7 +124,9 @@ def hidden_study(context: Context, definition: Definition, lessons: list[Any]) -
 
 
 def _seeded(definition: Definition) -> Declaration:
-    return Declaration.of(replace(definition, seed=secrets.randbits(32)) if definition.seed is None else definition)
+    if definition.seed is None:
+        definition = replace(definition, seed=secrets.randbits(32))
+    return Declaration.of(definition)
 
 
 def get_study(context: InStudy, request: pb.GetStudyRequest) -> pb.GetStudyResponse:
@@ -133,21 +144,22 @@ def get_study(context: InStudy, request: pb.GetStudyRequest) -> pb.GetStudyRespo
 def rename_study(context: InStudy, request: pb.RenameStudyRequest) -> pb.RenameStudyResponse:
     name = as_study_name(request.name)
 
-    def apply() -> None:
+    def rename(transaction: Transaction, study: StoredStudy) -> None:
         if name == study.name:
             return
         if transaction.directory.by_name(study.owner, name, study.owner):
             raise AlreadyExists(f"there is already a study named {shown(name)}", field="name")
         transaction.amend(study, "renamed", {"name": study.name}, {"name": name}, name=name)
 
-    with context.writing(alone=True) as (transaction, study):
-        context.once(transaction, request, apply)
+    context.change_once(request, rename, alone=True)
     return pb.RenameStudyResponse()
 
 
 def delete_study(context: InStudy, request: pb.DeleteStudyRequest) -> pb.DeleteStudyResponse:
-    with context.store.write(context.caller.who) as transaction:
-        context.once(transaction, request, lambda: transaction.hide_study(transaction.study(context.study.id)))
+    def hide(transaction: Transaction) -> None:
+        transaction.hide_study(transaction.study(context.study.id))
+
+    context.commit_once(request, hide)  # not `change_once`, which would wait for a draft
     context.scheduler.purge_soon()
     return pb.DeleteStudyResponse()
 
@@ -161,7 +173,7 @@ def annotate(context: InStudy, request: pb.AnnotateRequest) -> pb.AnnotateRespon
         given: dict[str, Any] = {"tags": tags, "note": as_text(request.note, limits.NOTE_LENGTH)}
     new = {field: given[field] for field in request.update_mask.paths}
 
-    def apply() -> None:
+    def apply(transaction: Transaction, study: StoredStudy) -> None:
         if request.HasField("trial"):
             trial = transaction.trial(study, request.trial)
             annotated = replace(trial, **new).with_attrs(read_params(request.attrs))
@@ -170,8 +182,8 @@ def annotate(context: InStudy, request: pb.AnnotateRequest) -> pb.AnnotateRespon
             raise InvalidArgument("attrs: name a trial; a study itself has only tags and a note")
         else:
             columns = {"tags": tag_lines(new.get("tags", study.tags)), "note": new.get("note", study.note)}
-            transaction.amend(study, "annotated", {field: getattr(study, field) for field in new}, new, **columns)
+            old = {field: getattr(study, field) for field in new}
+            transaction.amend(study, "annotated", old, new, **columns)
 
-    with context.writing() as (transaction, study):
-        context.once(transaction, request, apply)
+    context.change_once(request, apply)
     return pb.AnnotateResponse()

@@ -1,9 +1,9 @@
-"""Recording what became of trials, and reading them back."""
+"""Recording what became of one trial, and reading it back."""
 
-import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, Protocol
+from functools import partial
+from typing import Protocol
 
 from bayesopt import limits
 from bayesopt.errors import InvalidArgument, about
@@ -11,15 +11,13 @@ from bayesopt.service import leases
 from bayesopt.service.context import InStudy, Write
 from bayesopt.space import Params
 from bayesopt.space.values import as_text
-from bayesopt.storage import Change, StoredStudy
+from bayesopt.storage import Change, StoredStudy, Transaction
 from bayesopt.storage.rows import time_of
-from bayesopt.study import Definition, Origin, State, Trial
+from bayesopt.study import Definition, State, Trial
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1 import study_pb2
 from bayesopt.wire.space import read_params
 from bayesopt.wire.study import read_result, timestamp, trial_message
-
-_FEW_ROWS = 20  # so many fit in one short transaction, however wide they are
 
 
 class _AboutTrial(Write, Protocol):
@@ -55,8 +53,11 @@ def cancel(context: InStudy, request: pb.CancelRequest) -> pb.CancelResponse:
         if request.even_if_failed and trial.state is State.FAILED:
             return replace(trial, state=State.CANCELLED, reason=reason or trial.reason)
         new = trial.entering(State.CANCELLED)
-        new = replace(new, skipped=True) if request.skip and not new.skipped else new
-        return replace(new, reason=reason) if reason and new is not trial else new
+        if request.skip and not new.skipped:
+            new = replace(new, skipped=True)
+        if reason and new is not trial:
+            new = replace(new, reason=reason)
+        return new
 
     return pb.CancelResponse(trial=_change(context, request, cancelled, retry=request.retry))
 
@@ -77,60 +78,13 @@ def correct(context: InStudy, request: pb.CorrectRequest) -> pb.CorrectResponse:
 
 def exclude(context: InStudy, request: pb.ExcludeRequest) -> pb.ExcludeResponse:
     reason = remark("reason", request.reason, is_required=True)
-    return pb.ExcludeResponse(trial=_change(context, request, lambda _, t: t.excluding(True, reason), "excluded"))
+    excluded = _change(context, request, lambda _, trial: trial.excluding(True, reason), "excluded")
+    return pb.ExcludeResponse(trial=excluded)
 
 
 def include(context: InStudy, request: pb.IncludeRequest) -> pb.IncludeResponse:
-    return pb.IncludeResponse(trial=_change(context, request, lambda _, t: t.excluding(False, ""), "included"))
-
-
-def add_trials(context: InStudy, request: pb.AddTrialsRequest) -> pb.AddTrialsResponse:
-    limits.require(len(request.rows), limits.ADDED_ROWS, "rows")
-    first_number = _add_many(context, request) if len(request.rows) > _FEW_ROWS else _add_few(context, request)
-    context.scheduler.refit_soon(context.study)
-    return pb.AddTrialsResponse(first_number=first_number)
-
-
-def _add_few(context: InStudy, request: pb.AddTrialsRequest) -> int:
-    def add() -> int:
-        transaction.save(study, list(_additions(study, request)))
-        return study.trial_count + 1
-
-    with context.writing() as (transaction, study):
-        return context.once(transaction, request, add)
-
-
-def _add_many(context: InStudy, request: pb.AddTrialsRequest) -> int:
-    def publish() -> int:
-        draft.publish(transaction)
-        return study.trial_count + 1
-
-    with context.drafting(context.study.id) as draft:
-        if receipt := context.receipt(request):
-            return int(receipt.outcome)
-        study = draft.study
-        draft.stage(_additions(study, request))
-        with context.store.write(context.caller.who) as transaction:
-            return context.once(transaction, request, publish)
-
-
-def _additions(study: StoredStudy, request: pb.AddTrialsRequest) -> Iterator[Change]:
-    definition = study.definition
-    for position, row in enumerate(request.rows, 1):
-        with about("row", position):
-            trial = _added(definition, study.trial_count + position, row)
-        yield Change(None, trial)
-
-
-def enqueue(context: InStudy, request: pb.EnqueueRequest) -> pb.EnqueueResponse:
-    def queue() -> int:
-        params = study.definition.space.accept(read_params(request.params))
-        trial = Trial(study.trial_count + 1, State.QUEUED, params, origin=Origin.ENQUEUED)
-        return transaction.save(study, [Change(None, trial)])[0].number
-
-    with context.writing() as (transaction, study):
-        trial = transaction.trial(study, context.once(transaction, request, queue))
-    return pb.EnqueueResponse(trial=trial_message(trial))
+    included = _change(context, request, lambda _, trial: trial.excluding(False, ""), "included")
+    return pb.IncludeResponse(trial=included)
 
 
 def get_trial(context: InStudy, request: pb.GetTrialRequest) -> pb.GetTrialResponse:
@@ -148,32 +102,44 @@ def _change(
     kind: str = "",
     retry: bool = False,
 ) -> study_pb2.Trial:
-    """Change one trial, commit, and only then think about the model."""
+    """Change one trial and commit. Only then is a refit scheduled. With `retry`, its point is queued again."""
 
-    def apply() -> Trial:
+    def apply(transaction: Transaction, study: StoredStudy, old: Trial) -> Trial:
         new = change(study.definition, old)
         if new is old:
             return old
-        if old.state is State.EXPIRED:
-            others = [] if retry else leases.needless_retries(transaction, study, [old])
-        else:
-            others = leases.retries(study, [old] * retry)
-        event = kind or ("annotated" if new.state is old.state else "")
-        return transaction.save(study, [Change(old, new, event, getattr(request, "reason", "")), *others])[0]
+        default_kind = "annotated" if new.state is old.state else ""
+        own = Change(old, new, kind or default_kind, getattr(request, "reason", ""))
+        return transaction.save(study, [own, *_retry_changes(transaction, study, old, retry)])[0]
 
     with context.writing() as (transaction, study):
         old = transaction.trial(study, request.trial)
-        trial = context.once(transaction, request, apply, remember=lambda _: None, recall=lambda _: old)
-        (whole,) = transaction.reports.attach(study, [trial])
+        write = partial(apply, transaction, study, old)
+        # A retried request is answered with the trial as it is now.
+        trial = context.once(transaction, request, write, remember=lambda _: None, recall=lambda _: old)
+        (with_curve,) = transaction.reports.attach(study, [trial])
     if trial is not old:
         context.scheduler.refit_soon(study)
-    return trial_message(whole)
+    return trial_message(with_curve)
+
+
+def _retry_changes(transaction: Transaction, study: StoredStudy, old: Trial, is_wanted: bool) -> list[Change]:
+    """Queue or cancel the retry of a trial that ends. An expired trial had one queued when it expired."""
+    has_retry = old.state is State.EXPIRED
+    if is_wanted and not has_retry:
+        return leases.retries(study, [old])
+    if has_retry and not is_wanted:
+        return leases.needless_retries(transaction, study, [old])
+    return []
 
 
 def params_run(
     definition: Definition, trial: Trial, request: pb.TellRequest | pb.TellManyRequest.Row | pb.CorrectRequest
 ) -> Params:
-    return definition.space.accept(read_params(request.params), trial.params) if request.params else trial.params
+    """The trial's parameters, with any that the request says were set differently."""
+    if not request.params:
+        return trial.params
+    return definition.space.accept(read_params(request.params), trial.params)
 
 
 def remark(field: str, text: str, is_required: bool = False) -> str:
@@ -181,15 +147,3 @@ def remark(field: str, text: str, is_required: bool = False) -> str:
         if is_required and not text.strip():
             raise InvalidArgument("say why, for the history")
         return as_text(text, limits.NOTE_LENGTH)
-
-
-def _added(definition: Definition, number: int, row: pb.AddTrialsRequest.Row) -> Trial:
-    params, result = definition.space.accept(read_params(row.params)), read_result(row.result, definition)
-    for metric in row.result.metrics:
-        if not math.isfinite(value := row.result.metrics[metric]):
-            raise InvalidArgument(f"{metric} was {value}; if that is a blank cell, give None or leave the row out")
-    if result.failure:
-        raise InvalidArgument(f"{result.failure}; leave the row out")
-    extras: dict[str, Any] = {"stderr": result.stderr, "gradient": result.gradient, "residuals": result.residuals}
-    trial = Trial(number, State.COMPLETED, params, result.metrics, **extras)
-    return trial.with_attrs(read_params(row.attrs)) if row.attrs else trial

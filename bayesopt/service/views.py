@@ -1,4 +1,4 @@
-"""A study in sizes that can be drawn."""
+"""The numbers behind a study's charts, for clients that draw their own."""
 
 import numpy as np
 
@@ -13,7 +13,7 @@ from bayesopt.v1 import service_pb2 as pb
 from bayesopt.v1.views_pb2 import Series
 from bayesopt.wire.space import value_messages, write_params
 
-_POINTS = 500
+_POINTS = 500  # of one series; a chart cannot show more
 
 
 def get_progress(context: InStudy, request: pb.GetProgressRequest) -> pb.GetProgressResponse:
@@ -26,18 +26,21 @@ def get_progress(context: InStudy, request: pb.GetProgressRequest) -> pb.GetProg
             shown = thinned(rows, _POINTS)
             return Series(trials=(shown + 1).tolist(), values=values[shown].tolist())
 
+        has_value = ~np.isnan(values)
+        records = ranking.records(history, metric) if metric in definition.objectives else np.zeros(0, int)
         return pb.GetProgressResponse(
             counts={state.value: len(history.rows(state)) for state in State},
-            feasible=series(np.flatnonzero(history.feasible & ~np.isnan(values))),
-            infeasible=series(np.flatnonzero(~history.feasible & ~np.isnan(values))),
-            records=series(ranking.records(history, metric) if metric in definition.objectives else np.zeros(0, int)),
+            feasible=series(np.flatnonzero(history.feasible & has_value)),
+            infeasible=series(np.flatnonzero(~history.feasible & has_value)),
+            records=series(records),
         )
 
 
 def get_slices(context: InStudy, request: pb.GetSlicesRequest) -> pb.GetSlicesResponse:
-    definition, response = context.study.definition, pb.GetSlicesResponse()
+    definition = context.study.definition
     metric = definition.metric(request.metric)
     centre, slices = context.analysis(landscape.slices, metric)
+    response = pb.GetSlicesResponse()
     write_params(response.centre, centre)
     largest = max((each.improvement.max(initial=0) for each in slices), default=0) or 1
     for each in slices:
@@ -59,8 +62,9 @@ def get_map(context: InStudy, request: pb.GetMapRequest) -> pb.GetMapResponse:
     definition = context.study.definition
     require_pair(definition, request.x, request.y)
     found = context.analysis(landscape.surface, definition.metric(request.metric), request.x, request.y)
-    x, y = value_messages(found.x), value_messages(found.y)
-    return pb.GetMapResponse(x=x, y=y, median=found.median.tolist(), doubt=found.std.tolist())
+    return pb.GetMapResponse(
+        x=value_messages(found.x), y=value_messages(found.y), median=found.median.tolist(), doubt=found.std.tolist()
+    )
 
 
 def require_pair(definition: Definition, x: str, y: str) -> None:

@@ -13,15 +13,18 @@ class Pool(Enum):
     """Where a server runs a call. The last four are worker processes, which can be bounded and ended."""
 
     QUICK = auto()  # in the thread that took the request
-    WAITING = auto()  # there too, but it may wait long, for events or for a worker's suggestions
-    SUGGESTING = auto()  # beside the study's cached fit
-    LOOKUP = auto()  # beside the study's cached trials
-    ANALYSIS = auto()  # beside the study's cached forecasts
-    BULK = auto()  # anywhere; it keeps nothing
+    WAITING = auto()  # in that thread too, but it may wait long, for events or for a worker
+    SUGGESTING = auto()  # in the worker that has the study's fit cached
+    LOOKUP = auto()  # in the worker that has the study's trials cached
+    ANALYSIS = auto()  # in the worker that has the study's analyses cached
+    BULK = auto()  # in any worker; it caches nothing
 
     @property
     def is_in_worker(self) -> bool:
         return self not in (Pool.QUICK, Pool.WAITING)
+
+
+Cache = tuple[Pool, str]  # names what a worker keeps of one study, for one kind of job
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,10 @@ class Ticket:
     pool: Pool
     study_id: str = ""  # the job ends if this study is deleted
     is_long: bool = False  # as far as is known beforehand
+
+    @property
+    def cache(self) -> Cache:
+        return self.pool, self.study_id
 
 
 class Runner(Protocol):

@@ -117,14 +117,14 @@ class Draft:
             self._insert(events, [{"study": self.study.key, **rows.event_row(event)} for event in portion])
             self.study = self.study._replace(revision=max(self.study.revision, portion[-1].revision))
 
-    def publish(self, transaction: Transaction, **columns: Any) -> StoredStudy:
-        """Make the draft visible, with any of the study's own columns, if the caller's transaction commits."""
+    def publish(self, transaction: Transaction) -> StoredStudy:
+        """Make the draft visible, if the caller's transaction commits."""
         self._renew(transaction)
         if self._declarations:
             transaction.redefine(self._claimed, *self._declarations)
         for prepared in self._unstored:
             transaction.write_rows(prepared)
-        transaction.store_counts(self.study, claim=None, claimed_until=None, **columns)
+        transaction.store_counts(self.study, claim=None, claimed_until=None)
         return transaction.study(self.study.id)
 
     def purge(self) -> None:
