@@ -19,7 +19,7 @@ _RETRY_SECONDS = (0.01, 0.03, 0.1, 0.3)
 
 
 def admin_token(store: Store) -> tuple[str, Path | None]:
-    """With its file, if it has one. It is never in the database.
+    """The token, and its file if it has one. It is never in the database.
 
     To change it, delete the file or set the variable, and restart.
     """

@@ -9,7 +9,10 @@ from bayesopt.errors import Unavailable
 
 
 class Allowance:
-    """Nobody may hold more than was free before their latest share. So some is always left for a newcomer."""
+    """A share is refused if its holder would then have more than is free now.
+
+    So a holder of many small shares gets about half of what the others leave, and a newcomer still finds room.
+    """
 
     def __init__(self, total: int, refusal: str) -> None:
         self._total = total

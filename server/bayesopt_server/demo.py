@@ -29,7 +29,8 @@ def reaction(params: dict[str, Any]) -> float:
 def main(address: str) -> None:
     client = bo.connect(address)
     taken = {study.name for study in client.studies()}
-    name = next(name for number in count(1) if (name := f"demo-{number}") not in taken)
+    names = (f"demo-{number}" for number in count(1))
+    name = next(name for name in names if name not in taken)
     study = client.create_study(name, SPACE, maximize="yield", budget=TRIALS, seed=0)
     print(f"\nStudy {name!r}: a separate client maximizes a simulated reaction's yield, which peaks at 95.\n")
     print("trial  temperature  catalyst  hours  solvent   yield")
@@ -39,7 +40,8 @@ def main(address: str) -> None:
         result = reaction(trial.params)
         study.tell(trial, result)
         settings = "{temperature:11g}  {catalyst:8g}  {hours:5d}  {solvent:8}".format(**trial.params)
-        print(f"{trial.number:5d}  {settings} {result:6.2f}{'  best so far' if result > record else ''}", flush=True)
+        remark = "  best so far" if result > record else ""
+        print(f"{trial.number:5d}  {settings} {result:6.2f}{remark}", flush=True)
         record = max(record, result)
         time.sleep(0.05)  # slow enough to watch
     if best := study.best():

@@ -23,13 +23,13 @@ from bayesopt_server.metrics import Metrics
 from bayesopt_server.readiness import Readiness
 from bayesopt_server.workers import Workers
 
-CALLS_IN_PROGRESS = 1_000
+CALLS_IN_PROGRESS = 1_000  # each holds a thread
 THREADS = CALLS_IN_PROGRESS + 50  # of each transport, made only when needed; the rest refuse calls and check health
 CALLS_PER_SECOND = 2_000  # of each user
 _SMALL_BODY = 256 * 2**10  # bytes; a larger one is not even parsed in this process
-_SLOW_SECONDS = 5
+_SLOW_SECONDS = 5  # a call that takes longer is logged
 _STRANGERS_LOGGED = 10  # each second, so that they cannot fill the log
-_NOTABLE = ("UNAVAILABLE", "PERMISSION_DENIED")
+_NOTABLE = ("UNAVAILABLE", "PERMISSION_DENIED")  # the refusals that are always logged
 log = logging.getLogger(__name__)
 
 
@@ -49,14 +49,14 @@ class Gate:
         return self._calls.is_unused
 
     def admit(self, authorization: str, peer: str) -> Caller:
-        """Before the body is read, so that a stranger costs little."""
+        """Identify the caller. This comes before the body is read, so that a stranger costs little."""
         scheme, _, secret = authorization.partition(" ")
         try:
             caller = self._service.identify(secret.strip() if scheme.lower() == "bearer" else "")
         except Error as error:
             status = STATUSES[type(error)].name
             self.metrics.call_seconds.labels("", status).observe(0)
-            if self._rates.count("") <= _STRANGERS_LOGGED:
+            if self._rates.count("") <= _STRANGERS_LOGGED:  # all strangers count as one user
                 log.warning("call", extra={"status": status, "peer": peer, "cause": str(error)})
             raise
         if self._rates.count(caller.user) > CALLS_PER_SECOND:
@@ -65,7 +65,7 @@ class Gate:
 
     @contextmanager
     def calling(self, call: Call, caller: Caller, size: int) -> Iterator[None]:
-        """Around the whole call, from before its body of `size` bytes is read. It raises only our own errors."""
+        """Wraps the whole call, from before its body of `size` bytes is read. It raises only our own errors."""
         handler = HANDLERS[call.request]
         with self._accounted(call, caller), self.metrics.calls_in_progress.labels(call.name).track_inprogress():
             access.require_kind(caller, call.request, handler.need)
@@ -74,15 +74,18 @@ class Gate:
                 yield
 
     def answer(self, call: Call, caller: Caller, body: bytes, form: Format) -> bytes:
-        ticket: Ticket | None = Ticket(caller.user, Pool.BULK, is_long=True)
-        if len(body) <= _SMALL_BODY:
-            request = form.read(call.request, body)
-            ticket = self._service.ticket(request, caller)
-        if ticket is None:
-            return form.write(self._service.call(request, caller))
-        reply: bytes = self._workers.run(
-            ticket, jobs.answer, call.name, caller, body, form.media_type, uuid.uuid4().hex
-        )
+        """The reply's bytes, from this thread or from a worker."""
+        if len(body) > _SMALL_BODY:
+            return self._answer_in_worker(Ticket(caller.user, Pool.BULK, is_long=True), call, caller, body, form)
+        request = form.read(call.request, body)
+        ticket = self._service.ticket(request, caller)
+        if ticket:
+            return self._answer_in_worker(ticket, call, caller, body, form)
+        return form.write(self._service.call(request, caller))
+
+    def _answer_in_worker(self, ticket: Ticket, call: Call, caller: Caller, body: bytes, form: Format) -> bytes:
+        spare_id = uuid.uuid4().hex
+        reply: bytes = self._workers.run(ticket, jobs.answer, call.name, caller, body, form.media_type, spare_id)
         return reply
 
     def _room_for_body(self, caller: Caller, size: int) -> AbstractContextManager[None]:
@@ -107,16 +110,17 @@ class Gate:
     def _record(self, call: Call, caller: Caller, seconds: float, refusal: Error | None) -> None:
         status = "OK" if refusal is None else STATUSES[type(refusal)].name
         self.metrics.call_seconds.labels(call.name, status).observe(seconds)
-        facts = {"call": call.name, "user": caller.user, "status": status, "seconds": round(seconds, 4)}
+        fields = {"call": call.name, "user": caller.user, "status": status, "seconds": round(seconds, 4)}
         is_watching = call.name == "ListEvents"  # which is meant to wait, and ends whenever a page is closed
         is_slow = seconds > _SLOW_SECONDS and not is_watching
         reason = refusal.reason if refusal else ""
-        is_notable = (status in _NOTABLE or reason == TOO_MUCH_WORK) and not (is_watching and reason == "caller_left")
+        has_stopped_watching = is_watching and reason == "caller_left"
+        is_notable = (status in _NOTABLE or reason == TOO_MUCH_WORK) and not has_stopped_watching
         if is_notable:  # other refusals may echo the request, which is never logged
-            facts["cause"] = str(refusal)
+            fields["cause"] = str(refusal)
         if isinstance(refusal, Unavailable) and refusal.reason == "database":
             self._readiness.note_failure(refusal)
-        log.log(logging.WARNING if is_slow or is_notable else logging.INFO, "call", extra=facts)
+        log.log(logging.WARNING if is_slow or is_notable else logging.INFO, "call", extra=fields)
 
 
 class _Rates:

@@ -61,14 +61,14 @@ class GrpcServer:
 def _handler(gate: Gate, call: Call) -> Callable[[bytes, grpc.ServicerContext], bytes]:
     def handle(body: bytes, context: grpc.ServicerContext) -> bytes:
         try:
-            caller = gate.admit(str(dict(context.invocation_metadata()).get("authorization", "")), context.peer())
+            authorization = dict(context.invocation_metadata()).get("authorization", "")
+            caller = gate.admit(str(authorization), context.peer())
             with gate.calling(call, caller, len(body)), presence.known_by(context.is_active):
                 return gate.answer(call, caller, body, BINARY)
         except Error as error:
             message = str(error).encode()[:STATUS_BYTES].decode(errors="ignore")
-            context.set_trailing_metadata(
-                ((FIELD_KEY, error.field.encode()[:STATUS_BYTES]), (REASON_KEY, error.reason))
-            )
+            field = error.field.encode()[:STATUS_BYTES]
+            context.set_trailing_metadata(((FIELD_KEY, field), (REASON_KEY, error.reason)))
             context.abort(grpc.StatusCode[STATUSES[type(error)].name], message)
 
     return handle

@@ -4,7 +4,7 @@ import mimetypes
 import socket
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import anyio.to_thread
@@ -28,8 +28,11 @@ from bayesopt_server.gate import THREADS, Gate
 from bayesopt_server.listening import DRAIN_SECONDS, Listening
 
 DEFAULT_PORT = 8080
-_FORBIDDEN = ("object-src", "base-uri", "form-action", "frame-ancestors")
-_POLICY = "; ".join(["default-src 'self'", "img-src 'self' data:", *(f"{kind} 'none'" for kind in _FORBIDDEN)])
+_BACKLOG = 1024  # connections not yet accepted; a cluster's workers may all connect at once
+_POLICY = (
+    "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; form-action 'none'; "
+    "frame-ancestors 'none'"
+)
 _HEADERS = [
     ("Content-Security-Policy", _POLICY),
     ("X-Content-Type-Options", "nosniff"),
@@ -44,17 +47,8 @@ class HttpServer:
     """With no port given it takes 8080 or, if that is busy, any."""
 
     def __init__(self, listening: Listening, port: int | None) -> None:
-        self._tls, family = listening.tls, socket.AF_INET6 if ":" in listening.host else socket.AF_INET
-        for attempt in (DEFAULT_PORT, 0) if port is None else (port,):
-            try:
-                self._socket = socket.create_server(
-                    (listening.host, attempt), family=family, backlog=1024, dualstack_ipv6=listening.host == "::"
-                )
-                break
-            except OSError:
-                continue
-        else:
-            raise listening.refusal(port or DEFAULT_PORT, "--http-port")
+        self._tls = listening.tls
+        self._socket = _listen(listening, port)
         self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         self.port: int = self._socket.getsockname()[1]
 
@@ -80,6 +74,16 @@ class HttpServer:
         finally:
             server.should_exit = True
             thread.join()
+
+
+def _listen(listening: Listening, port: int | None) -> socket.socket:
+    host = listening.host
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    attempts = (DEFAULT_PORT, 0) if port is None else (port,)
+    for attempt in attempts:
+        with suppress(OSError):
+            return socket.create_server((host, attempt), family=family, backlog=_BACKLOG, dualstack_ipv6=host == "::")
+    raise listening.refusal(port or DEFAULT_PORT, "--http-port")
 
 
 def _application(gate: Gate, fault: Callable[[], str]) -> Starlette:
@@ -126,8 +130,9 @@ def _application(gate: Gate, fault: Callable[[], str]) -> Starlette:
 
 
 async def _body(request: Request) -> bytes:
-    """A body that comes in chunks has stated no size."""
-    chunks, size = [], 0
+    """Its size is checked as it comes, since a chunked body states none beforehand."""
+    chunks = []
+    size = 0
     try:
         async for chunk in request.stream():
             chunks.append(chunk)

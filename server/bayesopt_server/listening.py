@@ -50,7 +50,8 @@ class Listening:
 
     def url(self, protocol: str, port: int) -> str:
         host = socket.getfqdn() if self.is_everywhere and self.tls else self.local_host
-        return f"{protocol}{'s' if self.tls else ''}://{joined(host, port)}".removeprefix("grpc://")
+        scheme = f"{protocol}s" if self.tls else protocol
+        return f"{scheme}://{joined(host, port)}".removeprefix("grpc://")  # plain gRPC is written as host:port
 
     def refusal(self, port: int, option: str) -> Unavailable:
         problem = "the port is busy or the host is not this machine"

@@ -4,15 +4,17 @@ import json
 import logging
 from datetime import UTC, datetime
 
-_FACTS = ("call", "user", "status", "seconds", "peer", "cause")
+_EXTRAS = ("call", "user", "status", "seconds", "peer", "cause")
 
 
 class _AsJson(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
         time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
         entry = {"time": time, "level": record.levelname, "logger": record.name, "message": record.getMessage()}
-        entry |= {fact: getattr(record, fact) for fact in _FACTS if hasattr(record, fact)}
-        return json.dumps(entry | ({"traceback": self.formatException(record.exc_info)} if record.exc_info else {}))
+        entry |= {name: getattr(record, name) for name in _EXTRAS if hasattr(record, name)}
+        if record.exc_info:
+            entry["traceback"] = self.formatException(record.exc_info)
+        return json.dumps(entry)
 
 
 def configure(log_calls: bool) -> None:

@@ -4,6 +4,7 @@ import argparse
 import io
 import os
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from bayesopt.errors import Error, InvalidArgument
@@ -19,7 +20,10 @@ def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     try:
-        _copy(options.source, options.destination) if options.command else _serve(options)
+        if options.command:
+            _copy(options.source, options.destination)
+        else:
+            _serve(options)
     except Error as error:
         sys.exit(f"bayesopt-server: {error}")
 
@@ -41,8 +45,6 @@ def _serve(options: argparse.Namespace) -> None:
 
 
 def _copy(source: str, destination: str) -> None:
-    from contextlib import closing
-
     from bayesopt.storage import Store, backup
 
     old = Store(source, allow_network_drive=True)

@@ -10,7 +10,8 @@ from bayesopt_server.lanes import Lane
 
 class Metrics:
     def __init__(self) -> None:
-        self.registry = registry = prometheus.CollectorRegistry()
+        registry = prometheus.CollectorRegistry()
+        self.registry = registry
         prometheus.ProcessCollector(registry=registry)
         self.call_seconds = prometheus.Histogram(
             "bayesopt_call_seconds", "Time to answer", ["call", "status"], registry=registry
@@ -22,10 +23,11 @@ class Metrics:
             "bayesopt_workers_ended", "Workers that were ended in the middle of a job", ["reason"], registry=registry
         )
 
-    def watch_workers(self, lanes: Sequence[Lane], staff: Sized) -> None:
-        waiting = prometheus.Gauge("bayesopt_jobs_waiting", "Jobs with no seat yet", ["lane"], registry=self.registry)
+    def watch_workers(self, lanes: Sequence[Lane], pool: Sized) -> None:
+        waiting = prometheus.Gauge("bayesopt_jobs_waiting", "Jobs with no slot yet", ["lane"], registry=self.registry)
         running = prometheus.Gauge("bayesopt_jobs_running", "Jobs in a worker", ["lane"], registry=self.registry)
         for lane in lanes:
             waiting.labels(lane.name).set_function(partial(getattr, lane, "waiting"))
             running.labels(lane.name).set_function(partial(getattr, lane, "running"))
-        prometheus.Gauge("bayesopt_workers", "Worker processes", registry=self.registry).set_function(staff.__len__)
+        workers = prometheus.Gauge("bayesopt_workers", "Worker processes", registry=self.registry)
+        workers.set_function(lambda: len(pool))

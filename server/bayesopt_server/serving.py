@@ -23,6 +23,7 @@ from bayesopt_server.workers import Bounds, Workers
 
 _SWITCH_SECONDS = 0.001  # for which one thread may keep the interpreter from the others; Python's own is 0.005
 _EXIT_SECONDS = 4  # after a signal. Whatever has been acknowledged is safe, so a call that is stuck is not waited for.
+_SIGNAL_POLL_SECONDS = 0.05  # a signal that reaches another thread is handled only once the main thread wakes
 _STOP_SIGNALS = [signal.SIGTERM, signal.SIGINT]
 if sys.platform == "win32":
     _STOP_SIGNALS.append(signal.SIGBREAK)  # Ctrl-Break, which is how another program asks there
@@ -39,12 +40,13 @@ def serve(
     if store.address == ":memory:":
         raise InvalidArgument("a server cannot keep results in memory; give --db a path")
     # Ports first, so that a busy one leaves no new database behind.
-    grpc_server, http_server = GrpcServer(listening, port), HttpServer(listening, http_port)
-    address, dashboard = listening.url("grpc", grpc_server.port), public_url or listening.url("http", http_server.port)
+    grpc_server = GrpcServer(listening, port)
+    http_server = HttpServer(listening, http_port)
+    address = listening.url("grpc", grpc_server.port)
+    dashboard = (public_url or listening.url("http", http_server.port)).rstrip("/")
     store.open(create=True)
     token, token_file = admin_token(store)
 
-    dashboard = dashboard.rstrip("/")
     metrics = Metrics()
     readiness = Readiness(store)
     sys.setswitchinterval(_SWITCH_SECONDS)
@@ -57,12 +59,14 @@ def serve(
         workers = stack.enter_context(closing(Workers(store, dashboard, bounds, metrics)))
         service = Service(store, workers, token, dashboard)
         gate = Gate(service, workers, readiness, metrics)
-        with ExitStack() as notes:  # they appear before the ports answer, and go before the ports are let go
-            for each in (grpc_server.port, http_server.port) if token_file else ():
+        with ExitStack() as notes:  # for local clients; written before the ports answer, removed before they close
+            announced_ports = [grpc_server.port, http_server.port] if token_file else []
+            for each in announced_ports:
                 with suppress(OSError):  # such as with no home folder; the token's file still works
                     notes.enter_context(announcing(listening.local_host, each, token))
             stack.enter_context(grpc_server.serving(gate))
             stack.enter_context(http_server.serving(gate, fault))
+            # On the way out these two run first, so that the transports have no long calls to wait for.
             stack.callback(workers.close)
             stack.callback(service.drain)
             print(f"Serving {store.label} on {address} (gRPC) and {dashboard} (HTTP)")
@@ -73,12 +77,16 @@ def serve(
                 command = [sys.executable, "-m", "bayesopt_server.demo", address]
                 client = stack.enter_context(subprocess.Popen(command, env=os.environ | {"BAYESOPT_TOKEN": token}))
                 stack.callback(client.terminate)
-            # In short waits, since a signal that reaches another thread is handled only once this one wakes.
-            while not stopping.wait(0.2):
-                pass
-            deadline = threading.Timer(_EXIT_SECONDS, os._exit, [0])
-            deadline.daemon = True
-            deadline.start()
+            _wait_for_signal(stopping)
+
+
+def _wait_for_signal(stopping: threading.Event) -> None:
+    """Once it comes, the process has `_EXIT_SECONDS` left."""
+    while not stopping.wait(_SIGNAL_POLL_SECONDS):
+        pass
+    deadline = threading.Timer(_EXIT_SECONDS, os._exit, [0])
+    deadline.daemon = True
+    deadline.start()
 
 
 def _invitation(service: Service, token: str, address: str) -> str:

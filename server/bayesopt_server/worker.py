@@ -38,12 +38,12 @@ class Worker:
         with closing(theirs):
             self._process.start()
         self._niceness = 0
-        self._courier = ThreadPoolExecutor(1, "courier")  # so that whoever waits is never stuck in the pipe
-        self.started = self._courier.submit(self._pipe.recv)
+        self._pipe_thread = ThreadPoolExecutor(1, "pipe")  # the pipe can block, and a caller must be able to give up
+        self.started = self._pipe_thread.submit(self._pipe.recv)
 
     def submit(self, job: Callable[..., Any], *arguments: Any) -> Future[Any]:
         """The future raises the job's error or, if the worker has died, EOFError or an OSError."""
-        return self._courier.submit(self._exchange, job, arguments)
+        return self._pipe_thread.submit(self._exchange, job, arguments)
 
     @property
     def is_alive(self) -> bool:
@@ -57,6 +57,7 @@ class Worker:
 
     @property
     def memory(self) -> int:
+        """Resident bytes."""
         with suppress(psutil.Error):
             return int(psutil.Process(self._process.pid).memory_info().rss)
         return 0
@@ -72,9 +73,9 @@ class Worker:
         self._niceness = niceness
 
     def retire(self) -> None:
-        """When it is idle. It closes the database and ends."""
-        self._courier.submit(self._pipe.close)
-        self._courier.shutdown(wait=False)
+        """Have an idle worker close the database and end."""
+        self._pipe_thread.submit(self._pipe.close)
+        self._pipe_thread.shutdown(wait=False)
 
     def kill(self) -> None:
         """A transaction that it had open is rolled back, and its locks are let go."""
@@ -98,10 +99,11 @@ def _serve(pipe: Connection, settings: Settings) -> None:
     with closing(service), suppress(EOFError, OSError):
         pipe.send("started")
         while True:
-            pipe.send(_outcome(service, *pipe.recv()))
+            pipe.send(_outcome(service, *pipe.recv()))  # no local keeps a large request alive while it idles
 
 
 def _outcome(service: Service, job: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, Exception | None]:
+    """The answer or the error. An unexpected error is sent as text, since it may not survive pickling."""
     try:
         return job(service, *arguments), None
     except Error as error:
@@ -113,7 +115,7 @@ def _outcome(service: Service, job: Callable[..., Any], arguments: tuple[Any, ..
 
 
 def _exit_with_server() -> None:
-    """Even after kill -9, and in the middle of a job."""
+    """End this worker when the server ends, even by kill -9, and even in the middle of a job."""
     if server := multiprocessing.parent_process():
         server.join()
         os._exit(0)

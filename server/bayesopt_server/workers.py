@@ -11,104 +11,102 @@ from typing import Any, NamedTuple
 
 from bayesopt.errors import InvalidArgument, Unavailable
 from bayesopt.service import presence
-from bayesopt.service.work import TOO_MUCH_WORK, Answer, Pool, Ticket
+from bayesopt.service.work import TOO_MUCH_WORK, Answer, Cache, Pool, Ticket
 from bayesopt.storage import Store
 from bayesopt_server import jobs
-from bayesopt_server.lanes import Lane, lanes
+from bayesopt_server.lanes import Displaced, Slot, lanes
 from bayesopt_server.metrics import Metrics
-from bayesopt_server.staff import Cache, Member, Staff
 from bayesopt_server.worker import Settings, Worker
+from bayesopt_server.worker_pool import PooledWorker, WorkerPool
 
 _STUDY_CHECK_SECONDS = 0.5  # at which a job looks whether its study has been deleted
-_SLOW_CACHES_REMEMBERED = 1_000
+_SLOW_CACHES_REMEMBERED = 1_000  # the latest; forgetting one costs at most a restarted job
 log = logging.getLogger(__name__)
 
 
 class Bounds(NamedTuple):
-    """Of one job."""
+    """The most time and memory that one job may take."""
 
     seconds: float
     megabytes: int
 
 
-class _Displaced(Exception):
-    """The job has outrun its lane, and no later one has a seat for it."""
-
-
 class Workers:
+    """The service's `Runner` on a server. A job waits for its cache and for a slot, and then takes a worker."""
+
     def __init__(self, store: Store, dashboard: str, bounds: Bounds, metrics: Metrics) -> None:
         self._store = store
         self._bounds = bounds
         self._metrics = metrics
         self._lanes = lanes()
-        self._staff = Staff(lambda: Worker(Settings(store.address, dashboard)))
+        self._pool = WorkerPool(lambda: Worker(Settings(store.address, dashboard)))
         self._is_open = True
         self._changed = threading.Condition()
         self._in_use: set[Cache] = set()
         self._slow: OrderedDict[Cache, None] = OrderedDict()  # those whose latest job outran the first lane
-        metrics.watch_workers(self._lanes, self._staff)
+        metrics.watch_workers(self._lanes, self._pool)
 
     def __call__(self, ticket: Ticket, job: Callable[..., Answer], *arguments: Any) -> Answer:
         answer: Answer = self.run(ticket, jobs.with_histories, job, *arguments)
         return answer
 
     def run(self, ticket: Ticket, job: Callable[..., Any], *arguments: Any) -> Any:
-        """job(service, *arguments) in a worker."""
-        require_wanted = self._wanting(ticket)
+        """Call `job(service, *arguments)` in a worker."""
+        require_wanted = self._wanted_check(ticket)
         with self._alone_with_cache(ticket, require_wanted):
-            seat = _Seat(self._lanes, ticket.user, int(ticket.is_long or (ticket.pool, ticket.study_id) in self._slow))
+            is_slow = ticket.is_long or ticket.cache in self._slow
+            slot = Slot(self._lanes, ticket.user, index=1 if is_slow else 0)
             while True:
-                with seat.taken(require_wanted):
+                with slot.taken(require_wanted):
                     try:
-                        return self._attempt(ticket, seat, require_wanted, job, arguments)
-                    except _Displaced:
+                        return self._attempt(ticket, slot, require_wanted, job, arguments)
+                    except Displaced:
                         pass
-                seat.place += 1
+                slot.index += 1  # and run it again from the start
 
     def close(self) -> None:
         self._is_open = False
-        self._staff.close()
+        self._pool.close()
 
     def _attempt(
         self,
         ticket: Ticket,
-        seat: "_Seat",
+        slot: Slot,
         require_wanted: Callable[[], None],
         job: Callable[..., Any],
         arguments: tuple[Any, ...],
     ) -> Any:
-        member = self._staff.take(ticket, seat.lane.niceness)
+        pooled = self._pool.take(ticket, slot.lane.niceness)
         try:
-            self._watch(member, member.worker.started, require_wanted)
-            member.lower_priority(seat.lane.niceness)
-            outcome = member.worker.submit(job, *arguments)
-            seconds = self._watch(member, outcome, require_wanted, seat)
+            self._watch(pooled, pooled.worker.started, require_wanted)
+            pooled.lower_priority(slot.lane.niceness)
+            outcome = pooled.worker.submit(job, *arguments)
+            seconds = self._watch(pooled, outcome, require_wanted, slot)
         except BaseException as cause:
-            self._staff.dismiss(member)
-            reason = "displaced" if isinstance(cause, _Displaced) else getattr(cause, "reason", "") or "unwanted"
-            self._metrics.workers_ended.labels(reason).inc()
+            self._pool.kill(pooled)
+            self._metrics.workers_ended.labels(_reason(cause)).inc()
             raise
-        self._remember_pace(ticket, seconds)
-        self._staff.give_back(member, ticket)
+        self._repooled_pace(ticket, seconds)
+        self._pool.give_back(pooled, ticket)
         return outcome.result()
 
     def _watch(
-        self, member: Member, outcome: Future[Any], require_wanted: Callable[[], None], seat: "_Seat | None" = None
+        self, pooled: PooledWorker, outcome: Future[Any], require_wanted: Callable[[], None], slot: Slot | None = None
     ) -> float:
-        """Wait for it, and return the seconds that it took. An error means that the worker must go."""
+        """Wait for the outcome, and return the seconds that it took. If this raises, the worker must be killed."""
         start = time.monotonic()
         while not wait([outcome], presence.POLL_SECONDS).done:
             seconds = time.monotonic() - start
             require_wanted()
-            if member.worker.is_frozen:
+            if pooled.worker.is_frozen:
                 raise Unavailable("a worker froze, and was replaced; try again", reason="worker_froze")
             if seconds > self._bounds.seconds:
                 raise self._too_much(f"{self._bounds.seconds:g} s")
-            if member.worker.memory > self._bounds.megabytes * 2**20:
+            if pooled.worker.memory > self._bounds.megabytes * 2**20:
                 raise self._too_much(f"{self._bounds.megabytes} MB of memory")
-            if seat and seconds > seat.lane.seconds:
-                seat.move_on()
-                member.lower_priority(seat.lane.niceness)
+            if slot and seconds > slot.lane.seconds:
+                slot.move_on()
+                pooled.lower_priority(slot.lane.niceness)
         if isinstance(outcome.exception(), MemoryError):
             raise self._too_much("the memory that is free")
         if isinstance(outcome.exception(), EOFError | OSError):
@@ -124,7 +122,7 @@ class Workers:
         if not self._is_open:
             raise Unavailable("the server is stopping", reason="stopping")
 
-    def _wanting(self, ticket: Ticket) -> Callable[[], None]:
+    def _wanted_check(self, ticket: Ticket) -> Callable[[], None]:
         """A check that raises once the caller has left, the study is deleted or the server stops."""
         checked = time.monotonic()
 
@@ -141,61 +139,38 @@ class Workers:
 
     @contextmanager
     def _alone_with_cache(self, ticket: Ticket, require_wanted: Callable[[], None]) -> Iterator[None]:
-        """Like jobs on one study wait for each other, since a second worker would have to load and fit it afresh."""
-        cache = ticket.pool, ticket.study_id
+        """Jobs of one kind on one study wait for each other, or a second worker would load and fit it afresh."""
         if ticket.pool is Pool.BULK or not ticket.study_id:
             yield
             return
-        while not self._try_cache(cache):
+        while not self._try_cache(ticket.cache):
             require_wanted()
         try:
             yield
         finally:
             with self._changed:
-                self._in_use.remove(cache)
+                self._in_use.remove(ticket.cache)
                 self._changed.notify_all()
 
     def _try_cache(self, cache: Cache) -> bool:
         with self._changed:
             is_free = self._changed.wait_for(lambda: cache not in self._in_use, presence.POLL_SECONDS)
-            self._in_use.add(cache)
+            if is_free:
+                self._in_use.add(cache)
             return is_free
 
-    def _remember_pace(self, ticket: Ticket, seconds: float) -> None:
-        """So that the next such job need not be displaced from the first lane."""
-        cache = ticket.pool, ticket.study_id
+    def _repooled_pace(self, ticket: Ticket, seconds: float) -> None:
+        """After a slow job, the next one like it skips the first lane, from which it might be displaced."""
         with self._changed:
-            self._slow.pop(cache, None)
+            self._slow.pop(ticket.cache, None)
             if ticket.study_id and seconds > self._lanes[0].seconds:
-                self._slow[cache] = None
+                self._slow[ticket.cache] = None
             if len(self._slow) > _SLOW_CACHES_REMEMBERED:
                 self._slow.popitem(last=False)
 
 
-class _Seat:
-    """One job's place in the lanes."""
-
-    def __init__(self, all_lanes: list[Lane], user: str, place: int) -> None:
-        self.place = place
-        self._lanes = all_lanes
-        self._user = user
-
-    @property
-    def lane(self) -> Lane:
-        return self._lanes[self.place]
-
-    @contextmanager
-    def taken(self, require_wanted: Callable[[], None]) -> Iterator[None]:
-        self.lane.take_seat(self._user, require_wanted)
-        try:
-            yield
-        finally:
-            self.lane.leave_seat(self._user)
-
-    def move_on(self) -> None:
-        for place in range(self.place + 1, len(self._lanes)):
-            if self._lanes[place].try_seat(self._user):
-                self.lane.leave_seat(self._user)
-                self.place = place
-                return
-        raise _Displaced
+def _reason(cause: BaseException) -> str:
+    """Why a worker was killed, as a label for the metrics."""
+    if isinstance(cause, Displaced):
+        return "displaced"
+    return getattr(cause, "reason", "") or "unwanted"

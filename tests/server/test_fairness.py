@@ -104,19 +104,19 @@ def test_a_watcher_whose_token_is_revoked_gets_no_later_result(shared_server, na
 
 
 def test_users_who_wait_take_turns_however_many_jobs_one_has():
-    lane, order = Lane("test", seconds=1, niceness=0, seats=1, seats_per_user=1), []
+    lane, order = Lane("test", seconds=1, niceness=0, slots=1, slots_per_user=1), []
 
     def work(user):
-        lane.take_seat(user, lambda: None)
+        lane.acquire(user, lambda: None)
         order.append(user)
-        lane.leave_seat(user)
+        lane.release(user)
 
-    lane.take_seat("greedy", lambda: None)
+    lane.acquire("greedy", lambda: None)
     threads = [threading.Thread(target=work, args=[user]) for user in ("greedy", "greedy", "greedy", "ann", "bob")]
     for count, thread in enumerate(threads, 1):
         thread.start()
         eventually(lambda count=count: lane.waiting == count)
-    lane.leave_seat("greedy")
+    lane.release("greedy")
     for thread in threads:
         thread.join()
     assert order == ["ann", "bob", "greedy", "greedy", "greedy"]
