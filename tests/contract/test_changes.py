@@ -23,7 +23,8 @@ def test_a_typo_is_flagged_and_once_corrected_everything_follows(create):
 
 def test_a_failed_trial_can_be_mended_but_not_a_running_one(create):
     study = create()
-    failed, running = study.fail(study.ask(), "no signal"), study.ask()
+    failed = study.fail(study.ask(), "no signal")
+    running = study.ask()
     with pytest.raises(bo.Conflict, match="use correct"):
         study.tell(failed, 1.0)
     with pytest.raises(bo.InvalidArgument, match="reason"):
@@ -66,7 +67,8 @@ def test_a_choice_is_added_and_another_retired(client, create):
 
 def test_a_new_parameter_needs_the_value_that_past_trials_had(create):
     study = create()
-    done, running = run(study, bowl, 1)[0], study.ask()
+    (done,) = run(study, bowl, 1)
+    running = study.ask()
     with pytest.raises(bo.InvalidArgument, match="'heat' is missing; backfill it"):
         study.update_space({"heat": bo.Int(20, 80)})
     with pytest.raises(bo.InvalidArgument, match=r"trial 1 does not fit.*whole number"):

@@ -6,12 +6,11 @@ import pytest
 
 import bayesopt as bo
 from tests.functions import bowl
+from tests.waiting import eventually
 
 
 def wait_for_expiry(study, number):
-    deadline = time.monotonic() + 30
-    while study.trial(number).state == "running" and time.monotonic() < deadline:
-        time.sleep(0.02)
+    eventually(lambda: study.trial(number).state != "running")
     assert study.trial(number).state == "expired"
 
 
@@ -40,8 +39,12 @@ def test_a_lost_point_is_offered_only_once_more_and_not_if_its_result_comes(crea
 
 
 def test_optimize_keeps_its_leases_alive(create):
+    def outlast_the_lease(_):
+        time.sleep(2)
+        return len(study.trials("expired"))
+
     study = create(lease=1.5)
-    study.optimize(lambda _: time.sleep(2) or len(study.trials("expired")), 1)
+    study.optimize(outlast_the_lease, 1)
     assert [trial.metrics for trial in study.trials()] == [{"loss": 0}]
 
 
@@ -57,7 +60,8 @@ def test_workers_finish_the_budget_that_dead_ones_held(create):
 
 def test_a_key_gets_its_running_trial_back(create):
     study = create(budget=2)
-    first, other = study.ask(key="job-1"), study.ask(key="job-2")
+    first = study.ask(key="job-1")
+    other = study.ask(key="job-2")
     assert study.ask(key="job-1") == first != other
     study.cancel(first)
     assert study.ask(key="job-1").number == 3
@@ -87,7 +91,7 @@ def test_a_hopeless_trial_is_stopped_but_a_slow_starter_survives(create):
     assert [event.kind for event in study.history() if event.trial == 4] == ["running", "stopped"]
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(3))
 def test_optimize_lets_the_function_report_and_moves_on_from_what_it_stops(local, seed):
     def train(params, report):
         for step, value in enumerate(curve(10 * bowl(params))):

@@ -20,9 +20,8 @@ def test_a_report_has_the_findings_and_replaces_only_a_report(create, tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "Goal: minimize loss" in page
     assert f"<dt>x</dt><dd>{study.recommend().params['x']}</dd>" in page
-    assert re.findall("<h2>(.*?)</h2>", page) == [
-        *("Recommended settings", "Best observed", "Progress", "What matters", "What was varied", "Trials")
-    ]
+    headings = ["Recommended settings", "Best observed", "Progress", "What matters", "What was varied", "Trials"]
+    assert re.findall("<h2>(.*?)</h2>", page) == headings
     assert "&lt;script&gt;alert(1)" in page
     assert not re.search("<script|src=|href=|url\\(", page)
     (tmp_path / "mine.html").write_text("<p>my own</p>")
@@ -43,7 +42,8 @@ def test_every_kind_of_study_has_a_report_from_its_start(local, goal, count):
 
 
 def test_studies_are_compared_by_their_best_and_their_progress(client, create):
-    first, second = create(LINE), create(LINE, maximize="gain")
+    first = create(LINE)
+    second = create(LINE, maximize="gain")
     first.add_many(({"x": x}, loss) for x, loss in [(0.1, 5), (0.2, 7), (0.3, 2)])
     found = client.compare([first.name, second.name])
     own, empty = found.values()
@@ -85,8 +85,10 @@ def test_a_reopened_trial_runs_again_and_its_result_stays_in_the_history(create)
 
 
 def test_a_renamed_study_keeps_its_handles_and_takes_no_name_that_is_in_use(client, create, name):
-    study, other = create(LINE), create(LINE)
-    old_name, handle = study.name, client.study(study.name)
+    study = create(LINE)
+    other = create(LINE)
+    old_name = study.name
+    handle = client.study(old_name)
     with pytest.raises(bo.AlreadyExists):
         study.rename(other.name)
     study.rename(name)

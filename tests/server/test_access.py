@@ -7,51 +7,17 @@ import bayesopt as bo
 from bayesopt.wire.calls import CALLS
 
 LINE = {"x": bo.Float(0, 1)}
-WORKER = {
-    "GetStudy",
-    "GetTrial",
-    "ListTrials",
-    "GetBest",
-    "Ask",
-    "Tell",
-    "Fail",
-    "Cancel",
-    "Heartbeat",
-    "Report",
-    "Stop",
-}
-VIEWER = {
-    "GetStudy",
-    "GetTrial",
-    "ListTrials",
-    "GetBest",
-    "ListEvents",
-    "ListPareto",
-    "ListRelated",
-    "Predict",
-    "Recommend",
-}
-WORKER |= {"ExportTable", "TellMany"}
-VIEWER |= {
-    "ExportTable",
-    "ExportStudy",
-    "ListReports",
-    "GetProgress",
-    "GetSlices",
-    "GetMap",
-    "GetImportances",
-    "GetAdvice",
-    "CheckModel",
-    "ListChanges",
-    "DrawResults",
-    "DrawModel",
-    "ExportReport",
-}
-EDITOR = WORKER | VIEWER | {"AddTrials", "Enqueue", "Correct", "Exclude", "Include", "UpdateStudy", "UpdateSpace"}
-EDITOR |= {"Annotate", "ListShares", "LeaveStudy", "Reopen"}
+ANY_ROLE = {"GetStudy", "GetTrial", "ListTrials", "GetBest", "ExportTable"}
+WORKER = ANY_ROLE | {"Ask", "Tell", "TellMany", "Fail", "Cancel", "Heartbeat", "Report", "Stop"}
+LISTS = {"ListEvents", "ListChanges", "ListPareto", "ListRelated", "ListReports"}
+ANSWERS = {"Predict", "Recommend", "GetImportances", "GetAdvice", "CheckModel"}
+CHARTS = {"GetProgress", "GetSlices", "GetMap", "DrawResults", "DrawModel"}
+VIEWER = ANY_ROLE | LISTS | ANSWERS | CHARTS | {"ExportStudy", "ExportReport"}
+EDITS = {"AddTrials", "Enqueue", "Correct", "Exclude", "Include", "Reopen", "Annotate", "UpdateStudy", "UpdateSpace"}
+EDITOR = WORKER | VIEWER | EDITS | {"ListShares", "LeaveStudy"}
 ANY_TOKEN = {"CreateStudy", "ListStudies"}
-USER = ANY_TOKEN | {"ImportTable", "ImportStudy", "ListUsers", "CreateToken", "ListTokens", "RevokeToken"}
-USER |= {"FindRelated", "DrawComparison", "ListColumns"}
+TOKENS = {"CreateToken", "ListTokens", "RevokeToken"}
+USER = ANY_TOKEN | TOKENS | {"ImportTable", "ImportStudy", "ListColumns", "ListUsers", "FindRelated", "DrawComparison"}
 ALLOWED = {
     "no token": set(),
     "revoked": set(),
@@ -68,7 +34,9 @@ ALLOWED = {
 
 class Team:
     def __init__(self, address, admin_token):
-        self.address, self.admin, self.suffix = address, bo.connect(address, admin_token), uuid.uuid4().hex[:8]
+        self.address = address
+        self.admin = bo.connect(address, admin_token)
+        self.suffix = uuid.uuid4().hex[:8]
 
     def name(self, person):
         return f"{person}-{self.suffix}"
@@ -82,17 +50,17 @@ class Team:
 
 @pytest.fixture(params=["grpc", "http", "postgres"])
 def team(request):
-    server = (
-        request.getfixturevalue("replicas")[0]
-        if request.param == "postgres"
-        else request.getfixturevalue("shared_server")
-    )
+    if request.param == "postgres":
+        server, _ = request.getfixturevalue("replicas")
+    else:
+        server = request.getfixturevalue("shared_server")
     return Team(server.url if request.param == "http" else server.address, server.token)
 
 
 @pytest.mark.parametrize("role", ALLOWED)
 def test_every_call_is_open_to_exactly_these_roles(team, role):
-    owner, other = team.member("owner"), team.member("other")
+    owner = team.member("owner")
+    other = team.member("other")
     study = owner.create_study("s", LINE, minimize="y")
     study.ask()
     owner.create_study("another", LINE, minimize="y")
@@ -148,7 +116,8 @@ def test_studies_are_private_until_shared_and_a_colleague_joins_only_on_purpose(
 
 
 def test_a_worker_token_runs_its_study_and_no_more_than_its_user_still_may(team):
-    ann, bob = team.member("ann"), team.member("bob")
+    ann = team.member("ann")
+    bob = team.member("bob")
     study = ann.create_study("s", LINE, minimize="y", lease=60)
     study.share(team.name("bob"), "editor")
     worker = team.connect(bob.create_token("s", label="cluster"))
@@ -199,7 +168,8 @@ def test_revoking_a_token_ends_those_that_it_made_except_in_a_rotation(team):
 
 
 def test_sharing_again_brings_no_old_token_back(team):
-    study, bob = team.member("ann").create_study("s", LINE, minimize="y"), team.member("bob")
+    study = team.member("ann").create_study("s", LINE, minimize="y")
+    bob = team.member("bob")
     study.share(team.name("bob"), "editor")
     worker = team.connect(bob.create_token("s"))
     study.share(team.name("bob"), None)

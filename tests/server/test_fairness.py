@@ -45,6 +45,8 @@ def test_others_go_on_beside_a_long_batch_which_ends_with_its_caller_or_its_stud
     with subprocess.Popen([sys.executable, "-c", script, server.address, server.token]) as caller:
         eventually(lambda: gauge(server, "calls_in_progress", "Ask") == 1 and is_working_long(server))
         small.optimize(lambda params: params["x"], 6)
+        wide.add(dict.fromkeys(WIDE, 0.25), 1)  # these need no worker, so the study's own batch does not hold them up
+        wide.tell(wide.enqueue(dict.fromkeys(WIDE, 0.75)), 1)
         assert caller.poll() is None
         caller.kill()
     eventually(lambda: gauge(server, "workers_ended_total", "caller_left") == 1)
@@ -104,7 +106,8 @@ def test_a_watcher_whose_token_is_revoked_gets_no_later_result(shared_server, na
 
 
 def test_users_who_wait_take_turns_however_many_jobs_one_has():
-    lane, order = Lane("test", seconds=1, niceness=0, slots=1, slots_per_user=1), []
+    lane = Lane("test", seconds=1, niceness=0, slots=1, slots_per_user=1)
+    order = []
 
     def work(user):
         lane.acquire(user, lambda: None)

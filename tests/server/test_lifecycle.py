@@ -12,6 +12,7 @@ import pytest
 import bayesopt as bo
 from tests.functions import bowl, run
 from tests.servers import Server
+from tests.waiting import eventually
 
 SPACE = {"x": bo.Float(0, 1), "z": bo.Float(0, 1), "c": bo.Categorical([1, "1", True, None])}
 
@@ -27,13 +28,17 @@ def refusal(database, port=0, *arguments):
     return finished.stderr
 
 
-def test_a_restart_changes_no_suggestion_and_no_type(server):
+def test_a_restart_changes_no_suggestion_and_no_type_and_a_watcher_carries_on(server):
     study = create(server.connect())
     run(study, bowl, 5)
     for rounds in (4, 11):
-        assert server.stop() == 0
-        server.start()
-        run(study, bowl, rounds)
+        events = study.watch()
+        with ThreadPoolExecutor(1) as pool:
+            waiting = pool.submit(next, events)
+            assert server.stop() == 0
+            server.start()
+            run(study, bowl, rounds)
+            assert waiting.result().kind == "running"
     straight = run(create(bo.connect(":memory:")), bowl, 20)
     assert [repr(trial.params) for trial in study.trials()] == [repr(trial.params) for trial in straight]
 
@@ -43,11 +48,8 @@ def test_no_worker_outlives_the_server(server, end):
     run(create(server.connect()), bowl, 2)
     children = psutil.Process(server.process.pid).children(recursive=True)
     end(server)
-    deadline = time.monotonic() + 20
-    while (alive := [child for child in children if is_alive(child)]) and time.monotonic() < deadline:
-        time.sleep(0.05)
     assert children
-    assert not alive
+    eventually(lambda: not any(map(is_alive, children)))
 
 
 def is_alive(process):
@@ -71,14 +73,16 @@ def test_a_busy_port_is_refused_and_leaves_no_database(shared_server, tmp_path):
 
 
 def test_a_file_that_is_no_database_is_refused_untouched(tmp_path):
-    (path := tmp_path / "notes.txt").write_text("my notes " * 100)
+    path = tmp_path / "notes.txt"
+    path.write_text("my notes " * 100)
     assert "not a database" in refusal(path)
     assert (path.read_text(), list(tmp_path.iterdir())) == ("my notes " * 100, [path])
     assert "cannot open" in refusal(tmp_path)
 
 
 def test_a_foreign_database_is_refused_untouched(tmp_path):
-    with closing(sqlite3.connect(path := tmp_path / "other.db")) as connection:
+    path = tmp_path / "other.db"
+    with closing(sqlite3.connect(path)) as connection:
         connection.execute("CREATE TABLE studies (study_id)")
     before = path.read_bytes()
     assert "another program's" in refusal(path)
@@ -86,7 +90,8 @@ def test_a_foreign_database_is_refused_untouched(tmp_path):
 
 
 def test_a_newer_database_is_refused_untouched(tmp_path):
-    with bo.connect(path := tmp_path / "newer.db") as client:
+    path = tmp_path / "newer.db"
+    with bo.connect(path) as client:
         create(client)
     with closing(sqlite3.connect(path)) as connection, connection:
         connection.execute("UPDATE bayesopt_version SET version_num = '9999'")
@@ -99,17 +104,6 @@ def test_the_demo_reaches_its_optimum_and_the_server_stays(tmp_path):
     with Server(tmp_path / "demo.db", "--demo") as server:
         assert any("Still serving" in line for line in server.process.stdout)
         assert server.connect().study("demo-1").best().metrics["yield"] > 94.5
-
-
-def test_watching_resumes_after_a_restart(server):
-    study = create(server.connect())
-    events = study.watch()
-    with ThreadPoolExecutor(1) as pool:
-        waiting = pool.submit(next, events)
-        assert server.stop() == 0
-        server.start()
-        study.ask()
-        assert waiting.result().kind == "running"
 
 
 @pytest.mark.skipif(not hasattr(signal, "SIGSTOP"), reason="this system cannot pause a process")

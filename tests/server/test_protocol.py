@@ -55,7 +55,8 @@ def test_a_retried_write_takes_effect_once(send, study, name):
 
 
 def test_a_retried_delete_spares_a_new_study_of_that_name(shared_server, send, study, name):
-    send(delete := pb.DeleteStudyRequest(study=name, request_id=name))
+    delete = pb.DeleteStudyRequest(study=name, request_id=name)
+    send(delete)
     new = shared_server.connect().create_study(name, {"x": bo.Float(0, 1)}, minimize="loss")
     send(delete)
     assert new.trials() == []

@@ -53,11 +53,17 @@ def test_the_owners_client_finds_the_token_and_nobody_else_can(own_server, tmp_p
 
 
 def test_whoever_takes_a_dead_servers_port_gets_no_token(own_server):
-    old, seen = bo.connect(own_server.address, patience=0.3), []
+    seen = []
+
+    def record(_, call):
+        seen.append(dict(call.invocation_metadata()))
+        return b""
+
+    old = bo.connect(own_server.address, patience=0.3)
     old.studies()
     own_server.kill()
     mock = grpc.server(ThreadPoolExecutor(1))
-    handler = grpc.unary_unary_rpc_method_handler(lambda _, call: seen.append(dict(call.invocation_metadata())) or b"")
+    handler = grpc.unary_unary_rpc_method_handler(record)
     mock.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE.full_name, {"ListStudies": handler})])
     mock.add_insecure_port(own_server.address)
     mock.start()
@@ -92,7 +98,9 @@ def test_listening_beyond_loopback_without_tls_is_refused(tmp_path):
 
 
 def test_tls_serves_both_transports_to_clients_that_trust_it(tmp_path):
-    authority, ca, pem = trustme.CA(), tmp_path / "ca.pem", tmp_path / "server.pem"
+    authority = trustme.CA()
+    ca = tmp_path / "ca.pem"
+    pem = tmp_path / "server.pem"
     authority.cert_pem.write_to_path(ca)
     authority.issue_cert("127.0.0.1").private_key_and_cert_chain_pem.write_to_path(pem)
     with Server(tmp_path / "a.db", "--tls-cert", pem, "--tls-key", pem) as server:

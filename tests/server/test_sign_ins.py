@@ -47,9 +47,8 @@ def test_a_brief_token_gains_no_time_by_signing_in(shared_server, ann, sign_in):
 
 def test_signing_out_ends_all_that_stems_from_the_sign_in_but_its_links(shared_server, ann, sign_in):
     browser = sign_in(ann)
-    link, whole = (
-        shared_server.connect(each) for each in (browser.create_token("s", "viewer"), browser.create_token())
-    )
+    link = shared_server.connect(browser.create_token("s", "viewer"))
+    whole = shared_server.connect(browser.create_token())
     sign_out(browser)
     for ended in (browser, whole):
         with pytest.raises(bo.Unauthenticated):

@@ -28,7 +28,9 @@ def database(request, tmp_path):
 def test_readers_see_nothing_of_it_and_other_studies_are_written_meanwhile(database, monkeypatch):
     with bo.connect(database) as client, bo.connect(database) as other:
         study = client.create_study("s", LINE, minimize="y")
-        beside, seen, stage = other.create_study("beside", LINE, minimize="y"), [], Draft.stage
+        beside = other.create_study("beside", LINE, minimize="y")
+        seen = []
+        stage = Draft.stage
 
         def stage_and_look(*arguments):
             stage(*arguments)

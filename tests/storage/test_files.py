@@ -12,6 +12,7 @@ from filelock import FileLock
 
 import bayesopt as bo
 from bayesopt.storage import Store, backup
+from tests.waiting import eventually
 
 LINE = {"x": bo.Float(0, 1)}
 
@@ -25,10 +26,7 @@ def results_in_file_alone(path):
 
 
 def wait_for_results_in_file_alone(path, count):
-    deadline = time.monotonic() + 30
-    while results_in_file_alone(path) != count:
-        assert time.monotonic() < deadline
-        time.sleep(0.2)
+    eventually(lambda: results_in_file_alone(path) == count)
 
 
 def copy(source, destination):

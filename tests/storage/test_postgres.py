@@ -86,7 +86,7 @@ def test_a_turn_that_is_never_given_up_is_passed_over(postgres, monkeypatch):
     url = postgres.new_database()
     study = bo.connect(url).create_study("a", LINE, minimize="y")
     with closing(Store(url)) as other, ThreadPoolExecutor(1) as pool, other.database.turn(1):
-        monkeypatch.setattr("bayesopt.storage.postgres.TURN_SECONDS", 0.2, raising=False)
+        monkeypatch.setattr("bayesopt.storage.postgres.TURN_SECONDS", 0.2)
         assert pool.submit(study.ask).result(timeout=20).number == 1
         assert list(turns_held(url)) == [1]
 
@@ -101,7 +101,7 @@ def test_turns_are_taken_again_after_the_database_has_ended_them(postgres):
 
 
 def test_a_write_behind_a_frozen_replica_is_unavailable_and_a_new_process_still_reads(postgres, monkeypatch):
-    monkeypatch.setattr("bayesopt.storage.postgres.LOCK_SECONDS", 0.2, raising=False)
+    monkeypatch.setattr("bayesopt.storage.postgres.LOCK_SECONDS", 0.2)
     url = postgres.new_database()
     client = bo.connect(url)
     study = client.create_study("a", LINE, minimize="y")

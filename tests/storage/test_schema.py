@@ -17,7 +17,8 @@ def test_the_migrations_build_the_declared_tables(tmp_path):
 
 
 def test_commits_are_set_to_survive_a_power_cut(tmp_path):
-    (store := Store(str(tmp_path / "a.db"))).open(create=True)
+    store = Store(str(tmp_path / "a.db"))
+    store.open(create=True)
     with store.database.writing(alone=False) as connection:
         pragmas = ("journal_mode", "synchronous", "foreign_keys")
         assert [connection.exec_driver_sql(f"PRAGMA {name}").scalar() for name in pragmas] == ["wal", 2, 1]

@@ -1,4 +1,4 @@
-"""What a small call does under the write lock does not grow with the database."""
+"""The work of a small call, for which other calls wait, does not grow with the database."""
 
 import itertools
 import sqlite3
@@ -57,3 +57,11 @@ def test_a_heartbeat_does_not_read_every_report_of_the_study(tmp_path):
         with sqlite_steps() as steps:
             assert client._connection.call(pb.HeartbeatRequest(study="a", trial=trial.number)).cut_short
     assert 0 < len(steps) < 5000
+
+
+def test_finding_the_running_trials_does_not_read_every_trial():
+    study = bo.connect(":memory:").create_study("long", LINE, minimize="y")
+    study.add_many(({"x": 0.5}, 1) for _ in range(3000))
+    with sqlite_steps() as steps:
+        assert study.trials("running") == []
+    assert 0 < len(steps) < 3000
