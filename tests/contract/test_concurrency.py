@@ -5,6 +5,7 @@ import pytest
 from scipy.spatial.distance import pdist
 
 import bayesopt as bo
+from bayesopt.service.scheduler import Scheduler
 from tests.functions import bowl, distinct, run
 
 
@@ -57,3 +58,28 @@ def test_a_budget_holds_under_a_rush(create):
             return 0
 
     assert sum(together(12, ask)) == len(study.trials()) == 5
+
+
+def after_the_next_plan(monkeypatch, action):
+    """Has `action(params)` run between an ask's plan and its commit, with the point that was planned."""
+    make_plan = Scheduler.plan
+
+    def plan_then_act(*arguments):
+        monkeypatch.undo()
+        plan = make_plan(*arguments)
+        action(plan.suggestions[0].params)
+        return plan
+
+    monkeypatch.setattr(Scheduler, "plan", plan_then_act)
+
+
+def test_a_point_that_is_added_meanwhile_is_not_handed_out(local, monkeypatch):
+    study = local()
+    after_the_next_plan(monkeypatch, lambda params: study.add(params, 1.0))
+    assert study.ask().params != study.trial(1).params
+
+
+def test_an_ask_heeds_a_space_that_is_narrowed_meanwhile(local, monkeypatch):
+    study = local()
+    after_the_next_plan(monkeypatch, lambda _: study.update_space({"x": bo.Float(0.99, 1)}))
+    assert study.ask().params["x"] >= 0.99

@@ -6,6 +6,7 @@ import bayesopt as bo
 from bayesopt.client import worker_calls
 from bayesopt.client.worker_calls import lease_end
 from bayesopt.v1 import service_pb2 as pb
+from tests.waiting import eventually
 
 
 def send(study, request):
@@ -68,8 +69,7 @@ def test_its_queued_retry_is_cancelled(create):
 def test_an_expired_trial_stays_as_it_is_and_keeps_its_retry(local):
     study = local(lease=0.001)
     study.ask()
-    while study.trial(1).state == "running":
-        pass
+    eventually(lambda: study.trial(1).state == "expired")
     study.reopen(1)
     assert [each.state for each in study.trials()] == ["expired", "queued"]
 

@@ -7,6 +7,7 @@ import pytest
 import bayesopt as bo
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.changes import changes_of
+from tests.waiting import eventually
 
 LINE = {"x": bo.Float(0, 1)}
 
@@ -66,6 +67,15 @@ def test_several_results_are_told_all_or_none(create):
     assert len(study.trials("running")) == 2
     tell(1, 2)
     assert [trial.metrics["loss"] for trial in study.trials()] == [9, 9, 1]
+
+
+def test_several_late_results_cancel_the_retries_of_their_expired_trials(local):
+    study = local(LINE, lease=0.001)
+    study.ask_many(2)
+    eventually(lambda: len(study.trials("expired")) == 2)
+    rows = [{"trial": 1, "result": {"metrics": {"loss": 9}}}]
+    study._connection.call(pb.TellManyRequest(study=study.name, rows=rows))
+    assert [trial.state for trial in study.trials()] == ["completed", "expired", "cancelled", "queued"]
 
 
 def test_a_reopened_trial_runs_again_and_its_result_stays_in_the_history(create):

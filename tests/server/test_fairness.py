@@ -123,3 +123,8 @@ def test_users_who_wait_take_turns_however_many_jobs_one_has():
     for thread in threads:
         thread.join()
     assert order == ["ann", "bob", "greedy", "greedy", "greedy"]
+
+
+def test_no_user_holds_all_of_a_lanes_slots():
+    lane = Lane("test", seconds=1, niceness=0, slots=2, slots_per_user=1)
+    assert [lane.try_acquire(user) for user in ("greedy", "greedy", "ann", "bob")] == [True, False, True, False]

@@ -2,12 +2,13 @@
 
 import subprocess
 import sys
+from contextlib import closing
 
 import pytest
 
 import bayesopt as bo
 from bayesopt.client import archives
-from bayesopt.storage import Draft, Transaction
+from bayesopt.storage import Draft, Store, Transaction
 
 LINE = {"x": bo.Float(0, 1)}
 ROWS = [({"x": i / 4000}, float(i)) for i in range(4000)]  # several portions
@@ -79,3 +80,15 @@ def test_a_purge_spares_a_study_that_got_its_name_after_it_was_listed(monkeypatc
         monkeypatch.setattr(Transaction, "abandoned_studies", lambda _: [imported.opened.id])
         client.delete_study("deleted")
         assert imported.add({"x": 0}, 1).number == 1
+
+
+def test_a_draft_that_stalled_and_lost_its_claim_cannot_publish(tmp_path, monkeypatch):
+    monkeypatch.setattr("bayesopt.storage.draft.CLAIM_SECONDS", 0)
+    with bo.connect(tmp_path / "a.db") as client, closing(Store(str(tmp_path / "a.db"))) as store:
+        study = client.create_study("s", LINE, minimize="y")
+        stalled = Draft.claim(store, study.opened.id, who="slow")
+        monkeypatch.undo()
+        study.add({"x": 0}, 1)
+        with pytest.raises(bo.Unavailable, match="stalled"), store.write("slow") as transaction:
+            stalled.publish(transaction)
+        assert len(study.trials()) == 1
