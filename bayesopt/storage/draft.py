@@ -235,6 +235,7 @@ def _portions(items: Iterable[Item], weight: Callable[[Item], int]) -> Iterator[
         total += weight(item)
         if total >= _PORTION_VALUES:
             yield portion
-            portion, total = [], 0
+            portion = []
+            total = 0
     if portion:
         yield portion

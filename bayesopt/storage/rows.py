@@ -139,7 +139,7 @@ def trial_row(trial: Trial) -> dict[str, Any]:
         "origin": trial.origin.value,
         "params": trial.params,
         "metrics": trial.metrics,
-        "details": {field: value for field in _DETAILS if (value := getattr(trial, field))},
+        "details": {field: getattr(trial, field) for field in _DETAILS if getattr(trial, field)},
         "created": trial.created and trial.created.timestamp(),
         "ended": trial.ended and trial.ended.timestamp(),
         "key": trial.key or None,
