@@ -15,15 +15,10 @@ class Allowance:
     """
 
     def __init__(self, total: int, refusal: str) -> None:
-        self._total = total
         self._free = total
         self._refusal = refusal
         self._held: Counter[Hashable] = Counter()
         self._lock = threading.Lock()
-
-    @property
-    def is_unused(self) -> bool:
-        return self._free == self._total
 
     @contextmanager
     def share(self, holder: Hashable, amount: int = 1) -> Iterator[None]:

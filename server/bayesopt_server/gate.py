@@ -43,11 +43,6 @@ class Gate:
         self._calls = Allowance(CALLS_IN_PROGRESS, "too many of your calls are waiting; try again")
         self._bodies = Allowance(2 * limits.MESSAGE_BYTES, "the server is busy with other large requests; try again")
 
-    @property
-    def is_idle(self) -> bool:
-        """Whether no call is in progress, on either transport."""
-        return self._calls.is_unused
-
     def admit(self, authorization: str, peer: str) -> Caller:
         """Identify the caller. This comes before the body is read, so that a stranger costs little."""
         scheme, _, secret = authorization.partition(" ")

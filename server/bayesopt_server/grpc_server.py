@@ -17,8 +17,6 @@ from bayesopt.wire.status import STATUSES
 from bayesopt_server.gate import THREADS, Gate
 from bayesopt_server.listening import DRAIN_SECONDS, Listening
 
-_FLUSH_SECONDS = 0.1  # for the last replies to leave; a client whose reply is cut off retries
-
 
 class GrpcServer:
     def __init__(self, listening: Listening, port: int) -> None:
@@ -48,14 +46,7 @@ class GrpcServer:
             yield
         finally:
             status.enter_graceful_shutdown()
-            self._stop(gate)
-
-    def _stop(self, gate: Gate) -> None:
-        """gRPC would wait out the whole grace period for an idle client to hang up, so cut it short if no call runs."""
-        stopped = self._server.stop(DRAIN_SECONDS)
-        while not stopped.wait(_FLUSH_SECONDS):
-            if gate.is_idle:
-                self._server.stop(_FLUSH_SECONDS).wait()
+            self._server.stop(DRAIN_SECONDS).wait()
 
 
 def _handler(gate: Gate, call: Call) -> Callable[[bytes, grpc.ServicerContext], bytes]:
