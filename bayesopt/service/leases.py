@@ -1,6 +1,6 @@
-"""Trials that were lost, and their points' second chance."""
+"""Expiring trials whose leases have run out, and queueing their points again as retries."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 
 from bayesopt.storage import Change, StoredStudy, Transaction
@@ -14,29 +14,29 @@ def expire(transaction: Transaction, study: StoredStudy) -> None:
 
 
 def revive(transaction: Transaction, study: StoredStudy, trial: Trial) -> Trial:
-    """An expired trial's worker was only cut off, as when the server was down or a laptop slept."""
+    """Let an expired trial run again. Its worker was only cut off, as when the server was down or a laptop slept."""
     running = Change(trial, replace(trial, state=State.RUNNING))
     return transaction.save(study, [running, *needless_retries(transaction, study, [trial])])[0]
 
 
 def retries(study: StoredStudy, lost: list[Trial]) -> list[Change]:
-    """Only one for each point: if it is lost twice, the point itself may be what kills the worker."""
-    owed = [trial for trial in lost if trial.origin not in (Origin.RETRY, Origin.ADDED) and not trial.outside]
+    """Queue the points again. A retry gets no retry: if a point is lost twice, it may be what kills the worker."""
+    retried = [trial for trial in lost if trial.origin not in (Origin.RETRY, Origin.ADDED) and not trial.outside]
     return [
         Change(None, Trial(number, State.QUEUED, trial.params, origin=Origin.RETRY))
-        for number, trial in enumerate(owed, study.trial_count + 1)
+        for number, trial in enumerate(retried, study.trial_count + 1)
     ]
 
 
 def needless_retries(
-    transaction: Transaction, study: StoredStudy, late: list[Trial], changing: Sequence[Change] = ()
+    transaction: Transaction, study: StoredStudy, found: Sequence[Trial], spared: Collection[int] = ()
 ) -> list[Change]:
-    """These expired trials were not lost after all, so their points need not be run again."""
-    points, busy = [trial.params for trial in late], {change.new.number for change in changing}
-    queued = transaction.every_trial(study, State.QUEUED) if late else ()
-    twins = [
-        trial
-        for trial in queued
-        if trial.origin is Origin.RETRY and trial.params in points and trial.number not in busy
+    """Cancel the queued retries of trials that were not lost after all, except those with a `spared` number."""
+    if not found:
+        return []
+    points = [trial.params for trial in found]
+    return [
+        Change(queued, queued.entering(State.CANCELLED))
+        for queued in transaction.every_trial(study, State.QUEUED)
+        if queued.origin is Origin.RETRY and queued.params in points and queued.number not in spared
     ]
-    return [Change(trial, trial.entering(State.CANCELLED)) for trial in twins]

@@ -1,4 +1,4 @@
-"""Signs of life from running trials."""
+"""Heartbeats and intermediate reports from running trials."""
 
 import math
 
@@ -8,28 +8,28 @@ from bayesopt.service import jobs, leases
 from bayesopt.service.context import InStudy
 from bayesopt.service.work import Pool
 from bayesopt.space.values import as_finite, as_float
-from bayesopt.storage import Change, StoredStudy, Transaction
-from bayesopt.study import State
+from bayesopt.storage import Change, StoredStudy
+from bayesopt.study import State, Trial
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.space import optional, read_params
 from bayesopt.wire.study import report_messages, trial_message
 
-_CURVES = 100
+_MOST_CURVES = 100  # in one reply, which has no pages
 _SLOW_TO_STOP = 3  # reports; a run may want to hear the advice again, or reach a checkpoint, before it stops
 
 
 def heartbeat(context: InStudy, request: pb.HeartbeatRequest) -> pb.HeartbeatResponse:
     with context.writing() as (transaction, study):
         trial = transaction.trial(study, request.trial)
-        vitals = transaction.vitals(study, trial)
-        if trial.state is State.EXPIRED and vitals.lease:
+        liveness = transaction.liveness(study, trial)
+        if trial.state is State.EXPIRED and liveness.lease:
             trial = leases.revive(transaction, study, trial)
             study = transaction.study(study.id)
         annotated = trial.with_attrs(read_params(request.attrs))
         if annotated is not trial:
             (trial,) = transaction.save(study, [Change(trial, annotated, "annotated")])
         transaction.renew(study, trial)
-        cut_short = _is_cut_short(transaction, study, vitals.stops_advised)
+    cut_short = _is_cut_short(context, liveness.stops_advised)
     return pb.HeartbeatResponse(trial=trial_message(trial), cut_short=cut_short)
 
 
@@ -47,11 +47,9 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
             return pb.ReportResponse(stop=True)
         transaction.renew(study, trial)
         if not has_diverged:
-            transaction.report(study, trial, step, value)
-        stops_advised = transaction.vitals(study, trial).stops_advised
-        curve = transaction.curves(study, [trial.number]).get(trial.number, [])
-    is_judged = study.definition.learns_from_curves
-    stop = has_diverged or (is_judged and context.run(Pool.SUGGESTING, jobs.is_hopeless, trial.params, curve))
+            transaction.reports.add(study, trial, step, value)
+        stops_advised = transaction.liveness(study, trial).stops_advised
+    stop = has_diverged or _is_hopeless(context, study, trial, step)
     if stop or stops_advised:
         with context.writing() as (transaction, study):
             transaction.count_stops_advised(study, trial, stops_advised + 1 if stop else 0)
@@ -59,16 +57,28 @@ def report(context: InStudy, request: pb.ReportRequest) -> pb.ReportResponse:
 
 
 def list_reports(context: InStudy, request: pb.ListReportsRequest) -> pb.ListReportsResponse:
-    limits.require(len(request.trials), _CURVES, "trials")
+    limits.require(len(request.trials), _MOST_CURVES, "trials")
     with context.reading() as (transaction, study):
-        return pb.ListReportsResponse(reports=report_messages(transaction.curves(study, list(request.trials))))
+        return pb.ListReportsResponse(reports=report_messages(transaction.reports.curves(study, list(request.trials))))
 
 
-def _is_cut_short(transaction: Transaction, study: StoredStudy, stops_advised: int) -> bool:
-    """Whether a run that ends now ends on advice. Nothing is advised to stop once it is as long as the best runs.
+def _is_hopeless(context: InStudy, study: StoredStudy, trial: Trial, step: float) -> bool:
+    """Judged by its curve up to this step. Any later steps are from an earlier run of the trial."""
+    if not study.definition.learns_from_curves:
+        return False
+    with context.store.read() as transaction:
+        curve = transaction.reports.curves(study, [trial.number]).get(trial.number, [])
+    so_far = [(reached, value) for reached, value in curve if reached <= step]
+    return context.run(Pool.SUGGESTING, jobs.is_hopeless, trial.params, so_far)
 
-    Where full runs differ in length, one that has long ignored the advice has more likely reached its own end.
+
+def _is_cut_short(context: InStudy, stops_advised: int) -> bool:
+    """Whether a run that ends now is ending early, on the advice to stop.
+
+    No run is advised to stop once it is as long as the best runs, so recent advice means that it is. But if full runs
+    differ in length, a run that has long ignored the advice has more likely reached its own end.
     """
     if stops_advised <= _SLOW_TO_STOP:
         return stops_advised > 0
-    return len(transaction.last_steps(study)) <= 1
+    with context.store.read() as transaction:
+        return len(transaction.reports.last_steps(context.study)) <= 1

@@ -4,10 +4,11 @@ import argparse
 import io
 import os
 import sys
+from contextlib import closing
 from pathlib import Path
 
 from bayesopt.errors import Error, InvalidArgument
-from bayesopt_server import logs
+from bayesopt_server import fork_server, logs
 
 
 def main() -> None:
@@ -19,27 +20,31 @@ def main() -> None:
     os.environ.setdefault("GRPC_VERBOSITY", "NONE")
     os.environ["OPENBLAS_NUM_THREADS"] = "1"
     try:
-        _copy(options.source, options.destination) if options.command else _serve(options)
+        if options.command:
+            _copy(options.source, options.destination)
+        else:
+            _serve(options)
     except Error as error:
         sys.exit(f"bayesopt-server: {error}")
 
 
 def _serve(options: argparse.Namespace) -> None:
     from bayesopt_server.listening import Listening, Tls
-    from bayesopt_server.serving import serve
-    from bayesopt_server.workers import Bounds
 
     if bool(options.tls_cert) != bool(options.tls_key):
         raise InvalidArgument("give both --tls-cert and --tls-key")
     tls = Tls(options.tls_cert, options.tls_key) if options.tls_cert else None
     listening = Listening.checked(options.host, tls, options.allow_plaintext)
+
+    fork_server.start()  # before the slow imports below
+    from bayesopt_server.serving import serve
+    from bayesopt_server.workers import Bounds
+
     bounds = Bounds(options.job_seconds, options.job_megabytes)
     serve(options.db, listening, options.port, options.http_port, options.public_url, bounds, options.demo)
 
 
 def _copy(source: str, destination: str) -> None:
-    from contextlib import closing
-
     from bayesopt.storage import Store, backup
 
     old = Store(source, allow_network_drive=True)

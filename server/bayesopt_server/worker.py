@@ -6,7 +6,6 @@ import os
 import signal
 import sys
 import threading
-import time
 import traceback
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -19,14 +18,9 @@ import psutil
 from bayesopt.errors import Error
 from bayesopt.service import Service
 from bayesopt.storage import Store
-from bayesopt_server import logs
+from bayesopt_server import fork_server, logs
 
-# A fork server starts a worker in milliseconds, with the libraries loaded and their memory shared.
-_PROCESSES: Any = multiprocessing.get_context("forkserver" if sys.platform == "linux" else "spawn")
-if sys.platform == "linux":
-    _PROCESSES.set_forkserver_preload([__name__, "bayesopt_server.jobs"])
 _OBJECTS_PER_COLLECTION = 50_000  # at Python's own 700, a large job spends a fifth of its time collecting
-_FROZEN = (psutil.STATUS_STOPPED, psutil.STATUS_TRACING_STOP)
 
 
 class Settings(NamedTuple):
@@ -38,18 +32,18 @@ class Worker:
     """Runs `job(service, *arguments)`, one at a time."""
 
     def __init__(self, settings: Settings) -> None:
-        _kill_frozen_helpers()
-        self._pipe, theirs = _PROCESSES.Pipe()
-        self._process = _PROCESSES.Process(target=_serve, args=(theirs, settings), daemon=True)
+        fork_server.kill_if_frozen()
+        self._pipe, theirs = fork_server.PROCESSES.Pipe()
+        self._process = fork_server.PROCESSES.Process(target=_serve, args=(theirs, settings), daemon=True)
         with closing(theirs):
             self._process.start()
         self._niceness = 0
-        self._courier = ThreadPoolExecutor(1, "courier")  # so that whoever waits is never stuck in the pipe
-        self.started = self._courier.submit(self._pipe.recv)
+        self._pipe_thread = ThreadPoolExecutor(1, "pipe")  # the pipe can block, and a caller must be able to give up
+        self.started = self._pipe_thread.submit(self._pipe.recv)
 
     def submit(self, job: Callable[..., Any], *arguments: Any) -> Future[Any]:
         """The future raises the job's error or, if the worker has died, EOFError or an OSError."""
-        return self._courier.submit(self._exchange, job, arguments)
+        return self._pipe_thread.submit(self._exchange, job, arguments)
 
     @property
     def is_alive(self) -> bool:
@@ -58,11 +52,12 @@ class Worker:
     @property
     def is_frozen(self) -> bool:
         with suppress(psutil.Error):
-            return psutil.Process(self._process.pid).status() in _FROZEN
+            return psutil.Process(self._process.pid).status() in fork_server.FROZEN_STATUSES
         return False
 
     @property
     def memory(self) -> int:
+        """Resident bytes."""
         with suppress(psutil.Error):
             return int(psutil.Process(self._process.pid).memory_info().rss)
         return 0
@@ -78,9 +73,9 @@ class Worker:
         self._niceness = niceness
 
     def retire(self) -> None:
-        """When it is idle. It closes the database and ends."""
-        self._courier.submit(self._pipe.close)
-        self._courier.shutdown(wait=False)
+        """Have an idle worker close the database and end."""
+        self._pipe_thread.submit(self._pipe.close)
+        self._pipe_thread.shutdown(wait=False)
 
     def kill(self) -> None:
         """A transaction that it had open is rolled back, and its locks are let go."""
@@ -94,16 +89,6 @@ class Worker:
         return answer
 
 
-def _kill_frozen_helpers() -> None:
-    """A fork server that is frozen would never answer. One that is dead is started again."""
-    for child in psutil.Process().children():
-        with suppress(psutil.Error):
-            if child.status() in _FROZEN:
-                child.kill()
-                while child.status() != psutil.STATUS_ZOMBIE:
-                    time.sleep(0.001)
-
-
 def _serve(pipe: Connection, settings: Settings) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the server
     threading.Thread(target=_exit_with_server, daemon=True).start()
@@ -114,10 +99,11 @@ def _serve(pipe: Connection, settings: Settings) -> None:
     with closing(service), suppress(EOFError, OSError):
         pipe.send("started")
         while True:
-            pipe.send(_outcome(service, *pipe.recv()))
+            pipe.send(_outcome(service, *pipe.recv()))  # no local keeps a large request alive while it idles
 
 
 def _outcome(service: Service, job: Callable[..., Any], arguments: tuple[Any, ...]) -> tuple[Any, Exception | None]:
+    """The answer or the error. An unexpected error is sent as text, since it may not survive pickling."""
     try:
         return job(service, *arguments), None
     except Error as error:
@@ -129,7 +115,7 @@ def _outcome(service: Service, job: Callable[..., Any], arguments: tuple[Any, ..
 
 
 def _exit_with_server() -> None:
-    """Even after kill -9, and in the middle of a job."""
+    """End this worker when the server ends, even by kill -9, and even in the middle of a job."""
     if server := multiprocessing.parent_process():
         server.join()
         os._exit(0)

@@ -7,6 +7,7 @@ import pytest
 import bayesopt as bo
 from bayesopt.v1 import service_pb2 as pb
 from bayesopt.wire.changes import changes_of
+from tests.waiting import eventually
 
 LINE = {"x": bo.Float(0, 1)}
 
@@ -20,9 +21,8 @@ def test_a_report_has_the_findings_and_replaces_only_a_report(create, tmp_path):
     page = (tmp_path / "report.html").read_text(encoding="utf-8")
     assert "Goal: minimize loss" in page
     assert f"<dt>x</dt><dd>{study.recommend().params['x']}</dd>" in page
-    assert re.findall("<h2>(.*?)</h2>", page) == [
-        *("Recommended settings", "Best observed", "Progress", "What matters", "What was varied", "Trials")
-    ]
+    headings = ["Recommended settings", "Best observed", "Progress", "What matters", "What was varied", "Trials"]
+    assert re.findall("<h2>(.*?)</h2>", page) == headings
     assert "&lt;script&gt;alert(1)" in page
     assert not re.search("<script|src=|href=|url\\(", page)
     (tmp_path / "mine.html").write_text("<p>my own</p>")
@@ -43,7 +43,8 @@ def test_every_kind_of_study_has_a_report_from_its_start(local, goal, count):
 
 
 def test_studies_are_compared_by_their_best_and_their_progress(client, create):
-    first, second = create(LINE), create(LINE, maximize="gain")
+    first = create(LINE)
+    second = create(LINE, maximize="gain")
     first.add_many(({"x": x}, loss) for x, loss in [(0.1, 5), (0.2, 7), (0.3, 2)])
     found = client.compare([first.name, second.name])
     own, empty = found.values()
@@ -68,6 +69,15 @@ def test_several_results_are_told_all_or_none(create):
     assert [trial.metrics["loss"] for trial in study.trials()] == [9, 9, 1]
 
 
+def test_several_late_results_cancel_the_retries_of_their_expired_trials(local):
+    study = local(LINE, lease=0.001)
+    study.ask_many(2)
+    eventually(lambda: len(study.trials("expired")) == 2)
+    rows = [{"trial": 1, "result": {"metrics": {"loss": 9}}}]
+    study._connection.call(pb.TellManyRequest(study=study.name, rows=rows))
+    assert [trial.state for trial in study.trials()] == ["completed", "expired", "cancelled", "queued"]
+
+
 def test_a_reopened_trial_runs_again_and_its_result_stays_in_the_history(create):
     study = create(LINE, budget=2)
     asked = study.ask()
@@ -85,8 +95,10 @@ def test_a_reopened_trial_runs_again_and_its_result_stays_in_the_history(create)
 
 
 def test_a_renamed_study_keeps_its_handles_and_takes_no_name_that_is_in_use(client, create, name):
-    study, other = create(LINE), create(LINE)
-    old_name, handle = study.name, client.study(study.name)
+    study = create(LINE)
+    other = create(LINE)
+    old_name = study.name
+    handle = client.study(old_name)
     with pytest.raises(bo.AlreadyExists):
         study.rename(other.name)
     study.rename(name)

@@ -45,6 +45,8 @@ def test_others_go_on_beside_a_long_batch_which_ends_with_its_caller_or_its_stud
     with subprocess.Popen([sys.executable, "-c", script, server.address, server.token]) as caller:
         eventually(lambda: gauge(server, "calls_in_progress", "Ask") == 1 and is_working_long(server))
         small.optimize(lambda params: params["x"], 6)
+        wide.add(dict.fromkeys(WIDE, 0.25), 1)  # these need no worker, so the study's own batch does not hold them up
+        wide.tell(wide.enqueue(dict.fromkeys(WIDE, 0.75)), 1)
         assert caller.poll() is None
         caller.kill()
     eventually(lambda: gauge(server, "workers_ended_total", "caller_left") == 1)
@@ -104,19 +106,25 @@ def test_a_watcher_whose_token_is_revoked_gets_no_later_result(shared_server, na
 
 
 def test_users_who_wait_take_turns_however_many_jobs_one_has():
-    lane, order = Lane("test", seconds=1, niceness=0, seats=1, seats_per_user=1), []
+    lane = Lane("test", seconds=1, niceness=0, slots=1, slots_per_user=1)
+    order = []
 
     def work(user):
-        lane.take_seat(user, lambda: None)
+        lane.acquire(user, lambda: None)
         order.append(user)
-        lane.leave_seat(user)
+        lane.release(user)
 
-    lane.take_seat("greedy", lambda: None)
+    lane.acquire("greedy", lambda: None)
     threads = [threading.Thread(target=work, args=[user]) for user in ("greedy", "greedy", "greedy", "ann", "bob")]
     for count, thread in enumerate(threads, 1):
         thread.start()
         eventually(lambda count=count: lane.waiting == count)
-    lane.leave_seat("greedy")
+    lane.release("greedy")
     for thread in threads:
         thread.join()
     assert order == ["ann", "bob", "greedy", "greedy", "greedy"]
+
+
+def test_no_user_holds_all_of_a_lanes_slots():
+    lane = Lane("test", seconds=1, niceness=0, slots=2, slots_per_user=1)
+    assert [lane.try_acquire(user) for user in ("greedy", "greedy", "ann", "bob")] == [True, False, True, False]
