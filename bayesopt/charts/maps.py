@@ -60,23 +60,35 @@ def _map(history: History, found: landscape.Map, title: str, values: Array, x: s
 
 def _axis(name: str, parameter: Parameter, values: Sequence[Value]) -> tuple[Scale, list[str]]:
     """With any key to its labels."""
-    notes = []
-    if not isinstance(parameter, Choice):
-        numbers = np.array(values, dtype=float)
-        gaps = np.gradient(numbers) if len(numbers) > 1 else numbers
-        labels = [rounded(number, gap * len(numbers) / _LABELS) for number, gap in zip(numbers, gaps, strict=True)]
-        labels = _every(math.ceil((len(labels) - 1) / (_LABELS - 1)), labels)
-    else:
-        labels = list(map(setting, values))
-        if sum(map(len, labels)) > _LABEL_ROOM or max(map(len, labels)) > _LONGEST_LABEL:
-            notes.append(f"{name}: " + "; ".join(f"({place}) {label}" for place, label in enumerate(labels, 1)))
-            labels = _every(math.ceil(2 * len(labels) / _LABEL_ROOM), [str(place + 1) for place in range(len(labels))])
+    if isinstance(parameter, Choice):
+        labels, notes = _choice_labels(name, values)
         if len(values) < parameter.size:
             notes.append(f"This shows {len(values)} of the {parameter.size} choices of {name}.")
+    else:
+        labels = _number_labels(np.array(values, dtype=float))
+        notes = []
     return Scale(name, -0.5, len(values) - 0.5, labels=labels), notes
 
 
+def _number_labels(numbers: Array) -> list[str]:
+    gaps = np.gradient(numbers) if len(numbers) > 1 else numbers
+    spreads = gaps * len(numbers) / _LABELS  # about the distance from one label to the next
+    labels = [rounded(number, spread) for number, spread in zip(numbers, spreads, strict=True)]
+    return _every(math.ceil((len(labels) - 1) / (_LABELS - 1)), labels)
+
+
+def _choice_labels(name: str, values: Sequence[Value]) -> tuple[list[str], list[str]]:
+    """Their names if these fit, or else numbers with a key."""
+    names = [setting(value) for value in values]
+    if sum(map(len, names)) <= _LABEL_ROOM and max(map(len, names)) <= _LONGEST_LABEL:
+        return names, []
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    key = "; ".join(f"({number}) {each}" for number, each in zip(numbers, names, strict=True))
+    return _every(math.ceil(2 * len(numbers) / _LABEL_ROOM), numbers), [f"{name}: {key}"]
+
+
 def _every(gap: int, labels: list[str]) -> list[str]:
+    """One label in every `gap` is kept, and the others are blank."""
     return [label if place % max(gap, 1) == 0 else "" for place, label in enumerate(labels)]
 
 

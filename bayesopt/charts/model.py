@@ -9,12 +9,13 @@ from bayesopt.analysis import checks, landscape
 from bayesopt.analysis.importances import importances as estimate_importances
 from bayesopt.charts.markup import shortened
 from bayesopt.charts.plot import Plot
+from bayesopt.charts.results import landmarks
 from bayesopt.charts.rows import Row, rows_figure
 from bayesopt.charts.scales import Scale
 from bayesopt.errors import Conflict
 from bayesopt.gp.arrays import Mask
 from bayesopt.space import Choice, Parameter, Range
-from bayesopt.study import Definition, Estimate
+from bayesopt.study import Check, Definition, Estimate
 from bayesopt.study.wording import condition, estimated, measurement, setting
 from bayesopt.surrogate.history import History
 
@@ -33,33 +34,26 @@ def slices(history: History, metric: str) -> list[Element]:
     _, found = landscape.slices(history, metric)
     with suppress(Conflict):  # too few results to rank them
         shares = history.derived(estimate_importances, metric)
-        found = sorted(found, key=lambda each: -shares[each.parameter].value if each.parameter in shares else 0)
+        ranks = {name: -share.value for name, share in shares.items()}
+        found = sorted(found, key=lambda each: ranks.get(each.parameter, 0))
     found = [each for each in found if each.values]
     if not found:
         return []
-    bands = np.hstack([each.quantiles for each in found])
-    observed = np.concatenate([each.observed for each in found])
-    core = Scale.around(metric, observed, always=bands[0].tolist())
-    reach = core.high - core.low  # a band may have a very long tail
-    ends = np.clip([bands.min(), bands.max()], core.low - reach, core.high + reach)
-    limits = definition.outcome_limits.get(metric, ())
-    scale = Scale.around(metric, observed, always=[*ends, *bands[0], *limits])
-    largest_gain = max(each.improvement.max() for each in found) * (metric in definition.objectives)
-    return [
-        _choices(definition, each, scale)
-        if isinstance(definition.space[each.parameter], Choice)
-        else _curve(definition, each, scale, largest_gain)
-        for each in found
-    ]
+    scale = _shared_scale(definition, metric, found)
+    largest_gain = max(each.improvement.max() for each in found) if metric in definition.objectives else 0
+    figures = []
+    for along in found:
+        if isinstance(definition.space[along.parameter], Choice):
+            figures.append(_choices(definition, along, scale))
+        else:
+            figures.append(_curve(definition, along, scale, largest_gain))
+    return figures
 
 
 def importances(history: History, metric: str) -> list[Element]:
     shares = history.derived(estimate_importances, metric)
     ranked = sorted(shares.items(), key=lambda item: -item[1].value)
-    rows = [
-        Row(name, Estimate(*(100 * part for part in share)), "{:.0%} ({:.0%} to {:.0%})".format(*share))
-        for name, share in ranked[:_MOST_SHARES]
-    ]
+    rows = [_share_row(name, share) for name, share in ranked[:_MOST_SHARES]]
     scale = Scale("share of the variation, in percent", 0, max(1, *(row.estimate.high for row in rows)))
     notes = [f"This shows the {len(rows)} largest of {len(ranked)}."] if len(rows) < len(ranked) else []
     return [rows_figure(f"What matters for {metric}", scale, rows, notes)]
@@ -73,33 +67,53 @@ def check(history: History, metric: str) -> list[Element]:
     plot = Plot("Predicted against measured", across, Scale("predicted from the other results", scale.low, scale.high))
     plot.shade_beyond(history.definition.outcome_limits.get(metric), is_across=True)
     plot.line("guide", [scale.low, scale.high], [scale.low, scale.high], "perfect")
-    groups = {
-        ("result", "result"): [each for each in sound if history.feasible[each.trial - 1]],
-        ("infeasible", "not feasible"): [each for each in sound if not history.feasible[each.trial - 1]],
-        ("suspect", "possible typo"): [each for each in found if each.suspect],
-    }
-    for (kind, legend), own in groups.items():
-        hints = [
-            f"Trial {each.trial}: measured {measurement(each.measured)}, predicted {estimated(each.predicted)}"
-            for each in own
-        ]
-        places = [each.measured for each in own], [each.predicted.value for each in own]
-        plot.dots(kind, *places, legend, hints, [each.trial for each in own])
-    total = int(np.count_nonzero(~np.isnan(history.values(metric))))
+    _draw_checks(plot, "result", "result", [each for each in sound if history.feasible[each.trial - 1]])
+    _draw_checks(plot, "infeasible", "not feasible", [each for each in sound if not history.feasible[each.trial - 1]])
+    _draw_checks(plot, "suspect", "possible typo", [each for each in found if each.suspect])
+    total = len(history.results(metric).measured)
     if len(found) < total:
         plot.notes.append(f"This shows a sample: {len(found):,} of {total:,} results, with any possible typos.")
+    plot.notes += _fidelity_notes(history.definition)
     return [plot.figure()]
 
 
+def _share_row(name: str, share: Estimate) -> Row:
+    in_percent = Estimate(*(100 * part for part in share))
+    return Row(name, in_percent, f"{share.value:.0%} ({share.low:.0%} to {share.high:.0%})")
+
+
+def _draw_checks(plot: Plot, kind: str, legend: str, found: list[Check]) -> None:
+    measured = [each.measured for each in found]
+    predicted = [each.predicted.value for each in found]
+    hints = [
+        f"Trial {each.trial}: measured {measurement(each.measured)}, predicted {estimated(each.predicted)}"
+        for each in found
+    ]
+    plot.dots(kind, measured, predicted, legend, hints, [each.trial for each in found])
+
+
+def _shared_scale(definition: Definition, metric: str, found: list[landscape.Slice]) -> Scale:
+    bands = np.hstack([each.quantiles for each in found])
+    medians = bands[0].tolist()
+    observed = np.concatenate([each.observed for each in found])
+    core = Scale.around(metric, observed, always=medians)
+    reach = core.high - core.low  # a band may have a very long tail
+    ends = np.clip([bands.min(), bands.max()], core.low - reach, core.high + reach)
+    return Scale.around(metric, observed, always=[*ends, *medians, *landmarks(definition, metric)])
+
+
 def _curve(definition: Definition, along: landscape.Slice, scale: Scale, largest_gain: float) -> Element:
-    parameter, metric = definition.space[along.parameter], scale.title
+    metric = scale.title
     xs = np.array(along.values, dtype=float)
-    floor = scale.low - _GAIN_HEIGHT * (scale.high - scale.low) * bool(largest_gain)
-    plot = Plot(_title(definition, along), _axis(along.parameter, parameter), Scale(metric, floor, scale.high))
+    floor = scale.low - _GAIN_HEIGHT * (scale.high - scale.low) if largest_gain else scale.low
+    across = _axis(along.parameter, definition.space[along.parameter])
+    plot = Plot(_title(definition, along), across, Scale(metric, floor, scale.high))
     plot.shade_beyond(definition.outcome_limits.get(metric))
-    edges = np.concatenate([xs[:1], (xs[1:] + xs[:-1]) / 2, xs[-1:]])
-    for start, end in _runs(along.chances < UNLIKELY) if list(definition.outcome_limits) != [metric] else ():
-        plot.box("unlikely", edges[[start, end]].tolist(), [floor, scale.high], LIKELY_TO_BREAK)
+    plot.mark_target(definition.target.get(metric))
+    if list(definition.outcome_limits) != [metric]:  # its own limit is shaded already
+        edges = np.concatenate([xs[:1], (xs[1:] + xs[:-1]) / 2, xs[-1:]])
+        for start, end in _runs(along.chances < UNLIKELY):
+            plot.box("unlikely", [edges[start], edges[end]], [floor, scale.high], LIKELY_TO_BREAK)
     median, low, high = along.quantiles
     plot.band("band", xs, low, high, "95% interval")
     if largest_gain:
@@ -107,30 +121,41 @@ def _curve(definition: Definition, along: landscape.Slice, scale: Scale, largest
         plot.band("gain", xs, np.full(len(xs), floor), gains, "expected gain")
     plot.line("model", xs, median, "model")
     places = np.array(along.observed_values, dtype=float)
-    for kind, legend, is_own in (("infeasible", "not feasible", False), ("result", "result", True)):
-        own = np.flatnonzero(along.is_feasible == is_own)
+    groups = [("infeasible", "not feasible", ~along.is_feasible), ("result", "result", along.is_feasible)]
+    for kind, legend, is_own in groups:
+        own = np.flatnonzero(is_own)
         hints = [f"Trial {along.trials[i]}: {metric} {measurement(along.observed[i])}" for i in own]
         plot.dots(kind, places[own], along.observed[own], legend, hints, along.trials[own].tolist())
-    plot.notes += _sample_notes(along)
+    plot.notes += _sample_notes(along) + _fidelity_notes(definition)
     return plot.figure()
 
 
 def _choices(definition: Definition, along: landscape.Slice, scale: Scale) -> Element:
-    metric, medians = scale.title, along.quantiles[0]
+    metric = scale.title
+    medians = along.quantiles[0]
     target = definition.target.get(metric)
     losses = definition.sign(metric) * medians if target is None else np.abs(medians - target)
     shown = np.argsort(losses, kind="stable")[:_MOST_CHOICES]
     if definition.space[along.parameter].is_ordered:
         shown = np.sort(shown)
-    labels = [setting(value) for value in along.observed_values]
-    rows = []
-    for place in shown:
-        name, estimate = setting(along.values[place]), Estimate(*along.quantiles[:, place].tolist())
-        observed = [value for label, value in zip(labels, along.observed.tolist(), strict=True) if label == name]
-        remark = LIKELY_TO_BREAK if along.chances[place] < UNLIKELY else ""
-        rows.append(Row(name, estimate, estimated(estimate), observed, remark))
+    rows = [_choice_row(along, place) for place in shown]
     notes = [f"This shows the {len(rows)} best of {len(medians)} choices."] if len(rows) < len(medians) else []
-    return rows_figure(_title(definition, along), scale, rows, notes + _sample_notes(along))
+    notes += _sample_notes(along) + _fidelity_notes(definition)
+    return rows_figure(_title(definition, along), scale, rows, notes, definition.outcome_limits.get(metric), target)
+
+
+def _choice_row(along: landscape.Slice, place: int) -> Row:
+    choice = along.values[place]
+    estimate = Estimate(*along.quantiles[:, place].tolist())
+    is_own = np.array([repr(value) == repr(choice) for value in along.observed_values], dtype=bool)  # 1 is not True
+    return Row(
+        name=setting(choice),
+        estimate=estimate,
+        text=estimated(estimate),
+        feasible=along.observed[is_own & along.is_feasible].tolist(),
+        infeasible=along.observed[is_own & ~along.is_feasible].tolist(),
+        remark=LIKELY_TO_BREAK if along.chances[place] < UNLIKELY else "",
+    )
 
 
 def _axis(name: str, parameter: Parameter) -> Scale:
@@ -150,6 +175,11 @@ def _title(definition: Definition, along: landscape.Slice) -> str:
 
 def _sample_notes(along: landscape.Slice) -> list[str]:
     return [f"The dots are a sample of {len(along.observed)} results, with the best."] if along.is_sample else []
+
+
+def _fidelity_notes(definition: Definition) -> list[str]:
+    fidelity = definition.space.fidelity
+    return [f"Only results with {fidelity.name} at {setting(fidelity.highest)} are drawn."] if fidelity else []
 
 
 def _runs(is_set: Mask) -> list[list[int]]:

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from bayesopt.charts.markup import Child, tag
 from bayesopt.charts.scales import Scale
 
+BREAKS_LIMIT = "breaks the limit"
 _OVERSHOOT = 10  # heights; a line is cut off at the edge, and browsers fail on far larger coordinates
 
 
@@ -29,12 +30,14 @@ class Plot:
         self, kind: str, xs: ArrayLike, ys: ArrayLike, legend: str, hints: Sequence[str], trials: Sequence[int] = ()
     ) -> None:
         """Each has a hint to show on hovering, and may stand for a trial."""
-        across, up = self._x.shares(xs), self._y.shares(ys)
+        across = self._x.shares(xs)
+        up = self._y.shares(ys)
         for i, hint in enumerate(hints):
             is_wild = not (0 <= across[i] <= 1 and 0 <= up[i] <= 1)
             self._has_wild_values |= is_wild
             place = {"cx": percent(across[i]), "cy": percent(1 - up[i]), "data_trial": trials[i] if trials else None}
-            self._marks.append(tag(f"circle.{kind}{'.wild' * is_wild}", tag("title", hint), r=3.5, **place))
+            spec = f"circle.{kind}.wild" if is_wild else f"circle.{kind}"
+            self._marks.append(tag(spec, tag("title", hint), r=3.5, **place))
             self._list(kind, legend)
 
     def rug(self, kind: str, xs: ArrayLike, legend: str, trials: Sequence[int]) -> None:
@@ -71,11 +74,16 @@ class Plot:
 
     def shade_beyond(self, limits: tuple[float, float] | None, is_across: bool = False) -> None:
         """The parts in which a metric breaks its limit."""
-        scale, other = (self._x, self._y) if is_across else (self._y, self._x)
-        for span in [(scale.low, limits[0]), (limits[1], scale.high)] if limits else []:
-            if span[0] < span[1]:
-                spans = (span, (other.low, other.high))
-                self.box("beyond", *(spans if is_across else spans[::-1]), legend="breaks the limit")
+        if is_across:
+            for stretch in self._x.beyond(limits):
+                self.box("beyond", stretch, (self._y.low, self._y.high), BREAKS_LIMIT)
+        else:
+            for stretch in self._y.beyond(limits):
+                self.box("beyond", (self._x.low, self._x.high), stretch, BREAKS_LIMIT)
+
+    def mark_target(self, target: float | None) -> None:
+        if target is not None:
+            self.line("guide", [self._x.low, self._x.high], [target, target], "target")
 
     def figure(self, *below: Child) -> Element:
         if self._has_wild_values:
@@ -86,7 +94,7 @@ class Plot:
 
     def _grid(self) -> Element:
         grid = tag("g.grid")
-        for value, label in self._x.ticks():
+        for value, label in self._x.ticks(is_across=True):
             across = percent(self._x.shares(value))
             grid.append(tag("line", x1=across, x2=across, y1=0, y2="100%"))
             grid.append(tag("text.x", label, x=across, y="100%", dy="1.3em"))

@@ -12,7 +12,7 @@ from bayesopt.analysis.recommendation import recommend
 from bayesopt.charts import model, results
 from bayesopt.charts.markup import as_html, tag
 from bayesopt.errors import Conflict
-from bayesopt.study import Definition, Estimate, Trial
+from bayesopt.study import Definition, Estimate, State, Trial
 from bayesopt.study.wording import declarations, estimated, goal, measurement, setting
 from bayesopt.surrogate.history import History
 
@@ -63,17 +63,15 @@ def report(history: History, subject: Subject) -> bytes:
 
 
 def _typos(history: History) -> list[Element]:
-    with suppress(Conflict):  # too few results
-        return [
-            tag(
-                "p",
-                f"Trial {each.trial} has {each.metric} {measurement(each.measured)}, ",
-                f"where the others suggest {estimated(each.predicted)}.",
-            )
-            for each in check_every_metric(history)
-            if each.suspect
-        ]
-    return []
+    try:
+        suspects = [each for each in check_every_metric(history) if each.suspect]
+    except Conflict:  # too few results
+        return []
+    lines = []
+    for each in suspects:
+        measured = f"Trial {each.trial} has {each.metric} {measurement(each.measured)}"
+        lines.append(tag("p", f"{measured}, where the others suggest {estimated(each.predicted)}."))
+    return lines
 
 
 def _recommendation(history: History) -> list[Element]:
@@ -105,9 +103,14 @@ def _what_matters(history: History) -> list[Element]:
     for metric in history.definition.targets:
         with suppress(Conflict):  # too few results
             figures += model.importances(history, metric)
-    slices = model.slices(history, history.definition.targets[0])[:_MOST_SLICES] if figures else []
-    lead = tag("p.quiet", "Below, one parameter varies at a time, and the others stay as in the best trial.")
-    return _figures(figures) + ([lead, *_figures(slices)] if slices else [])
+    if not figures:
+        return []
+    slices = model.slices(history, history.definition.targets[0])[:_MOST_SLICES]
+    if not slices:
+        return _figures(figures)
+    exception = ", unless a rule makes them follow" if history.definition.constraints else ""
+    lead = f"Below, one parameter varies at a time. The others stay as in the best trial{exception}."
+    return [*_figures(figures), tag("p.quiet", lead), *_figures(slices)]
 
 
 def _all_trials(definition: Definition, trials: list[Trial], count: int) -> list[Element]:
@@ -118,7 +121,9 @@ def _all_trials(definition: Definition, trials: list[Trial], count: int) -> list
 def _trials(definition: Definition, trials: Sequence[Trial]) -> Element:
     titles = ["Trial", "State", *definition.space, *definition.metrics, "Remarks"]
     head = tag("thead", tag("tr", *(tag("th", title) for title in titles)))
-    body = tag("tbody", *(tag("tr", *(tag("td", cell) for cell in _cells(definition, trial))) for trial in trials))
+    body = tag("tbody")
+    for trial in trials:
+        body.append(tag("tr", *(tag("td", cell) for cell in _cells(definition, trial))))
     return tag("div.scroll", tag("table", head, body), tabindex=0)
 
 
@@ -128,13 +133,27 @@ def _cells(definition: Definition, trial: Trial) -> list[str]:
         trial.bound(name) + measurement(trial.metrics[name]) if name in trial.metrics else ""
         for name in definition.metrics
     ]
-    standing = "excluded" if trial.excluded else "not feasible" if trial.metrics and not trial.feasible else ""
-    remarks = "; ".join(filter(None, [standing, trial.reason, trial.note]))
-    return [str(trial.number), trial.state.value, *settings, *metrics, remarks]
+    remarks = "; ".join(filter(None, [_standing(definition, trial), trial.reason, trial.note]))
+    state = "skipped" if trial.skipped else trial.state.value
+    return [str(trial.number), state, *settings, *metrics, remarks]
+
+
+def _standing(definition: Definition, trial: Trial) -> str:
+    """Why a result cannot be the best."""
+    if trial.excluded:
+        return "excluded"
+    if trial.outside:
+        return "outside the ranges or rules"
+    if trial.feasible or trial.state is not State.COMPLETED:
+        return ""
+    return "not feasible" if definition.is_real(trial.params) else "lower fidelity"
 
 
 def _pairs(pairs: Iterable[tuple[str, str]]) -> Element:
-    return tag("dl", *(part for name, value in pairs for part in (tag("dt", name), tag("dd", value))))
+    listed = tag("dl")
+    for name, value in pairs:
+        listed.extend([tag("dt", name), tag("dd", value)])
+    return listed
 
 
 def _figures(figures: list[Element]) -> list[Element]:

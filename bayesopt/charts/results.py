@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import combinations
 from typing import NamedTuple
 from xml.etree.ElementTree import Element
@@ -13,7 +14,7 @@ from bayesopt.charts.plot import Plot
 from bayesopt.charts.scales import Scale
 from bayesopt.gp.arrays import Array, Rows
 from bayesopt.gp.local import thinned
-from bayesopt.study import State, Trial
+from bayesopt.study import Definition, State, Trial
 from bayesopt.study.wording import measurement
 from bayesopt.surrogate.history import History
 
@@ -32,19 +33,23 @@ class Course(NamedTuple):
     end: int
 
 
+def landmarks(definition: Definition, metric: str) -> list[float]:
+    """A metric's limits and target, which its axis always takes in."""
+    target = [definition.target[metric]] if metric in definition.target else []
+    return [*definition.outcome_limits.get(metric, ()), *target]
+
+
 def progress(history: History, metric: str) -> list[Element]:
-    definition, values = history.definition, history.values(metric)
+    definition = history.definition
+    values = history.values(metric)
     measured = np.flatnonzero(~np.isnan(values))
     if not len(measured):
         return []
     records = ranking.records(history, metric) if metric in definition.objectives else measured[:0]
-    limits = definition.outcome_limits.get(metric)
-    target = [definition.target[metric]] if metric in definition.target else []
-    scale = Scale.around(metric, values, always=[*(limits or ()), *target])
+    scale = Scale.around(metric, values, always=landmarks(definition, metric))
     plot = Plot(f"{metric} by trial", _trial_axis(len(history)), scale)
-    plot.shade_beyond(limits)
-    for value in target:
-        plot.line("guide", [0, len(history) + 1], [value, value], "target")
+    plot.shade_beyond(definition.outcome_limits.get(metric))
+    plot.mark_target(definition.target.get(metric))
     sample = np.union1d(thinned(measured, _MOST_DOTS), thinned(records, _MOST_DOTS))
     _draw_results(plot, history, sample, np.arange(1, len(history) + 1), values, [metric])
     for state in (State.FAILED, State.STOPPED):
@@ -64,18 +69,20 @@ def trade_off(history: History) -> list[Element]:
         return []
     values = {metric: history.values(metric) for metric in definition.objectives}
     measured = np.flatnonzero(~np.isnan(list(values.values())).any(axis=0))
+    if not len(measured):
+        return []
     front = np.array(ranking.pareto(history), dtype=int) - 1
-    extremes = [front[history.losses(metric)[front].argmin()] for metric in values if len(front)]
+    extremes = [front[history.losses(metric)[front].argmin()] for metric in values] if len(front) else []
     leaders = np.union1d(thinned(front, _MOST_DOTS), np.array(extremes, dtype=int))
     others = thinned(np.setdiff1d(measured, front), _MOST_DOTS)
     hints = [_hint(history, row, list(values)) for row in leaders]
 
     def scale(metric: str) -> Scale:
-        limits = definition.outcome_limits.get(metric, ())
-        return Scale.around(metric, values[metric][measured], always=[*values[metric][leaders], *limits])
+        always = [*values[metric][leaders], *landmarks(definition, metric)]
+        return Scale.around(metric, values[metric][measured], always)
 
     figures = []
-    for up, across in combinations(values, 2) if len(measured) else ():
+    for up, across in combinations(values, 2):
         plot = Plot(f"{up} against {across}", scale(across), scale(up))
         plot.shade_beyond(definition.outcome_limits.get(up))
         plot.shade_beyond(definition.outcome_limits.get(across), is_across=True)
@@ -93,8 +100,9 @@ def curves(trials: list[Trial], metric: str, best: int | None, is_sample: bool) 
     steps, values = np.vstack(list(reported.values())).T
     ends = [curve[-1, 1] for number, curve in reported.items() if number == best]
     across = Scale.covering("step", [steps.min(), steps.max()])
-    across = Scale("step", across.low, across.high, is_whole=bool(np.all(steps == steps.round())))
+    across = replace(across, is_whole=bool(np.all(steps == steps.round())))
     plot = Plot(f"Learning curves of {metric}", across, Scale.around(metric, values, always=ends))
+    # The best is drawn last, and so on top; below it come the running ones.
     for trial in sorted(trials, key=lambda trial: (trial.number == best, trial.state is State.RUNNING)):
         if trial.number not in reported:
             continue
@@ -111,10 +119,12 @@ def curves(trials: list[Trial], metric: str, best: int | None, is_sample: bool) 
 
 
 def course(history: History) -> Course | None:
-    for metric in history.definition.objectives[:1]:
-        rows = thinned(ranking.records(history, metric), _MOST_DOTS)
-        return Course(metric, rows + 1, history.values(metric)[rows], len(history)) if len(rows) else None
-    return None
+    """Of its first objective, if it has one with a feasible result."""
+    if not history.definition.objectives:
+        return None
+    metric = history.definition.objectives[0]
+    rows = thinned(ranking.records(history, metric), _MOST_DOTS)
+    return Course(metric, rows + 1, history.values(metric)[rows], len(history)) if len(rows) else None
 
 
 def comparison(courses: Mapping[str, Course]) -> list[Element]:
@@ -126,7 +136,9 @@ def comparison(courses: Mapping[str, Course]) -> list[Element]:
         scale = Scale.around(metric, values, always=[each.values[-1] for each in alike.values()])
         plot = Plot(f"Best {metric} so far", _trial_axis(max(each.end for each in alike.values())), scale)
         for place, (name, each) in enumerate(alike.items()):
-            kind = f"series.series-{place % _COLOURS}" + ".dashed" * (place >= _COLOURS)
+            kind = f"series.series-{place % _COLOURS}"
+            if place >= _COLOURS:
+                kind += ".dashed"
             plot.steps(kind, each.trials, each.values, each.end + 0.5, name)
         figures.append(plot.figure())
     return figures
@@ -139,15 +151,22 @@ def _trial_axis(count: int) -> Scale:
 
 def _draw_results(plot: Plot, history: History, rows: Rows, xs: Array | Rows, ys: Array, metrics: list[str]) -> None:
     is_feasible = history.feasible[rows]
-    groups = {("infeasible", "not feasible"): rows[~is_feasible], ("result", "result"): rows[is_feasible]}
-    for (kind, legend), own in groups.items():
-        plot.dots(kind, xs[own], ys[own], legend, [_hint(history, row, metrics) for row in own], (own + 1).tolist())
+    is_cheap = history.encoding.shortfalls(history.units[rows]) > 0
+    groups = [
+        ("cheap", "lower fidelity", rows[is_cheap]),
+        ("infeasible", "not feasible", rows[~is_feasible & ~is_cheap]),
+        ("result", "result", rows[is_feasible]),
+    ]
+    for kind, legend, own in groups:
+        remark = "" if kind == "result" else f", {legend}"
+        hints = [_hint(history, row, metrics) + remark for row in own]
+        plot.dots(kind, xs[own], ys[own], legend, hints, (own + 1).tolist())
 
 
 def _hint(history: History, row: int, metrics: list[str]) -> str:
     values = {metric: history.values(metric)[row] for metric in (*metrics, *history.definition.outcome_limits)}
     parts = [f"{metric} {measurement(value)}" for metric, value in values.items() if not math.isnan(value)]
-    return f"Trial {row + 1}: {', '.join(parts)}" + ("" if history.feasible[row] else ", not feasible")
+    return f"Trial {row + 1}: {', '.join(parts)}"
 
 
 def _note_sample(plot: Plot, shown: int, total: int, kept: str) -> None:

@@ -98,3 +98,35 @@ def test_every_curve_is_drawn_with_its_state(local):
     (figure,) = drawn(study, "RESULTS_CHART_CURVES")
     kinds = {each.get("data-trial"): each.get("class") for each in marks(figure, "curve")}
     assert kinds == {"1": "curve best", "2": "curve stopped", "3": "curve running"}
+
+
+@pytest.mark.parametrize(("low", "high"), [(-50_000, 1_050_000), (0.99989, 1.00001), (1234567.05, 1234567.45)])
+def test_long_labels_along_the_bottom_are_few_enough_for_a_phone(low, high):
+    labels = [label for _, label in Scale("x", low, high).ticks(is_across=True)]
+    assert len(labels) >= 2
+    assert len(labels) * max(map(len, labels)) <= 33
+
+
+def test_a_short_log_axis_has_ticks_all_along():
+    assert [label for _, label in Scale("x", 0.9, 30, is_log=True).ticks()] == ["1", "2", "5", "10", "20"]
+
+
+def test_a_cheap_run_is_called_neither_infeasible_nor_left_out_of_a_sample(local):
+    study = local({"x": bo.Float(0, 1), "epochs": bo.Int(1, 9, fidelity=True)})
+    study.add_many(({"x": x, "epochs": epochs}, x + 1 / epochs) for x in (0, 0.4, 0.7, 1) for epochs in (1, 9))
+    (progress,) = drawn(study, "RESULTS_CHART_PROGRESS")
+    assert (len(marks(progress, "cheap")), len(marks(progress, "infeasible"))) == (4, 0)
+    (check,) = drawn(study, "MODEL_CHART_CHECK")
+    assert "a sample" not in text(check)
+
+
+def test_slices_show_the_target_and_the_limit_and_keep_choices_that_look_alike_apart(local):
+    space = {"c": bo.Categorical([1, "1"]), "x": bo.Float(0, 1)}
+    study = local(space, minimize=(), target={"pH": 7}, outcome_constraints="pH <= 8")
+    study.add_many(({"c": c, "x": x}, 5 + 4 * x) for c in (1, "1") for x in (0, 0.4, 1))
+    figures = {figure.findtext("figcaption"): figure for figure in drawn(study, "MODEL_CHART_SLICES")}
+    for figure in figures.values():
+        assert {"target", "breaks the limit"} <= set(figure.find("ul").itertext())
+    rows = figures["c"].findall("ul[@class='rows']/li")
+    assert [len(row.findall("svg/circle[@r='2.5']")) for row in rows] == [3, 3]
+    assert len(figures["c"].findall(".//circle[@class='infeasible']")) == 2
