@@ -7,6 +7,7 @@ from pathlib import Path
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
+CLIPBOARD = ["clipboard-read", "clipboard-write"]  # the permissions that `paste` needs
 _ARGUMENTS = ["--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
 _PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0}
 
@@ -32,6 +33,11 @@ def press(scope, name):
     scope.get_by_role("button", name=name, exact=True).first.click()
 
 
+def press_by_key(scope, name):
+    """For a button that takes the place of one just clicked, where a second click would count as a double one."""
+    scope.get_by_role("button", name=name, exact=True).press("Enter")
+
+
 def type_into(box, text):
     """With real keys, over whatever the box holds. Playwright's own `fill` would pass by the page's key handlers."""
     box.click()
@@ -44,6 +50,16 @@ def type_along(page, *texts):
     for text in texts:
         page.keyboard.type(text)
         page.keyboard.press("Tab")
+
+
+def paste(page, text):
+    page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
+    page.keyboard.press("ControlOrMeta+v")
+
+
+def cell(page, column, trial):
+    """A box in the bench's grid."""
+    return page.get_by_label(f"{column} of trial {trial}", exact=True)
 
 
 def fill_in(scope, texts, place=0):

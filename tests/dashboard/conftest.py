@@ -82,8 +82,7 @@ def ann(member):
 def open_tab(visit, ann):
     def open_tab(study, name, **options):
         page = visit(ann.sign_in_link(), **options)
-        page.get_by_role("link", name=study.name, exact=True).click()
-        browser.tab(page, name)
+        page.goto(f"{study.url}/{name.lower()}")
         return page
 
     return open_tab

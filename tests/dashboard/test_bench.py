@@ -3,7 +3,7 @@
 import pytest
 
 import bayesopt as bo
-from tests.browser import press, tab, type_into
+from tests.browser import CLIPBOARD, cell, paste, press, tab, type_into
 
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
 
@@ -13,32 +13,23 @@ def study(ann):
     return ann.create_study("a", {"x": bo.Float(0, 100)}, maximize="yield", outcome_constraints="impurity <= 2", seed=0)
 
 
-def box(page, column, number):
-    return page.get_by_label(f"{column} of trial {number}", exact=True)
-
-
 def states(study):
     return [trial.state for trial in study.trials()]
-
-
-def paste(page, text):
-    page.evaluate("(text) => navigator.clipboard.writeText(text)", text)
-    page.keyboard.press("ControlOrMeta+v")
 
 
 @pytest.mark.parametrize("engine", ["chromium", "firefox"])
 def test_a_plate_is_typed_by_keyboard_and_saved_together_once_it_is_whole(open_tab, study, expect):
     page = open_tab(study, "Bench")
     type_into(page.get_by_label("How many"), "3\n")
-    type_into(box(page, "yield", 1), "0.99998\n2,0004\n45\n")
-    expect(box(page, "impurity", 2)).to_be_focused()
+    type_into(cell(page, "yield", 1), "0.99998\n2,0004\n45\n")
+    expect(cell(page, "impurity", 2)).to_be_focused()
     for typed, refusal in [("", "Trial 2: impurity is blank"), ("1e999", "too large"), ("1,234", "1234 or 1.234")]:
-        type_into(box(page, "impurity", 2), typed)
+        type_into(cell(page, "impurity", 2), typed)
         page.keyboard.press("Control+Enter")
         expect(page.get_by_role("alert")).to_contain_text(refusal)
     assert states(study) == ["running"] * 3
     page.reload()
-    type_into(box(page, "impurity", 2), "-\n\n\n\n")
+    type_into(cell(page, "impurity", 2), "-\n\n\n\n")
     expect(page.get_by_text("Saved 2 results")).to_be_visible()
     assert [trial.metrics for trial in study.trials()] == [{"yield": 0.99998, "impurity": 2.0004}, {"yield": 45}, {}]
     tab(page, "Trials")
@@ -47,19 +38,19 @@ def test_a_plate_is_typed_by_keyboard_and_saved_together_once_it_is_whole(open_t
 
 def test_a_pasted_block_with_the_settings_really_run_is_saved_and_undone(open_tab, study, expect):
     planned = study.ask_many(2)
-    page = open_tab(study, "Bench", permissions=["clipboard-read", "clipboard-write"])
+    page = open_tab(study, "Bench", permissions=CLIPBOARD)
     page.get_by_label("Edit the settings really run").check()
-    box(page, "x", 2).click()
+    cell(page, "x", 2).click()
     paste(page, "1\t2\t3\n4\t5\t6\n")
     expect(page.get_by_text("Nothing was pasted")).to_be_visible()
     page.keyboard.press("ArrowUp")
-    paste(page, "X\tYield\tImpurity\r\n12,5\t80\t1\r\n13\t81\t3\tcloudy\r\n")
+    paste(page, "X\tYield\tImpurity\tNote\r\n12,5\t80\t1\r\n13\t81\t3\tcloudy\r\n")
     press(page, "Save 2 results")
     expect(page.get_by_text("Nothing is running")).to_be_visible()
     stored = [(trial.params["x"], trial.metrics["yield"], trial.note, trial.planned) for trial in study.trials()]
     assert stored == [(12.5, 80, "", planned[0].params), (13, 81, "cloudy", planned[1].params)]
     press(page, "Undo")
-    expect(box(page, "yield", 2)).to_have_value("81")
+    expect(cell(page, "yield", 2)).to_have_value("81")
     assert [(each.state, each.params, each.metrics) for each in study.trials()] == [
         ("running", each.params, {}) for each in planned
     ]
@@ -68,12 +59,12 @@ def test_a_pasted_block_with_the_settings_really_run_is_saved_and_undone(open_ta
 def test_what_is_typed_outlasts_a_colleague_and_a_new_definition(open_tab, study, expect):
     study.ask_many(2)
     page = open_tab(study, "Bench")
-    type_into(box(page, "yield", 1), "41")
-    type_into(box(page, "yield", 2), "5")
+    type_into(cell(page, "yield", 1), "41")
+    type_into(cell(page, "yield", 2), "5")
     study.tell(1, {"yield": 40, "impurity": 1})
     study.update(track="haze")
     expect(page.get_by_text("You typed yield 41")).to_be_visible()
-    expect(box(page, "haze", 2)).to_be_visible()
+    expect(cell(page, "haze", 2)).to_be_visible()
     page.keyboard.type("2\n1")
     press(page, "Save 1 result")
     expect(page.get_by_text("Nothing is running")).to_be_visible()
@@ -83,13 +74,13 @@ def test_what_is_typed_outlasts_a_colleague_and_a_new_definition(open_tab, study
 def test_a_double_click_or_a_held_key_asks_once(open_tab, study, expect):
     page = open_tab(study, "Bench")
     press(page, "Ask for trials")
-    expect(box(page, "yield", 1)).to_be_visible()
+    expect(cell(page, "yield", 1)).to_be_visible()
     page.wait_for_timeout(600)  # as slowly as a system may allow
     page.mouse.down(click_count=2)
     page.mouse.up(click_count=2)
     page.get_by_label("How many").focus()
     page.keyboard.down("Enter")
-    expect(box(page, "yield", 2)).to_be_visible()
+    expect(cell(page, "yield", 2)).to_be_visible()
     page.keyboard.down("Enter")
     page.wait_for_timeout(300)
     assert states(study) == ["running"] * 2
@@ -100,7 +91,7 @@ def test_on_a_phone_each_trial_is_a_card_and_a_skip_can_be_undone(open_tab, stud
         study.enqueue({"x": x / 2 + 0.123456})
     study.ask_many(120)
     page = open_tab(study, "Bench", **PHONE)
-    box(page, "yield", 120).tap()
+    cell(page, "yield", 120).tap()
     number = page.get_by_label("Open trial 120")
     expect(number).to_be_in_viewport()
     expect(page.get_by_text("59.623456")).to_be_in_viewport()

@@ -29,6 +29,8 @@ def test_an_old_sheet_becomes_a_study_with_a_mended_space(visit, ann, expect, tm
     assert ann.studies() == []
     fill_in(page, {"Parameter": "temperature", "To": "120"})
     fill_in(page, {"At most": "< 2,5"}, place=1)
+    page.get_by_label("Decimal mark").select_option(",")  # which has the sheet read again, and keeps the edits
+    press(page, "Continue")
     press(page, "Create the study")
     expect(page.get_by_text("Best observed")).to_be_visible()
     study = ann.study("march")

@@ -4,6 +4,11 @@ const KEY = "bayesopt";
 const ATTEMPTS = 4;
 const RETRY_MS = 500;
 const FILE_BYTES = 64 * 2 ** 20;
+const DOWNLOAD_MS = 60_000; // for the browser to start saving a file
+const NO_ANSWER = "The server does not answer. Check that it is running, and try again.";
+
+/** The last write that got no answer. It may have taken effect, so the user's next try must reuse its id. */
+let unanswered = { request: "", id: "" };
 
 /** A sign-in link's token is kept for this browser; a read-only link's for this tab alone. */
 export function takeTokenFromAddress() {
@@ -18,7 +23,11 @@ export function takeTokenFromAddress() {
 export const token = () => sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY);
 export const isGuest = () => sessionStorage.getItem(KEY) !== null;
 export const hasOwnSignIn = () => localStorage.getItem(KEY) !== null;
-export const forgetToken = () => (isGuest() ? sessionStorage : localStorage).removeItem(KEY);
+
+export function forgetToken() {
+  const storage = isGuest() ? sessionStorage : localStorage;
+  storage.removeItem(KEY);
+}
 
 /** @param {string} secret */
 export function signIn(secret) {
@@ -26,36 +35,58 @@ export function signIn(secret) {
   localStorage.setItem(KEY, secret);
 }
 
+/** @param {string} code @param {string} message @returns {Refusal} */
+const refusalOf = (code, message) => Object.assign(new Error(message), { code });
+
+/** @param {unknown} error */
+export const isOutage = (error) => error instanceof Error && "code" in error && error.code === "UNAVAILABLE";
+
 /**
- * @param {string} name
+ * @template {string} Name
+ * @param {Name} name
  * @param {object} request
  * @param {AbortSignal} [signal]
- * @returns {Promise<any>}
+ * @returns {Promise<Reply<Name>>}
  */
 export async function call(name, request = {}, signal) {
   const secret = token();
   const headers = { Authorization: `Bearer ${secret}`, "Content-Type": "application/json" };
-  const message = "The server does not answer. Check that it is running, and try again.";
-  const body = await fetch(`v1/${name}`, { method: "POST", headers, body: JSON.stringify(request), signal })
-    .then((reply) => reply.json())
-    .catch(() => ({ code: "UNAVAILABLE", message }));
-  if (!body.code) return body;
+  let reply, body;
+  try {
+    reply = await fetch(`v1/${name}`, { method: "POST", headers, body: JSON.stringify(request), signal });
+    body = await reply.json();
+  } catch {
+    throw refusalOf("UNAVAILABLE", NO_ANSWER);
+  }
+  if (reply.ok) return body;
+  if (typeof body?.code !== "string") {
+    const code = reply.status >= 500 ? "UNAVAILABLE" : "UNKNOWN";
+    throw refusalOf(code, `Something between you and the server answered with status ${reply.status}. Try again.`);
+  }
   if (body.code === "UNAUTHENTICATED" && secret === token()) dispatchEvent(new Event("refused"));
-  throw Object.assign(new Error(body.message), { code: body.code, reason: body.reason });
+  throw refusalOf(body.code, body.message);
 }
 
 /**
  * Retried under one request id, so that it takes effect once.
- * @param {string} name
+ * @template {string} Name
+ * @param {Name} name
  * @param {object} request
  */
 export async function write(name, request) {
-  const request_id = crypto.getRandomValues(new Uint32Array(4)).join("-");
+  const text = JSON.stringify([name, request]);
+  const isRepeat = text === unanswered.request;
+  const request_id = isRepeat ? unanswered.id : crypto.getRandomValues(new Uint32Array(4)).join("-");
+  unanswered = { request: "", id: "" };
   for (let attempt = 1; ; attempt++) {
     try {
       return await call(name, { ...request, request_id });
     } catch (error) {
-      if (/** @type {Refusal} */ (error).code !== "UNAVAILABLE" || attempt === ATTEMPTS) throw error;
+      if (!isOutage(error)) throw error;
+      if (attempt === ATTEMPTS) {
+        unanswered = { request: text, id: request_id };
+        throw error;
+      }
       await pause(RETRY_MS * attempt);
     }
   }
@@ -84,5 +115,5 @@ export function download(name, content) {
   const bytes = Uint8Array.from(atob(content), (character) => character.charCodeAt(0));
   const href = URL.createObjectURL(new Blob([bytes]));
   Object.assign(document.createElement("a"), { href, download: name }).click();
-  setTimeout(() => URL.revokeObjectURL(href), 60_000);
+  setTimeout(() => URL.revokeObjectURL(href), DOWNLOAD_MS);
 }

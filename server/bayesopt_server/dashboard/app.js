@@ -1,5 +1,15 @@
 // Signing in, and which page the address stands for.
-import { call, forgetToken, hasOwnSignIn, isGuest, signIn, takeTokenFromAddress, token } from "./api.js";
+import {
+  call,
+  forgetToken,
+  hasOwnSignIn,
+  isGuest,
+  isOutage,
+  pause,
+  signIn,
+  takeTokenFromAddress,
+  token,
+} from "./api.js";
 import { button, card, forgetRefusals, form, labelled, problem, quiet, textBox } from "./controls.js";
 import { forgetAnswers } from "./data.js";
 import { fromSheetPage } from "./from_sheet.js";
@@ -12,6 +22,8 @@ import { studyPage } from "./study.js";
 import { h, mount, redraw } from "./view.js";
 
 /** @typedef {{ id?: string, leaving: AbortController, live?: LiveStudy, error?: Refusal }} Visit */
+
+const RETRY_MS = 1_000;
 
 /** @type {Visit} */
 let visit = { leaving: new AbortController() };
@@ -32,17 +44,29 @@ async function route(isNewUser = false) {
   if (id && id === visit.id && !isNewUser) return;
   dismiss();
   visit.leaving.abort();
-  /** @type {Visit} */
-  const own = { id, leaving: new AbortController() };
-  visit = own;
-  if (!token()) return;
-  try {
-    if (id) own.live = new LiveStudy((await call("GetStudy", { study: id })).study, own.leaving.signal);
-    else if (isGuest()) location.replace(`#/${(await call("ListStudies")).studies[0]?.id ?? "id/gone"}`);
-  } catch (error) {
-    own.error = /** @type {Refusal} */ (error);
+  visit = { id, leaving: new AbortController() };
+  if (token()) await arrive(visit);
+}
+
+/** Through an outage it shows the error, and goes on trying. @param {Visit} own */
+async function arrive(own) {
+  while (!own.leaving.signal.aborted) {
+    own.error = await load(own).catch((error) => error);
+    redraw();
+    if (!isOutage(own.error)) return;
+    await pause(RETRY_MS);
   }
-  redraw();
+}
+
+/** @param {Visit} own */
+async function load(own) {
+  if (own.id) {
+    const { study } = await call("GetStudy", { study: own.id });
+    own.live = new LiveStudy(study, own.leaving.signal);
+  } else if (isGuest()) {
+    const { studies } = await call("ListStudies"); // a read-only link reaches one study
+    location.replace(`#/${studies[0]?.id ?? "id/gone"}`);
+  }
 }
 
 function page() {
@@ -56,11 +80,12 @@ function page() {
 }
 
 function signInPage() {
-  const submit = () => {
+  function submit() {
     signIn(signingIn.secret.trim());
     Object.assign(signingIn, { secret: "", why: "" });
     return route(true);
-  };
+  }
+
   const box = textBox(signingIn, "secret", { type: "password", required: true, pattern: "[ -~]+" });
   return card(
     "Sign in",
@@ -102,7 +127,7 @@ addEventListener("refused", () => {
 addEventListener("hashchange", () => route());
 ignoreRepeats();
 route();
-mount(/** @type {Element} */ (document.getElementById("app")), () => {
+mount(document.getElementById("app") ?? document.body, () => {
   document.title = visit.live ? `${visit.live.study.name} · bayesopt` : "bayesopt";
   const header = h("header", h("a.brand", { href: "#/" }, "bayesopt"), account());
   return [header, h("main", page(), noticeView()), dialogView()];

@@ -1,5 +1,5 @@
 // Answers from the server. A view asks for one while it draws, and is drawn again when the answer comes.
-import { call } from "./api.js";
+import { call, isOutage } from "./api.js";
 import { redraw } from "./view.js";
 
 const REST = 10; // times as long as an answer took, before it is renewed, so that a busy study's workers come first
@@ -7,24 +7,24 @@ const LONGEST_REST_MS = 30_000;
 const RETRY_MS = 3_000;
 const MOST_KEPT = 300;
 
-/** @typedef {{ value?: any, error?: Refusal }} Answer */
-/** @typedef {Answer & { version?: unknown, isLoading?: boolean, restsUntil: number }} Entry */
+/** @typedef {Answer<any> & { version?: unknown, isLoading?: boolean, restsUntil: number }} Entry */
 
 /** @type {Map<string, Entry>} */
 const entries = new Map();
-let isBehind = false;
+let isBehind = false; // whether an outdated answer was handed out
 let hurriedAt = 0;
 
 /**
  * The latest answer, which is renewed once `version` changes. It has neither a value nor an error at first.
+ * @template T
  * @param {string} key
  * @param {unknown} version
- * @param {() => Promise<any>} load
- * @returns {Answer}
+ * @param {() => Promise<T>} load
+ * @returns {Answer<T>}
  */
 export function loaded(key, version, load) {
   const entry = entries.get(key) ?? { restsUntil: 0 };
-  entries.delete(key);
+  entries.delete(key); // so that the map runs from the least recently used
   entries.set(key, entry);
   if (entries.size > MOST_KEPT) entries.delete(String(entries.keys().next().value));
   if (entry.version !== version) {
@@ -34,9 +34,10 @@ export function loaded(key, version, load) {
   return entry;
 }
 
-/** @param {string} name @param {object} request @param {unknown} version */
-export const answer = (name, request, version) =>
-  loaded(JSON.stringify([name, request]), version, () => call(name, request));
+/** @template {string} Name @param {Name} name @param {object} request @param {unknown} version */
+export function answer(name, request, version) {
+  return loaded(JSON.stringify([name, request]), version, () => call(name, request));
+}
 
 /** @param {Entry} entry @param {unknown} version @param {() => Promise<any>} load */
 async function renew(entry, version, load) {
@@ -44,9 +45,9 @@ async function renew(entry, version, load) {
   entry.isLoading = true;
   const outcome = await load().then(
     (value) => ({ value, error: undefined }),
-    (/** @type {Refusal} */ error) => ({ value: undefined, error }),
+    (error) => ({ value: undefined, error }),
   );
-  const isPassing = outcome.error?.code === "UNAVAILABLE";
+  const isPassing = isOutage(outcome.error);
   const rest = isPassing ? RETRY_MS : Math.min(REST * (performance.now() - start), LONGEST_REST_MS);
   // Through an outage the last answer stays, with whatever is being typed beside it.
   if (!isPassing || entry.value === undefined) Object.assign(entry, outcome);

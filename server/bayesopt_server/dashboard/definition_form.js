@@ -1,11 +1,10 @@
 // The form for a definition. It can say all that a TOML file can.
 import { button, card, labelled, numberBox, picker, quiet, textBox, tick } from "./controls.js";
-import { blankParameter, blankResult, isRange, nameOf } from "./draft.js";
 import { answer } from "./data.js";
+import { blankParameter, blankResult, isRange, nameOf, noFile } from "./draft.js";
 import { fileField } from "./sheet.js";
 import { h } from "./view.js";
 
-/** @typedef {import("./draft.js").Draft} Draft */
 /** @typedef {{ isStored?: boolean, takesFiles?: boolean, candidateCount?: string }} Mode */
 
 const GOALS = [
@@ -53,7 +52,11 @@ function add(rows, row) {
 
 /** @param {Record<string, any>} row @param {string} placeholder @param {boolean} disabled */
 function nameBox(row, placeholder, disabled) {
-  const mounted = (/** @type {HTMLElement} */ box) => row === newest && box.focus();
+  /** @param {HTMLElement} box */
+  function mounted(box) {
+    if (row === newest) box.focus();
+  }
+
   return textBox(row, "name", { placeholder, disabled, mounted });
 }
 
@@ -62,7 +65,7 @@ const removal = (rows, row, text = "Remove") => button(text, () => rows.splice(r
 /** @param {...Content} fields */
 const more = (...fields) => h("details", h("summary", "More"), h("div.row", fields));
 
-/** @param {Draft} draft @param {import("./draft.js").ResultRow} row @param {Mode} mode */
+/** @param {Draft} draft @param {ResultRow} row @param {Mode} mode */
 function resultRow(draft, row, { isStored = false }) {
   const isFixed = isStored && Boolean(row.stored);
   return h(
@@ -81,7 +84,7 @@ function resultRow(draft, row, { isStored = false }) {
   );
 }
 
-/** @param {Draft} draft @param {import("./draft.js").ParameterRow} row @param {Mode} mode */
+/** @param {Draft} draft @param {ParameterRow} row @param {Mode} mode */
 function parameterRow(draft, row, { isStored = false, takesFiles }) {
   const isFixed = isStored && Boolean(row.stored);
   const span = [
@@ -94,14 +97,15 @@ function parameterRow(draft, row, { isStored = false, takesFiles }) {
     h("span", "Choices, with semicolons between"),
     textBox(row, "values", { placeholder: "water; ethanol" }),
   );
-  const takeDescriptors = (/** @type {string} */ name, /** @type {string} */ content) =>
-    (row.descriptors = { name, content });
+  // Past trials lack a new parameter, and may lack a conditional one whose conditions change.
+  const mayBeLacking = isStored && (!row.stored || Object.keys(row.stored.when).length > 0);
+  const descriptorsLabel = `A sheet of numbers for each choice, with a column named ${row.name}`;
   return h(
     "div.row.entry",
     labelled("Parameter", nameBox(row, "temperature", isFixed)),
     labelled("Kind", picker(row, "kind", KINDS)),
     isRange(row.kind) ? span : list,
-    isStored && !row.stored && labelled("In past trials it was", textBox(row, "backfill")),
+    mayBeLacking && labelled("In past trials it was", textBox(row, "backfill")),
     !isFixed && removal(draft.parameters, row),
     row.conditions.map((condition) => conditionRow(draft, row, condition)),
     more(
@@ -110,21 +114,19 @@ function parameterRow(draft, row, { isStored = false, takesFiles }) {
       row.kind === "float_range" && tick(row, "periodic", "Periodic, like an angle"),
       row.kind !== "categorical" && tick(row, "fidelity", "Lower values are cheap stand-ins for the highest"),
       button("Add a condition", () => row.conditions.push({ parent: "", values: "" })),
-      takesFiles &&
-        row.kind === "categorical" &&
-        fileField(`A sheet of numbers for each choice, with a column named ${row.name}`, takeDescriptors),
+      takesFiles && row.kind === "categorical" && optionalFile(row, "descriptors", descriptorsLabel),
     ),
   );
 }
 
-/** @param {Draft} draft @param {import("./draft.js").ParameterRow} row @param {{ parent: string, values: string }} condition */
+/** @param {Draft} draft @param {ParameterRow} row @param {ConditionRow} condition */
 function conditionRow(draft, row, condition) {
   const parents = draft.parameters.filter(
     (other) => other !== row && other.name && (other.kind !== "float_range" || other.step),
   );
   return h(
     "div.row.whole",
-    labelled("Only when", picker(condition, "parent", [["", "choose…"], ...parents.map((other) => [nameOf(other)])])),
+    labelled("Only when", picker(condition, "parent", [["", "choose…"], ...parents.map(nameOf)])),
     labelled("Is one of", textBox(condition, "values", { placeholder: "water; ethanol" })),
     removal(row.conditions, condition, "Remove the condition"),
   );
@@ -133,8 +135,6 @@ function conditionRow(draft, row, condition) {
 /** @param {Draft} draft @param {Mode} mode */
 function rules(draft, { isStored, takesFiles, candidateCount }) {
   const placeholder = 'a + b + c == 100\nnot (base == "KOAc" and solvent == "DMAc")';
-  const takeCandidates = (/** @type {string} */ name, /** @type {string} */ content) =>
-    (draft.candidates = { name, content });
   return [
     labelled(
       "Rules that every suggestion obeys, one on each line",
@@ -150,32 +150,33 @@ function rules(draft, { isStored, takesFiles, candidateCount }) {
       ),
       !isStored && labelled("Seed", numberBox(draft, "seed", { placeholder: "random" })),
     ),
-    takesFiles && fileField("Suggest only the rows of this sheet (optional)", takeCandidates),
-    draft.candidates.name &&
-      h(
-        "div.row",
-        quiet(draft.candidates.name),
-        button("Remove the sheet", () => takeCandidates("", "")),
-      ),
+    takesFiles && optionalFile(draft, "candidates", "Suggest only the rows of this sheet (optional)"),
     candidateCount && tick(draft, "liftsCandidates", `Stop keeping to the present list of ${candidateCount}`),
   ];
 }
 
+/** It shows `state[name]`, and keeps it up to date. @param {Record<string, any>} state @param {string} name @param {string} label */
+function optionalFile(state, name, label) {
+  /** @type {ChosenFile} */
+  const file = state[name];
+  const remove = button("Remove the sheet", () => (state[name] = noFile()));
+  const standing = file.content ? file.name : `${file.name} must be chosen again.`;
+  return [fileField(label, (chosen) => (state[name] = chosen)), file.name && h("div.row", quiet(standing), remove)];
+}
+
 /** @param {Draft} draft */
 function related(draft) {
-  const parameters = draft.parameters.filter((row) => row.name.trim() && row.high + row.values).map(nameOf);
+  const parameters = draft.parameters.filter((row) => row.name.trim() && (row.high || row.values)).map(nameOf);
   const found = parameters.length ? answer("FindRelated", { parameters }, "").value?.names : [];
-  const chosen = Object.keys(draft.learnFrom).filter((name) => draft.learnFrom[name]);
-  const names = [...new Set([...(found ?? []), ...chosen])];
-  const lead = quiet(
-    "These have the same parameters. Whoever can read the new study can see their results through its model.",
-  );
-  return (
-    names.length > 0 &&
-    card(
-      "Learn from earlier studies",
-      lead,
-      names.map((name) => tick(draft.learnFrom, name, name)),
-    )
-  );
+  const names = [...new Set([...(found ?? []), ...draft.learnFrom])];
+  if (!names.length) return null;
+  const ticks = names.map((name) => {
+    const isChosen = draft.learnFrom.includes(name);
+    const others = draft.learnFrom.filter((other) => other !== name);
+    const onchange = () => (draft.learnFrom = isChosen ? others : [...others, name]);
+    return tick({ isChosen }, "isChosen", name, { onchange });
+  });
+  const lead =
+    "These have the same parameters. Whoever can read the new study can see their results through its model.";
+  return card("Learn from earlier studies", quiet(lead), ticks);
 }

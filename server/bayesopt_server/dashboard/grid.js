@@ -1,72 +1,94 @@
 // The bench's grid, which takes keys and pastes as a spreadsheet does.
 import { table } from "./controls.js";
-import { named, settingBox } from "./fields.js";
+import { settingBox } from "./fields.js";
 import { announce } from "./overlays.js";
+import { isActive } from "./parsing.js";
+import { blockOf, placed } from "./pasting.js";
 import { NOTE } from "./plate.js";
 import { expectation, openButton } from "./trial.js";
-import { isActive, plural, word } from "./values.js";
+import { named, parameterNames, word } from "./values.js";
 import { h } from "./view.js";
 
-/**
- * @param {import("./live.js").LiveStudy} live
- * @param {import("./plate.js").Plate} plate
- * @param {Trial[]} trials
- * @param {boolean} editsSettings
- */
+/** @param {LiveStudy} live @param {Plate} plate @param {Trial[]} trials @param {boolean} editsSettings */
 export function grid(live, plate, trials, editsSettings) {
   const { definition, study } = live;
-  const names = definition.parameters.map(({ name }) => name);
+  const names = parameterNames(definition);
   const results = live.canEdit ? [...study.metrics, NOTE] : [];
   const columns = [...names, ...results];
+  const resultPlaces = { first: names.length, last: names.length + study.metrics.length - 1 };
 
-  /** @param {Trial} trial @param {number} row @param {string} column */
-  const boxProps = (trial, row, column) => ({
-    id: cellId(row, columns.indexOf(column)),
-    "aria-label": `${column || "note"} of trial ${trial.number}`,
-    autocomplete: "off",
-    value: plate.text(trial, column),
-    oninput: (/** @type {{ target: HTMLInputElement }} */ { target }) =>
-      plate.type([{ trial, column, text: target.value }]),
-    onkeydown: (/** @type {KeyboardEvent} */ event) =>
-      move(event, row, columns.indexOf(column), columns.length - 2, names.length),
-    onpaste: (/** @type {ClipboardEvent} */ event) =>
-      paste(event, plate, trials.slice(row), columns.slice(columns.indexOf(column))),
-  });
+  /** @param {number} row @param {number} place Of the column. */
+  function boxProps(row, place) {
+    const trial = trials[row];
+    const column = columns[place];
+    return {
+      id: cellId(row, place),
+      "aria-label": `${column || "note"} of trial ${trial.number}`,
+      autocomplete: "off",
+      value: plate.text(trial, column),
+      /** @param {BoxEvent} event */
+      oninput: (event) => plate.type([{ trial, column, text: event.target.value }]),
+      /** @param {KeyboardEvent} event */
+      onkeydown: (event) => move(event, row, place, resultPlaces),
+      /** @param {ClipboardEvent} event */
+      onpaste: (event) => paste(event, row, place),
+    };
+  }
 
-  /** @param {Trial} trial @param {number} row @param {Parameter} parameter */
-  function settingCell(trial, row, parameter) {
-    const { name } = parameter;
-    if (!isActive(definition, parameter, (parent) => plate.text(trial, parent))) return "";
-    if (!editsSettings && !plate.hasOtherSettings(trial)) return plate.text(trial, name);
-    return settingBox(parameter, named([[name, plate.text(trial, name)]]), boxProps(trial, row, name));
+  /** @param {ClipboardEvent} event @param {number} row @param {number} place */
+  function paste(event, row, place) {
+    const block = blockOf(event.clipboardData?.getData("text/plain") ?? "");
+    if (block.flat().length < 2) return; // the box takes a single value by itself
+    event.preventDefault();
+    try {
+      plate.type(placed(block, { trials, columns }, row, place));
+    } catch (error) {
+      if (!(error instanceof Error)) throw error;
+      announce(`Nothing was pasted. ${error.message}`);
+    }
+  }
+
+  /** @param {Trial} trial @param {number} row */
+  function settingCells(trial, row) {
+    const isEditable = live.canEdit && (editsSettings || plate.hasOtherSettings(trial));
+    return definition.parameters.map((parameter, place) => {
+      if (!isActive(definition, parameter, (parent) => plate.text(trial, parent))) return "";
+      const text = plate.text(trial, parameter.name);
+      return isEditable ? settingBox(parameter, named([[parameter.name, text]]), boxProps(row, place)) : text;
+    });
   }
 
   const rows = trials.map((trial, row) => ({
     key: trial.number,
     cells: [
       [openButton(live, trial.number), word(trial.state) === "expired" && h("span.quiet", " overdue")],
-      ...definition.parameters.map((parameter) => settingCell(trial, row, parameter)),
-      ...results.map((column) => h(column === NOTE ? "input" : "input.number", boxProps(trial, row, column))),
+      ...settingCells(trial, row),
+      ...results.map((column, i) => h(column === NOTE ? "input" : "input.number", boxProps(row, names.length + i))),
       h("span.quiet.unbroken", expectation(trial, study.metrics[0])),
     ],
   }));
-  const titles = ["Trial", ...names, ...results.map((column) => column || "Note"), `Expected ${study.metrics[0]}`];
+  const titles = ["Trial", ...columns.map((column) => column || "Note"), `Expected ${study.metrics[0]}`];
   return table("The plate", titles, rows);
 }
 
 /** @param {number} row @param {number} column */
 const cellId = (row, column) => `cell-${row}-${column}`;
 
+/** @param {number} row @param {number} column */
+const cell = (row, column) => document.getElementById(cellId(row, column));
+
 /**
  * Enter goes to the next result, and from the last one to the Save button. So it never saves by itself.
- * @param {KeyboardEvent} event @param {number} row @param {number} column @param {number} lastResult @param {number} firstResult
+ * @param {KeyboardEvent} event
+ * @param {number} row
+ * @param {number} column
+ * @param {{ first: number, last: number }} results The columns that hold them.
  */
-function move(event, row, column, lastResult, firstResult) {
-  if (event.isComposing || (event.target instanceof HTMLSelectElement && event.key !== "Enter")) return;
+function move(event, row, column, results) {
+  const isChoosing = event.target instanceof HTMLSelectElement && event.key !== "Enter";
+  if (event.isComposing || isChoosing) return;
   const save = document.getElementById("save");
-  const cell = (/** @type {number} */ down, /** @type {number} */ across) =>
-    document.getElementById(cellId(down, across));
-  const next = column < lastResult ? cell(row, Math.max(column + 1, firstResult)) : cell(row + 1, firstResult);
+  const next = column < results.last ? cell(row, Math.max(column + 1, results.first)) : cell(row + 1, results.first);
   const targets = new Map([
     ["Enter", next ?? save],
     ["ArrowDown", cell(row + 1, column)],
@@ -78,30 +100,4 @@ function move(event, row, column, lastResult, firstResult) {
   const target = targets.get(event.key);
   target?.focus();
   if (target instanceof HTMLInputElement) target.select();
-}
-
-/**
- * A block from a spreadsheet fills the cells below and to the right.
- * @param {ClipboardEvent} event @param {import("./plate.js").Plate} plate @param {Trial[]} trials @param {string[]} columns
- */
-function paste(event, plate, trials, columns) {
-  const text = (event.clipboardData?.getData("text/plain") ?? "").replace(/(\r\n?|\n)$/, "");
-  if (!/[\t\r\n]/.test(text)) return;
-  event.preventDefault();
-  const block = text.split(/\r\n?|\n/).map((line) => line.split("\t"));
-  if (block[0][0].trim().toLowerCase() === columns[0].toLowerCase() && columns[0] !== NOTE) block.shift(); // a header
-  const width = Math.max(...block.map((cells) => cells.length));
-  if (block.length > trials.length || width > columns.length) {
-    const size = (/** @type {number} */ down, /** @type {number} */ across) =>
-      `${plural(down, "row")} of ${plural(across, "column")}`;
-    announce(
-      `Nothing was pasted. You copied ${size(block.length, width)}, and from here there are ${size(trials.length, columns.length)}.`,
-    );
-    return;
-  }
-  plate.type(
-    block.flatMap((cells, row) =>
-      cells.map((cell, place) => ({ trial: trials[row], column: columns[place], text: cell })),
-    ),
-  );
 }

@@ -1,5 +1,5 @@
 // Every change: who, when, from what to what, and why.
-import { card, labelled, numberBox, picker, quiet, table } from "./controls.js";
+import { card, labelled, numberBox, picker, quiet, row, table } from "./controls.js";
 import { paged } from "./paging.js";
 import { time } from "./values.js";
 import { h } from "./view.js";
@@ -13,40 +13,27 @@ const KINDS = new Map([
   ["Everything", []],
 ]);
 
-/** @param {import("./live.js").LiveStudy} live */
+/** @param {LiveStudy} live */
 export function historyTab(live) {
   const filter = live.state("history", () => ({ kinds: "Edits and corrections", trial: "" }));
   const trial = /^\d+$/.test(filter.trial.trim()) ? filter.trial.trim() : undefined;
-  const controls = h(
-    "div.row",
-    labelled(
-      "Show",
-      picker(
-        filter,
-        "kinds",
-        [...KINDS.keys()].map((title) => [title]),
-        { disabled: Boolean(trial) },
-      ),
-    ),
+  const controls = row(
+    labelled("Show", picker(filter, "kinds", [...KINDS.keys()], { disabled: Boolean(trial) })),
     labelled("Only trial", numberBox(filter, "trial")),
   );
   return card("History", controls, changes(live, trial ? { trial } : { kinds: KINDS.get(filter.kinds) }));
 }
 
-/** @param {import("./live.js").LiveStudy} live @param {object} filter */
+/** @param {LiveStudy} live @param {object} filter */
 function changes(live, filter) {
   return paged(live, "ListChanges", { ...filter, page_size: PAGE }, (page) => {
-    const rows = page.changes.map((/** @type {any} */ { event, lines }) => ({
-      key: event.revision,
-      cells: [
-        time(event.time),
-        event.who,
-        event.kind,
-        event.trial,
-        lines.map((/** @type {string} */ line) => h("div", line)),
-        event.reason,
-      ],
-    }));
-    return rows.length ? table("Changes", ["When", "Who", "What", "Trial", "Change", "Why"], rows) : quiet("None yet.");
+    const titles = ["When", "Who", "What", "Trial", "Change", "Why"];
+    return page.changes.length ? table("Changes", titles, page.changes.map(changeRow)) : quiet("None yet.");
   });
+}
+
+/** @param {Change} change */
+function changeRow({ event, lines }) {
+  const change = lines.map((line) => h("div", line));
+  return { key: event.revision, cells: [time(event.time), event.who, event.kind, event.trial, change, event.reason] };
 }

@@ -38,17 +38,17 @@ export class LiveStudy {
     this.#states.delete(name);
   }
 
-  /** @param {string} name @param {object} [request] @param {unknown} [version] */
+  /** @template {string} Name @param {Name} name @param {object} [request] @param {unknown} [version] */
   answer(name, request, version = this.study.revision) {
     return answer(name, { study: this.study.id, ...request }, version);
   }
 
-  /** @param {string} name @param {object} [request] */
+  /** @template {string} Name @param {Name} name @param {object} [request] */
   call(name, request) {
     return call(name, { study: this.study.id, ...request });
   }
 
-  /** @param {string} name @param {object} request */
+  /** @template {string} Name @param {Name} name @param {object} request */
   async change(name, request) {
     const reply = await write(name, { study: this.study.id, ...request });
     await this.catchUp();
@@ -71,19 +71,18 @@ export class LiveStudy {
   /** @param {AbortSignal} leaving */
   async #follow(leaving) {
     while (!leaving.aborted) {
-      try {
-        const wait = this.trouble ? 0 : WAIT_SECONDS;
-        const request = { study: this.study.id, after: this.study.revision, wait, page_size: 1 };
-        if (!document.hidden) {
-          const { events } = await call("ListEvents", request, leaving);
-          if (events.length || this.trouble) await this.#load();
-          this.polls++;
-        }
-      } catch (error) {
-        this.trouble = /** @type {Refusal} */ (error);
-      }
+      if (!document.hidden) await this.#poll(leaving).catch((error) => (this.trouble = error));
       redraw();
       await pause(REST_MS);
     }
+  }
+
+  /** @param {AbortSignal} leaving */
+  async #poll(leaving) {
+    const wait = this.trouble ? 0 : WAIT_SECONDS;
+    const request = { study: this.study.id, after: this.study.revision, wait, page_size: 1 };
+    const { events } = await call("ListEvents", request, leaving);
+    if (events.length || this.trouble) await this.#load();
+    this.polls++;
   }
 }

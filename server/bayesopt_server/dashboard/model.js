@@ -1,19 +1,23 @@
 // What the model believes.
-import { modelChart, shownMetric } from "./charts.js";
-import { card, form, labelled, once, picker, quiet, table } from "./controls.js";
+import { FITTING, modelChart, shownMetric } from "./charts.js";
+import { card, form, labelled, once, picker, quiet, row, table } from "./controls.js";
 import { settingFields, textsOf } from "./fields.js";
-import { choices, expected, interval, pointOf, range, setting } from "./values.js";
+import { pointOf } from "./parsing.js";
+import { choices, expected, interval, label, own, parameterNames, range } from "./values.js";
 import { h } from "./view.js";
 
-/** @typedef {import("./live.js").LiveStudy} LiveStudy */
+const SOUND_DIGITS = 12; // any more come from the model's arithmetic
 
 /** @param {LiveStudy} live */
 export function modelTab(live) {
   const { metric, control } = shownMetric(live);
-  const describe = (/** @type {any} */ { feasible, infeasible }) => {
+  const content = once(live.answer("GetProgress", { metric }), ({ feasible, infeasible }) => {
     if (feasible.trials.length + infeasible.trials.length < 2)
       return card("Too few results", quiet(`The model needs at least two results for ${metric}.`));
-    const lead = quiet("The other parameters stay as in the best trial. The dots are results at any settings.");
+    const exception = live.definition.constraints.length ? ", unless a rule makes them follow" : "";
+    const lead = quiet(
+      `The other parameters stay as in the best trial${exception}. The dots are results at any settings.`,
+    );
     return [
       h(
         "div.columns",
@@ -24,56 +28,67 @@ export function modelTab(live) {
       live.definition.parameters.length > 1 && map(live, metric),
       whatIf(live, metric),
     ];
-  };
-  return [control, once(live.answer("GetProgress", { metric }), describe)];
+  });
+  return [control, content];
 }
 
 /** @param {LiveStudy} live @param {string} metric */
 function map(live, metric) {
   const { value, error } = live.answer("GetImportances", { metric });
-  if (!value && !error) return card("Map", quiet("Fitting the model…"));
-  const share = (/** @type {string} */ name) => value?.shares[name] ?? 0;
-  const names = live.definition.parameters.map(({ name }) => name).sort((a, b) => share(b) - share(a));
-  const axes = live.state("map", () => ({ x: names[0], y: names[1] }));
-  const options = live.definition.parameters.map(({ name }) => [name]);
+  if (!value && !error) return card("Map", quiet(FITTING));
+  /** @param {string} name */
+  const share = (name) => own(value?.shares ?? {}, name) ?? 0;
+  const options = parameterNames(live.definition);
+  const [x, y] = options.toSorted((a, b) => share(b) - share(a));
+  const axes = live.state("map", () => ({ x, y }));
   return card(
     "Map",
-    h("div.row", labelled("Across", picker(axes, "x", options)), labelled("Up", picker(axes, "y", options))),
+    row(labelled("Across", picker(axes, "x", options)), labelled("Up", picker(axes, "y", options))),
     axes.x === axes.y ? quiet("Choose two different parameters.") : modelChart(live, "MAP", { metric, ...axes }),
   );
 }
 
 /** @param {LiveStudy} live @param {string} metric */
 function whatIf(live, metric) {
-  const { definition } = live;
-  return card(
-    "What if",
-    once(live.answer("GetSlices", { metric }, "first"), ({ centre }) => {
-      const state = live.state("what if", () => ({ texts: textsOf(tidied(centre)), asked: "", params: {} }));
-      for (const each of definition.parameters) state.texts[each.name] ??= firstValue(each);
-      const predict = () => {
-        state.params = pointOf(definition, (name) => state.texts[name]);
-        state.asked = JSON.stringify(state.texts);
-      };
-      const isCurrent = state.asked === JSON.stringify(state.texts); // an answer never stands beside other inputs
-      const found = isCurrent && live.answer("Predict", { points: [{ params: state.params }] });
-      return [form("Predict", predict, settingFields(definition, state.texts)), found && once(found, prediction)];
-    }),
-  );
+  const start = live.answer("GetSlices", { metric }, "first");
+  const content = once(start, ({ centre }) => whatIfForm(live, centre));
+  return card("What if", content);
 }
 
-/** Without the last digits, which come from the model's arithmetic. @param {Point} point */
+/** @param {LiveStudy} live @param {Point} centre The settings to start from. */
+function whatIfForm(live, centre) {
+  const { definition } = live;
+  const state = live.state("what if", () => ({ texts: textsOf(definition, tidied(centre)), asked: "", params: {} }));
+  for (const each of definition.parameters) state.texts[each.name] ??= firstValue(each);
+
+  function predict() {
+    state.params = pointOf(definition, (name) => state.texts[name]);
+    state.asked = JSON.stringify(state.texts);
+  }
+
+  const isCurrent = state.asked === JSON.stringify(state.texts); // an answer never stands beside other inputs
+  const found = isCurrent && live.answer("Predict", { points: [{ params: state.params }] });
+  return [
+    form("Predict", predict, settingFields(definition, state.texts)),
+    found && once(found, ({ predictions }) => predictionView(predictions[0])),
+  ];
+}
+
+/** @param {Point} point */
 function tidied(point) {
-  const tidy = (/** @type {Value} */ value) => (value.real ? { real: Number(value.real.toPrecision(12)) } : value);
+  /** @param {Value} value */
+  const tidy = (value) => (value.real ? { real: Number(value.real.toPrecision(SOUND_DIGITS)) } : value);
   return Object.fromEntries(Object.entries(point).map(([name, value]) => [name, tidy(value)]));
 }
 
 /** @param {Parameter} parameter */
-const firstValue = (parameter) =>
-  String((parameter.float_range ?? parameter.int_range)?.low ?? setting(choices(parameter)?.[0]));
+function firstValue(parameter) {
+  const span = parameter.float_range ?? parameter.int_range;
+  return span ? String(span.low) : label(parameter, choices(parameter)?.[0]);
+}
 
-/** @param {{ predictions: { metrics: Record<string, Belief>, extrapolating: boolean, outside: boolean }[] }} reply */
-function prediction({ predictions: [{ metrics, extrapolating, outside }] }) {
+/** @param {Prediction} prediction */
+function predictionView({ metrics, extrapolating, outside }) {
   const rows = Object.keys(metrics)
     .sort()
     .map((name) => {

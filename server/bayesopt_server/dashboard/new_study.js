@@ -1,37 +1,36 @@
-// A new study, from a form. What is typed lasts as long as the tab does.
-import { write } from "./api.js";
+// A new study, from a form.
+import { call, write } from "./api.js";
 import { form, labelled, textBox } from "./controls.js";
+import { definitionOf, sheetsOf } from "./definition.js";
 import { definitionForm } from "./definition_form.js";
-import { blankDraft, definitionOf, sheetsOf } from "./draft.js";
+import { blankDraft } from "./draft.js";
+import { discard, kept } from "./kept.js";
 import { h } from "./view.js";
 
-const KEY = "bayesopt new study";
-
-/** @type {import("./draft.js").Draft} */
-let draft = JSON.parse(sessionStorage.getItem(KEY) ?? "null") ?? blankDraft();
-
-// Files are too large to keep, so they must be chosen again.
-const withoutFiles = (/** @type {string} */ key, /** @type {unknown} */ value) =>
-  key === "candidates" || key === "descriptors" ? { name: "", content: "" } : value;
-addEventListener("pagehide", () => sessionStorage.setItem(KEY, JSON.stringify(draft, withoutFiles)));
+const KEY = "new study";
 
 export function newStudyPage() {
-  return h("div.stack", h("h1", "New study"), definitionForm(draft, { takesFiles: true }), creation(draft, create));
+  const draft = kept(KEY, blankDraft);
+  const fields = definitionForm(draft, { takesFiles: true });
+  return h("div.stack", h("h1", "New study"), fields, creation(draft, create));
 }
 
-async function create() {
-  const { study } = await write("CreateStudy", {
-    name: draft.name.trim(),
-    definition: definitionOf(draft),
-    sheets: sheetsOf(draft),
-  });
-  draft = blankDraft();
+/** @param {Draft} draft */
+async function create(draft) {
+  const name = draft.name.trim();
+  const request = { name, definition: definitionOf(draft), sheets: sheetsOf(draft) };
+  // The server answers with a study that has the name and the goals already, even if its budget differs.
+  const { studies } = await call("ListStudies", { search: name });
+  const { study } = await write("CreateStudy", request);
+  if (studies.some(({ id }) => id === study.id))
+    throw new Error(`There is already a study named ${name}. Choose another name.`);
+  discard(KEY);
   location.hash = `#/${study.id}/bench`;
 }
 
-/** @param {import("./draft.js").Draft} named @param {() => Promise<void>} action */
-export const creation = (named, action) =>
-  h(
-    "section.card",
-    form("Create the study", action, labelled("Study name", textBox(named, "name", { required: true }))),
-  );
+/** The last card of the form. @param {Draft} draft @param {(draft: Draft) => Promise<void>} action */
+export function creation(draft, action) {
+  const nameField = labelled("Study name", textBox(draft, "name", { required: true }));
+  const creating = form("Create the study", () => action(draft), nameField);
+  return h("section.card", creating);
+}

@@ -19,8 +19,14 @@ export function closeDialog() {
 }
 
 /** @param {string} text @param {() => Promise<unknown>} [undo] */
-export const announce = (text, undo) => (notice = { text, undo });
-export const dismiss = () => (notice = undefined);
+export function announce(text, undo) {
+  forgetRefusals();
+  notice = { text, undo };
+}
+
+export function dismiss() {
+  notice = undefined;
+}
 
 export function dialogView() {
   const shown = dialog;
@@ -28,8 +34,11 @@ export function dialogView() {
   const props = {
     key: shown.title,
     "aria-label": shown.title,
-    mounted: (/** @type {HTMLDialogElement} */ element) => element.showModal(),
-    onclose: () => dialog === shown && (dialog = undefined),
+    /** @param {HTMLDialogElement} element */
+    mounted: (element) => element.showModal(),
+    onclose() {
+      if (dialog === shown) dialog = undefined;
+    },
   };
   return h("dialog", props, h("h2", shown.title), h("div.stack", shown.body()), button("Close", closeDialog));
 }

@@ -1,14 +1,12 @@
 // What is best, how sure are we, and should we go on?
-import { figures, resultsChart, shownMetric } from "./charts.js";
+import { FITTING, figures, resultsChart, shownMetric } from "./charts.js";
 import { button, card, once, quiet } from "./controls.js";
+import { settingList } from "./fields.js";
 import { openTrial } from "./trial.js";
 import { trialTable } from "./trials.js";
-import { expected, interval, measurement, objectives, plural, range, rounded, settings } from "./values.js";
+import { expected, interval, measured, measurement, objectives, plural, range, rounded } from "./values.js";
 import { h } from "./view.js";
 
-/** @typedef {import("./live.js").LiveStudy} LiveStudy */
-
-const FITTING = "Fitting the model…";
 const MOST_SUSPECTS = 5;
 const MOST_ON_FRONT = 50;
 
@@ -23,12 +21,13 @@ export function overviewTab(live) {
     live.canEdit && h("a", { href: `#/${live.study.id}/bench` }, "Go to the bench."),
   );
   const best = goals.length > 0 && card("Best observed", bestTrial(live, goals.includes(metric) ? metric : goals[0]));
+  const recommended = !live.definition.explore && recommendation(live);
   const progress = card("Progress", control, resultsChart(live, "PROGRESS", { metric }, start));
   return [
     Number(counts?.completed) > 1 && suspects(live),
     h(
       "div.columns",
-      !live.definition.explore && card("Recommended settings", recommendation(live)),
+      recommended && card("Recommended settings", recommended),
       best,
       card("Should we go on?", once(live.answer("GetAdvice"), verdict, FITTING), counts && tally(live.study, counts)),
     ),
@@ -43,34 +42,39 @@ const headline = (text, name) => h("p.big", text, " ", h("small", name));
 
 /** @param {LiveStudy} live */
 function recommendation(live) {
-  const { definition, study } = live;
-  const goals = objectives(definition);
-  const describe = (/** @type {{ prediction: any }} */ { prediction }) => {
+  const { definition } = live;
+
+  /** @param {Replies["Recommend"]} reply */
+  function describe({ prediction }) {
     if (!prediction && definition.outcome_constraints.length)
       return quiet("No settings are 95% sure to keep the limits yet.");
     if (!prediction) return quiet("Nothing to recommend yet. It takes at least two results.");
-    const beliefs = study.metrics
-      .filter((name) => Object.hasOwn(prediction.metrics, name))
-      .map((name) => {
-        const belief = prediction.metrics[name];
-        const sure = `95% sure that it lies from ${range(interval(belief.true_quantiles))}`;
-        if (!goals.includes(name)) return quiet(`${name} ${expected(belief)}: ${sure}`);
-        return [headline(expected(belief), `${name}, expected`), quiet(sure)];
-      });
-    const caution = prediction.extrapolating && quiet("Few trials are near these settings.");
-    return [beliefs, caution, settings(definition, prediction.params)];
-  };
+    const metrics = live.study.metrics.filter((name) => Object.hasOwn(prediction.metrics, name));
+    return [
+      metrics.map((name) => beliefView(name, prediction.metrics[name], objectives(definition).includes(name))),
+      prediction.extrapolating && quiet("Few trials are near these settings."),
+      settingList(definition, prediction.params),
+    ];
+  }
+
   return once(live.answer("Recommend"), describe, FITTING);
+}
+
+/** @param {string} metric @param {Belief} belief @param {boolean} isObjective */
+function beliefView(metric, belief, isObjective) {
+  const sure = `95% sure that it lies from ${range(interval(belief.true_quantiles))}`;
+  if (!isObjective) return quiet(`${metric} ${expected(belief)}: ${sure}`);
+  return [headline(expected(belief), `${metric}, expected`), quiet(sure)];
 }
 
 /** @param {LiveStudy} live @param {string} metric */
 function bestTrial(live, metric) {
-  return once(live.answer("GetBest", { metric }), (/** @type {{ trial?: Trial }} */ { trial }) => {
+  return once(live.answer("GetBest", { metric }), ({ trial }) => {
     if (!trial) return quiet("No feasible result yet.");
     const others = live.study.metrics.filter((name) => name !== metric && Object.hasOwn(trial.metrics, name));
-    const where = [`Trial ${trial.number}`, ...others.map((name) => `${name} ${measurement(trial.metrics[name])}`)];
-    const value = headline(measurement(trial.metrics[metric]), `${metric}, measured`);
-    return [value, quiet(where.join(", ")), settings(live.definition, trial.params)];
+    const where = [`Trial ${trial.number}`, ...others.map((name) => `${name} ${measured(trial, name)}`)];
+    const value = headline(measured(trial, metric), `${metric}, measured`);
+    return [value, quiet(where.join(", ")), settingList(live.definition, trial.params)];
   });
 }
 
@@ -90,21 +94,19 @@ function tally({ definition: { budget }, spent }, counts) {
 
 /** @param {LiveStudy} live */
 function suspects(live) {
-  /** @type {{ trial: string, metric: string, measured: number, predicted: Trial["expected"][""], suspect: boolean }[]} */
   const checks = live.answer("CheckModel").value?.checks ?? [];
-  const rows = checks
-    .filter(({ suspect }) => suspect)
-    .slice(0, MOST_SUSPECTS)
-    .map(({ trial, metric, measured, predicted }) => {
-      const usual = rounded(predicted.value, predicted.high - predicted.low);
-      const doubt = `Trial ${trial} has ${metric} ${measurement(measured)}, where the others suggest ${usual}.`;
-      return h(
-        "div.row.spread",
-        h("p", doubt),
-        button(`Open trial ${trial}`, () => openTrial(live, trial)),
-      );
-    });
+  const shown = checks.filter(({ suspect }) => suspect).slice(0, MOST_SUSPECTS);
+  const rows = shown.map((check) => suspectRow(live, check));
   return rows.length > 0 && h("section.card.alert", h("h2", "Possible typos"), rows);
+}
+
+/** @param {LiveStudy} live @param {Check} check */
+function suspectRow(live, check) {
+  const { trial, metric, predicted } = check;
+  const usual = rounded(predicted.value, predicted.high - predicted.low);
+  const doubt = `Trial ${trial} has ${metric} ${measurement(check.measured)}, where the others suggest ${usual}.`;
+  const opening = button(`Open trial ${trial}`, () => openTrial(live, trial));
+  return h("div.row.spread", h("p", doubt), opening);
 }
 
 /** @param {LiveStudy} live */
@@ -121,10 +123,7 @@ function tradeOff(live) {
 
 /** @param {LiveStudy} live */
 function curves(live) {
-  const { value } = live.answer(
-    "DrawResults",
-    { chart: "RESULTS_CHART_CURVES" },
-    `${live.study.revision} ${live.polls}`,
-  );
-  return value?.figures.length > 0 && card("Learning curves", figures(value.figures, live));
+  const version = `${live.study.revision} ${live.polls}`; // a report makes no event
+  const drawn = live.answer("DrawResults", { chart: "RESULTS_CHART_CURVES" }, version).value?.figures ?? [];
+  return drawn.length > 0 && card("Learning curves", figures(drawn, live));
 }

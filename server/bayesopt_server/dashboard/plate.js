@@ -1,25 +1,30 @@
 // What has been typed at the bench and not saved yet. It lives in the browser's storage, so a reload loses nothing.
-import { named } from "./fields.js";
-import { resultOf } from "./trial.js";
-import { number, own, pointOf, setting } from "./values.js";
+import { number, pointOf, resultOf } from "./parsing.js";
+import { labelAt, named, own } from "./values.js";
+import { redraw } from "./view.js";
 
 export const NOTE = ""; // the note's column; no parameter or metric has a blank name
-const NOT_MEASURED = /^\s*([-–—]|n\/?a)\s*$/i;
+const NOT_MEASURED = /^([-–—]|n\/?a)$/i;
+
+/** @typedef {Record<string, Texts>} Rows By trial and column. */
+
+addEventListener("storage", redraw); // another tab has typed
 
 export class Plate {
   /** @param {Study} study */
   constructor(study) {
     this.study = study;
     this.key = `bayesopt plate ${study.id}`;
+    this.parameters = new Map(study.definition.parameters.map((parameter) => [parameter.name, parameter]));
     this.typed = this.#stored();
   }
 
-  /** By trial and column. @returns {Record<string, Record<string, string>>} */
+  /** @returns {Rows} */
   #stored() {
     return JSON.parse(localStorage.getItem(this.key) ?? "{}");
   }
 
-  /** It starts from the storage, which another tab may have changed. @param {(typed: Plate["typed"]) => void} change */
+  /** It starts from the storage, which another tab may have changed. @param {(typed: Rows) => void} change */
   #update(change) {
     this.typed = this.#stored();
     change(this.typed);
@@ -27,9 +32,15 @@ export class Plate {
     else localStorage.removeItem(this.key);
   }
 
+  /** What a cell holds before anything is typed. @param {Trial} trial @param {string} column */
+  #initial(trial, column) {
+    const parameter = this.parameters.get(column);
+    return parameter ? labelAt(parameter, trial.params) : "";
+  }
+
   /** @param {Trial} trial @param {string} column */
   text(trial, column) {
-    return own(this.typed[trial.number] ?? {}, column) ?? setting(own(trial.params, column));
+    return own(this.typed[trial.number] ?? {}, column) ?? this.#initial(trial, column);
   }
 
   /** @param {{ trial: Trial, column: string, text: string }[]} cells */
@@ -37,20 +48,22 @@ export class Plate {
     this.#update((typed) => {
       for (const { trial, column, text } of cells) {
         const row = named(Object.entries(typed[trial.number] ?? {}));
-        row[column] = text;
-        if (text === setting(own(trial.params, column))) delete row[column];
-        typed[trial.number] = row;
-        if (!Object.keys(row).length) delete typed[trial.number];
+        if (text === this.#initial(trial, column)) delete row[column];
+        else row[column] = text;
+        if (Object.keys(row).length) typed[trial.number] = row;
+        else delete typed[trial.number];
       }
     });
   }
 
   /** @param {string[]} numbers */
   clear(numbers) {
-    this.#update((typed) => numbers.forEach((each) => delete typed[each]));
+    this.#update((typed) => {
+      for (const each of numbers) delete typed[each];
+    });
   }
 
-  /** Takes back rows as `typed` had them. @param {Plate["typed"]} rows */
+  /** Takes back rows as `typed` had them. @param {Rows} rows */
   restore(rows) {
     this.#update((typed) => Object.assign(typed, rows));
   }
@@ -62,22 +75,37 @@ export class Plate {
 
   /** @param {Trial} trial */
   hasOtherSettings(trial) {
-    return this.study.definition.parameters.some(
-      ({ name }) => this.text(trial, name) !== setting(own(trial.params, name)),
-    );
+    return [...this.parameters.keys()].some((name) => this.text(trial, name) !== this.#initial(trial, name));
+  }
+
+  /** Whether the trial has all that was typed for it, as after a save whose reply was lost. @param {Trial} trial */
+  isSaved(trial) {
+    try {
+      const { result, params, note } = this.row(trial);
+      const hasResults = Object.entries(result.metrics).every(([name, value]) => own(trial.metrics, name) === value);
+      const hasSettings = Object.keys(params).length === 0;
+      return hasResults && hasSettings && [trial.note, ""].includes(note);
+    } catch {
+      return false; // a row that cannot be read was never sent
+    }
   }
 
   /** The row as TellMany takes it. A half-filled one is refused. @param {Trial} trial */
   row(trial) {
-    const { definition, metrics, required_metrics } = this.study;
-    const result = resultOf(metrics, (metric) => {
-      const typed = this.text(trial, metric);
-      if (!typed.trim() && required_metrics.includes(metric))
-        throw new Error(`Trial ${trial.number}: ${metric} is blank. Type it, or a dash if it was not measured.`);
-      return !typed.trim() || NOT_MEASURED.test(typed) ? undefined : number(typed, `Trial ${trial.number}, ${metric}`);
-    });
-    const textOf = (/** @type {string} */ name) => this.text(trial, name);
-    const params = this.hasOtherSettings(trial) ? pointOf(definition, textOf, `Trial ${trial.number}, `) : {};
+    const { definition, metrics } = this.study;
+    const result = resultOf(metrics, (metric) => this.#reading(trial, metric));
+    const params = this.hasOtherSettings(trial)
+      ? pointOf(definition, (name) => this.text(trial, name), trial.params, `Trial ${trial.number}, `)
+      : {};
     return { trial: trial.number, result, params, note: this.text(trial, NOTE).trim() };
+  }
+
+  /** Undefined if it was not measured. @param {Trial} trial @param {string} metric */
+  #reading(trial, metric) {
+    const typed = this.text(trial, metric).trim();
+    if (!typed && this.study.required_metrics.includes(metric))
+      throw new Error(`Trial ${trial.number}: ${metric} is blank. Type it, or a dash if it was not measured.`);
+    if (!typed || NOT_MEASURED.test(typed)) return undefined;
+    return number(typed, `Trial ${trial.number}, ${metric}`);
   }
 }

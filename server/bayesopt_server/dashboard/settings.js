@@ -1,115 +1,128 @@
 // Changing course: the definition, with its effect shown first; the name; and deleting the study.
 import { write } from "./api.js";
-import { act, button, card, form, labelled, quiet, textBox } from "./controls.js";
+import { act, button, card, form, labelled, quiet, row, textBox } from "./controls.js";
+import { definitionOf, sheetsOf } from "./definition.js";
 import { definitionForm } from "./definition_form.js";
-import { definitionOf, draftOf, nameOf, sheetsOf } from "./draft.js";
+import { draftOf, nameOf } from "./draft.js";
+import { discard, kept } from "./kept.js";
+import { merged } from "./merging.js";
 import { announce, openDialog } from "./overlays.js";
-import { plural, valueOf } from "./values.js";
+import { valueOf } from "./parsing.js";
+import { isSame, plural } from "./values.js";
 import { h } from "./view.js";
 
-/** @typedef {import("./live.js").LiveStudy} LiveStudy */
-/** @typedef {{ base: Study, draft: import("./draft.js").Draft, previewed: string, effects: string[] }} Editing */
+/** @typedef {{ revision: string, base: Draft, draft: Draft }} Editing `base` is the form before the user's edits. */
 
-const RULES = /** @type {const} */ ([
-  "budget",
-  "lease",
-  "constraints",
-  "outcome_constraints",
-  "track",
-  "target",
-  "bounds",
+/** The fields that can change, each as JSON spells it in an update mask. */
+const PATHS = new Map([
+  ["budget", "budget"],
+  ["lease", "lease"],
+  ["constraints", "constraints"],
+  ["outcome_constraints", "outcomeConstraints"],
+  ["track", "track"],
+  ["target", "target"],
+  ["bounds", "bounds"],
 ]);
+const CHANGE = "change the study";
 
-/** @param {unknown} a @param {unknown} b */
-const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);
+/** @param {LiveStudy} live */
+const keyOf = (live) => `settings ${live.study.id}`;
 
 /** @param {LiveStudy} live */
 export function settingsTab(live) {
-  const editing = editingOf(live);
   const mode = { isStored: true, takesFiles: true, candidateCount: live.definition.candidate_count };
   return [
-    definitionForm(editing.draft, mode),
-    applying(live, editing),
+    h("div.stack", definitionForm(editingOf(live).draft, mode), applying(live)),
     live.study.role === "ROLE_OWNER" && owning(live),
   ];
 }
 
-/** A form that has not been touched follows a colleague's changes. @param {LiveStudy} live @returns {Editing} */
+/** The form follows a colleague's changes, and keeps the user's edits. @param {LiveStudy} live @returns {Editing} */
 function editingOf(live) {
-  const fresh = () => ({ base: live.study, draft: draftOf(live.study), previewed: "", effects: [] });
-  const editing = live.state("editing", fresh);
-  if (editing.base !== live.study && isSame(editing.draft, draftOf(editing.base))) Object.assign(editing, fresh());
+  const { study } = live;
+  const editing = kept(keyOf(live), () => ({ revision: study.revision, base: draftOf(study), draft: draftOf(study) }));
+  if (editing.revision === study.revision) return editing;
+  editing.revision = study.revision;
+  const latest = draftOf(study);
+  if (!isSame(latest, editing.base)) {
+    editing.draft = merged(editing.base, editing.draft, draftOf(study));
+    editing.base = latest;
+  }
   return editing;
 }
 
-/** @param {LiveStudy} live @param {Editing} editing */
-function applying(live, editing) {
-  async function preview() {
-    const typed = JSON.stringify(editing.draft);
-    const { effects } = await live.call("UpdateStudy", { ...requestOf(editing), dry_run: true });
+/** @param {LiveStudy} live */
+function applying(live) {
+  const preview = live.state("preview", () => ({ of: "", effects: [""] }));
+
+  /** A preview holds for as long as this stays the same. */
+  function fingerprint() {
+    const { base, draft } = editingOf(live);
+    return JSON.stringify([base, draft]);
+  }
+
+  async function see() {
+    await live.catchUp();
+    const of = fingerprint();
+    const { effects } = await live.call("UpdateStudy", { ...requestOf(live), dry_run: true });
     if (!effects.length) throw new Error("Nothing was changed.");
-    Object.assign(editing, { effects, previewed: typed });
+    Object.assign(preview, { of, effects });
   }
 
   async function apply() {
-    await live.change("UpdateStudy", requestOf(editing));
-    live.forget("editing");
+    await live.catchUp();
+    if (preview.of !== fingerprint()) throw new Error("The study has been changed meanwhile. See the effect again.");
+    await live.change("UpdateStudy", requestOf(live));
+    discard(keyOf(live));
     announce("The study is changed.");
   }
 
-  const isPreviewed = editing.previewed === JSON.stringify(editing.draft);
-  const next = isPreviewed ? act("Apply these changes", apply, "apply") : act("See the effect", preview);
-  const effects = h(
-    "div",
-    { role: "status" },
-    isPreviewed &&
-      h(
-        "ul",
-        editing.effects.map((line) => h("li", line)),
-      ),
-  );
-  return h(
-    "div.saving.card",
-    effects,
-    h(
-      "div.row",
-      next,
-      button("Discard my changes", () => live.forget("editing")),
-    ),
-  );
+  const isPreviewed = preview.of === fingerprint();
+  const lines = preview.effects.map((line) => h("li", line));
+  const next = isPreviewed ? act("Apply these changes", apply, CHANGE) : act("See the effect", see, CHANGE);
+  const discarding = button("Discard my changes", () => discard(keyOf(live)));
+  return h("div.saving.card", h("div", { role: "status" }, isPreviewed && h("ul", lines)), row(next, discarding));
 }
 
-/** Only what was edited is sent, so that a colleague's other changes stay. @param {Editing} editing */
-function requestOf({ base, draft }) {
-  const untouched = draftOf(base);
-  const before = definitionOf(untouched);
+/** Only what was edited is sent. @param {LiveStudy} live */
+function requestOf(live) {
+  const { base, draft } = editingOf(live);
+  const before = new Map(Object.entries(definitionOf(base)));
   const after = definitionOf(draft);
+  const changed = Object.entries(after).filter(([field, value]) => !isSame(value, before.get(field)));
+  const paths = changed.flatMap(([field]) => PATHS.get(field) ?? []);
+
+  const untouched = new Set(definitionOf(base).parameters.map((parameter) => JSON.stringify(parameter)));
+  const parameters = after.parameters.filter((parameter) => !untouched.has(JSON.stringify(parameter)));
+  if (parameters.length) paths.push("parameters");
   const sheets = sheetsOf(draft);
-  const parameters = after.parameters.filter((each) => !before.parameters.some((old) => isSame(old, each)));
-  const paths = [
-    ...RULES.filter((rule) => !isSame(before[rule], after[rule])),
-    ...(parameters.length ? ["parameters"] : []),
-    ...(sheets.candidates || draft.liftsCandidates ? ["candidates"] : []),
-  ];
-  const backfill = draft.parameters.flatMap((row) => {
-    const parameter = parameters.find(({ name }) => name === nameOf(row));
-    if (row.stored || !parameter) return [];
-    if (row.backfill.trim()) return [[parameter.name, valueOf(parameter, row.backfill, `${row.name}, in past trials`)]];
-    if (Number(base.trial_count) && !row.conditions.length)
-      throw new Error(`${row.name}: say what it was in past trials.`);
-    return [];
-  });
-  const update_mask = paths.join(",").replace("outcome_constraints", "outcomeConstraints"); // as JSON spells a mask
-  return { definition: { ...after, parameters }, update_mask, sheets, backfill: Object.fromEntries(backfill) };
+  if (sheets.candidates || draft.liftsCandidates) paths.push("candidates");
+  const backfill = backfillOf(draft, parameters, Number(live.study.trial_count) > 0);
+  return { definition: { ...after, parameters }, update_mask: paths.join(","), sheets, backfill };
+}
+
+/** What past trials had, for parameters that they lack. @param {Draft} draft @param {Parameter[]} changed @param {boolean} hasTrials */
+function backfillOf(draft, changed, hasTrials) {
+  const entries = [];
+  for (const each of draft.parameters) {
+    const parameter = changed.find(({ name }) => name === nameOf(each));
+    if (!parameter) continue;
+    const place = `${parameter.name}, in past trials`;
+    if (each.backfill.trim()) entries.push([parameter.name, valueOf(parameter, each.backfill, place)]);
+    else if (hasTrials && !each.stored && !each.conditions.length)
+      throw new Error(`${parameter.name}: say what it was in past trials.`);
+  }
+  return Object.fromEntries(entries);
 }
 
 /** @param {LiveStudy} live */
 function owning(live) {
-  const typed = live.state("renaming", () => ({ name: live.study.name, confirmation: "" }));
   const { id, name, trial_count } = live.study;
+  const typed = live.state(`renaming ${name}`, () => ({ name, confirmation: "" }));
 
   async function rename() {
     await live.change("RenameStudy", { name: typed.name.trim() });
+    live.forget(`renaming ${name}`);
     announce("The study is renamed.", () => live.change("RenameStudy", { name }));
   }
 
@@ -119,10 +132,13 @@ function owning(live) {
     location.hash = "#/";
   }
 
-  const confirming = () => [
-    h("p", `This removes ${name} with its ${plural(trial_count, "trial")} and its history. It cannot be undone.`),
-    form("Delete for good", remove, labelled("Type its name", textBox(typed, "confirmation"))),
-  ];
+  function confirming() {
+    return [
+      h("p", `This removes ${name} with its ${plural(trial_count, "trial")} and its history. It cannot be undone.`),
+      form("Delete for good", remove, labelled("Type its name", textBox(typed, "confirmation"))),
+    ];
+  }
+
   const deletion = button("Delete the study", () => openDialog("Delete the study", confirming));
   return card(
     "Name",

@@ -5,8 +5,6 @@ import { answer, hurry } from "./data.js";
 import { time, word } from "./values.js";
 import { h } from "./view.js";
 
-/** @typedef {import("./live.js").LiveStudy} LiveStudy */
-
 let tokenChanges = 0; // they make no event in the study
 
 /** @param {LiveStudy} live */
@@ -25,22 +23,26 @@ function colleagues(live) {
   ];
   const share = () => live.change("Share", { user: typed.user.trim(), role: typed.role });
   const list = once(live.answer("ListShares"), (shares) => {
-    const rows = Object.entries(shares.roles)
-      .sort()
-      .map(([user, role]) => ({
-        key: user,
-        cells: [
-          user,
-          word(role),
-          role !== "ROLE_OWNER" && act("Remove", () => live.change("Share", { user }), `remove ${user}`),
-        ],
-      }));
+    const users = Object.keys(shares.roles).sort();
+    const rows = users.map((user) => colleagueRow(live, user, shares.roles[user]));
     return table("Colleagues", ["User", "Role", ""], rows);
   });
   return card("Colleagues", form("Share", share, fields), list);
 }
 
-/** @param {string} name @param {object} request */
+/** @param {LiveStudy} live @param {string} user @param {string} role */
+function colleagueRow(live, user, role) {
+  const removal = role !== "ROLE_OWNER" && act("Remove", () => live.change("Share", { user }), `remove ${user}`);
+  return { key: user, cells: [user, word(role), removal] };
+}
+
+/** @param {Token} token */
+function tokenRow({ id, label, role, expire_time }) {
+  const revoking = act("Revoke", () => changeTokens("RevokeToken", { id }), id);
+  return { key: id, cells: [label || id, word(role), expire_time ? time(expire_time) : "never", revoking] };
+}
+
+/** @template {string} Name @param {Name} name @param {object} request */
 async function changeTokens(name, request) {
   const reply = await write(name, request);
   tokenChanges++;
@@ -63,20 +65,12 @@ function links(live) {
   }
 
   const list = once(answer("ListTokens", {}, `${tokenChanges} ${study.revision} ${live.polls}`), ({ tokens }) => {
-    const own = tokens.filter((/** @type {any} */ each) => each.study === `${study.owner}/${study.name}`);
-    const rows = own.map((/** @type {any} */ { id, label, role, expire_time }) => ({
-      key: id,
-      cells: [
-        label || id,
-        word(role),
-        expire_time ? time(expire_time) : "never",
-        act("Revoke", () => changeTokens("RevokeToken", { id }), id),
-      ],
-    }));
+    const rows = tokens.filter((token) => token.study === `${study.owner}/${study.name}`).map(tokenRow);
     if (!rows.length) return quiet("No links yet. Anyone who has one can read this study, until you revoke it.");
     return table("Links", ["Link or token", "Role", "Expires", ""], rows);
   });
-  const mounted = (/** @type {HTMLInputElement} */ box) => box.select();
+  /** @param {HTMLInputElement} box */
+  const mounted = (box) => box.select();
   const made = h("input", { key: typed.link, readOnly: true, value: typed.link, mounted });
   return card(
     "Read-only links",

@@ -1,8 +1,8 @@
 // The list of studies, and some of them side by side.
 import { figures } from "./charts.js";
-import { button, card, labelled, once, quiet, table, textBox } from "./controls.js";
+import { button, card, labelled, once, quiet, row, table, textBox } from "./controls.js";
 import { answer } from "./data.js";
-import { measurement, objectives, own, plural, setting, time } from "./values.js";
+import { labelAt, measured, objectives, parameterNames, plural, time } from "./values.js";
 import { h, redraw } from "./view.js";
 
 const PAGE = 25;
@@ -22,8 +22,7 @@ addEventListener("hashchange", renew);
 
 export function studiesPage() {
   const found = answer("ListStudies", { ...listing, order_by: "-updated" }, renewals);
-  const actions = h(
-    "div.row",
+  const actions = row(
     labelled("Search", textBox(listing, "search", { type: "search" })),
     h("a.button", { href: "#/sheet" }, "Start from a sheet"),
     h("a.button.primary", { href: "#/new" }, "New study"),
@@ -36,20 +35,9 @@ export function studiesPage() {
 function studyTable({ studies, next_page_token }) {
   if (!studies.length) return quiet(listing.search ? "No study has that in its name." : "No studies yet.");
   const titles = ["Study", "Owner", "Progress", "Best so far", "Last activity", "Compare"];
-  const more =
-    next_page_token &&
-    h(
-      "div.row",
-      button("Show more", () => (listing.page_size += 2 * PAGE)),
-    );
-  return [
-    table(
-      "Studies",
-      titles,
-      studies.map((study) => ({ key: study.id, cells: cells(study) })),
-    ),
-    more,
-  ];
+  const rows = studies.map((study) => ({ key: study.id, cells: cells(study) }));
+  const more = button("Show more", () => (listing.page_size += 2 * PAGE));
+  return [table("Studies", titles, rows), next_page_token && row(more)];
 }
 
 /** On its first objective. @param {Study} study @returns {{ metric?: string, trial?: Trial }} */
@@ -61,22 +49,22 @@ function best(study) {
 /** @param {Study} study */
 function bestValue(study) {
   const { metric = "", trial } = best(study);
-  return trial && [h("strong", measurement(trial.metrics[metric])), " ", h("span.quiet", metric)];
+  return trial && [h("strong", measured(trial, metric)), " ", h("span.quiet", metric)];
 }
 
 /** @param {Study} study */
 function cells(study) {
   const { budget } = study.definition;
   if (compared.has(study.id)) compared.set(study.id, study);
-  const onchange = () => compared.delete(study.id) || compared.set(study.id, study);
+
+  function onchange() {
+    if (compared.has(study.id)) compared.delete(study.id);
+    else compared.set(study.id, study);
+  }
+
+  const tags = study.tags.map((tag) => ` #${tag}`);
   return [
-    [
-      h("a", { href: `#/${study.id}` }, study.name),
-      h(
-        "span.quiet",
-        study.tags.map((tag) => ` #${tag}`),
-      ),
-    ],
+    [h("a", { href: `#/${study.id}` }, study.name), h("span.quiet", tags)],
     study.owner,
     budget ? `${study.spent} of ${budget}` : plural(study.trial_count, "trial"),
     bestValue(study),
@@ -85,30 +73,29 @@ function cells(study) {
   ];
 }
 
+/** @param {Study} study @param {string} name */
+function bestSetting(study, name) {
+  const parameter = study.definition.parameters.find((each) => each.name === name);
+  return parameter && labelAt(parameter, best(study).trial?.params ?? {});
+}
+
 function comparison() {
   const studies = [...compared.values()];
-  const drawn = answer(
-    "DrawComparison",
-    { studies: [...compared.keys()] },
-    String(studies.map(({ revision }) => revision)),
-  );
-  const names = new Set(studies.flatMap(({ definition }) => definition.parameters.map(({ name }) => name)));
+  const revisions = studies.map(({ revision }) => revision).join();
+  const drawn = answer("DrawComparison", { studies: [...compared.keys()] }, revisions);
+  const names = new Set(studies.flatMap(({ definition }) => parameterNames(definition)));
+  const titles = ["Study", ...studies.map(({ name }) => name)];
   const rows = [
-    ["Best", ...studies.map(bestValue)],
-    ["In trial", ...studies.map((study) => `${best(study).trial?.number ?? "none"} of ${study.trial_count}`)],
-    ...[...names].map((name) => [name, ...studies.map((study) => setting(own(best(study).trial?.params ?? {}, name)))]),
+    { cells: ["Best", ...studies.map(bestValue)] },
+    {
+      cells: ["In trial", ...studies.map((study) => `${best(study).trial?.number ?? "none"} of ${study.trial_count}`)],
+    },
+    ...[...names].map((name) => ({ cells: [name, ...studies.map((study) => bestSetting(study, name))] })),
   ];
   return card(
     "Side by side",
     once(drawn, (value) => figures(value.figures)),
-    table(
-      "The best trials",
-      ["Study", ...studies.map(({ name }) => name)],
-      rows.map((row) => ({ cells: row })),
-    ),
-    h(
-      "div.row",
-      button("Clear", () => compared.clear()),
-    ),
+    table("The best trials", titles, rows),
+    row(button("Clear", () => compared.clear())),
   );
 }

@@ -12,7 +12,7 @@ import { trialsTab } from "./trials.js";
 import { word } from "./values.js";
 import { h } from "./view.js";
 
-/** @param {import("./live.js").LiveStudy} live @param {string} wanted */
+/** @param {LiveStudy} live @param {string} wanted */
 export function studyPage(live, wanted) {
   const { study } = live;
   const tabs = [
@@ -31,7 +31,6 @@ export function studyPage(live, wanted) {
   );
   const role = study.role === "ROLE_OWNER" ? "" : `, shared with you as ${word(study.role)}`;
   const facts = [study.goal, `owned by ${study.owner}${role}`, study.note].filter(Boolean).join(" · ");
-  const report = async () => download(`${study.name}.html`, (await live.call("ExportReport")).content);
   const freshness = live.trouble
     ? h("p.problem.freshness", `Not up to date. ${inPageTerms(live.trouble.message)}`)
     : h("p.quiet.freshness", isBehind && "Catching up with newer changes…");
@@ -39,10 +38,19 @@ export function studyPage(live, wanted) {
     h(
       "div.row.spread",
       h("div", h("h1", study.name), quiet(facts)),
-      h("div.row.unprinted", act("Download report", report)),
+      h(
+        "div.row.unprinted",
+        act("Download report", () => downloadReport(live)),
+      ),
     ),
     h("nav", { "aria-label": "Parts of the study" }, links),
     freshness,
     h("div.stack", { key: open.name }, content),
   ];
+}
+
+/** @param {LiveStudy} live */
+async function downloadReport(live) {
+  const { content } = await live.call("ExportReport");
+  download(`${live.study.name}.html`, content);
 }

@@ -1,13 +1,11 @@
 // Every trial, and sheets of them.
 import { download } from "./api.js";
-import { act, button, card, labelled, picker, quiet, table } from "./controls.js";
+import { act, button, card, labelled, picker, quiet, row, table } from "./controls.js";
 import { paged } from "./paging.js";
 import { openButton, remarks, stateOf } from "./trial.js";
 import { openUpload } from "./upload.js";
-import { measurement, own, setting } from "./values.js";
+import { labelAt, measured, parameterNames } from "./values.js";
 import { h } from "./view.js";
-
-/** @typedef {import("./live.js").LiveStudy} LiveStudy */
 
 const PAGE = 50;
 const STATES = ["running", "completed", "failed", "stopped", "cancelled"];
@@ -20,8 +18,7 @@ export function trialsTab(live) {
     [metric, `Lowest ${metric}`],
   ]);
   const states = [["STATE_UNSPECIFIED", "any"], ...STATES.map((state) => [`STATE_${state.toUpperCase()}`, state])];
-  const controls = h(
-    "div.row",
+  const controls = row(
     labelled("Order", picker(filter, "order_by", [["-number", "Newest"], ["number", "Oldest"], ...ranked])),
     labelled("State", picker(filter, "state", states)),
     downloads(live, live.study.name),
@@ -35,26 +32,23 @@ export function trialsTab(live) {
 
 /** @param {LiveStudy} live @param {string} name Of the file. @param {string[]} trials All, if there are none. */
 export function downloads(live, name, trials = []) {
-  const save = async (/** @type {string} */ format) =>
-    download(`${name}.${format}`, (await live.call("ExportTable", { format, trials })).content);
+  /** @param {string} format */
+  async function save(format) {
+    const { content } = await live.call("ExportTable", { format, trials });
+    download(`${name}.${format}`, content);
+  }
+
   return [act("Download CSV", () => save("csv")), act("Download Excel", () => save("xlsx"))];
 }
 
 /** @param {LiveStudy} live @param {string} name @param {Trial[]} trials */
 export function trialTable(live, name, trials) {
-  const { metrics } = live.study;
-  const parameters = live.definition.parameters.map((parameter) => parameter.name);
-  const rows = trials.map((trial) => ({
-    key: trial.number,
-    cells: [
-      openButton(live, trial.number),
-      stateOf(trial),
-      ...metrics.map(
-        (metric) => own(trial.metrics, metric) !== undefined && h("strong", measurement(trial.metrics[metric])),
-      ),
-      ...parameters.map((parameter) => setting(own(trial.params, parameter))),
-      remarks(trial),
-    ],
-  }));
-  return table(name, ["Trial", "State", ...metrics, ...parameters, "Remarks"], rows);
+  const { definition, study } = live;
+  const rows = trials.map((trial) => {
+    const results = study.metrics.map((metric) => measured(trial, metric)).map((text) => text && h("strong", text));
+    const settings = definition.parameters.map((parameter) => labelAt(parameter, trial.params));
+    const cells = [openButton(live, trial.number), stateOf(trial), ...results, ...settings, remarks(definition, trial)];
+    return { key: trial.number, cells };
+  });
+  return table(name, ["Trial", "State", ...study.metrics, ...parameterNames(definition), "Remarks"], rows);
 }

@@ -1,15 +1,13 @@
 // A sheet into a study that exists, after a preview.
-import { write } from "./api.js";
+import { call, write } from "./api.js";
 import { form, inPageTerms, labelled, once, picker, quiet, table, textBox } from "./controls.js";
-import { named } from "./fields.js";
 import { announce, closeDialog, openDialog } from "./overlays.js";
 import { answerAbout, columnsOf, noSheet, sheetFields } from "./sheet.js";
-import { plural } from "./values.js";
+import { named, parameterNames, plural } from "./values.js";
 import { h } from "./view.js";
 
-/** @typedef {import("./live.js").LiveStudy} LiveStudy */
-
 const AS_IT_IS = "";
+const MOST_NAMED = 5; // missing columns
 const LEAVE_OUT = " "; // no parameter or metric has a blank name
 
 /** @param {LiveStudy} live */
@@ -22,22 +20,29 @@ export function openUpload(live) {
   });
 }
 
-/** @param {LiveStudy} live @param {import("./sheet.js").Sheet} sheet @param {Column[]} columns */
+/** @param {LiveStudy} live @param {Sheet} sheet @param {Column[]} columns */
 function importing(live, sheet, columns) {
   const typed = live.state(`upload ${sheet.pick}`, () => ({ correct: "", readAs: named() }));
   const chosen = Object.entries(typed.readAs).filter(([, name]) => name !== AS_IT_IS);
   const request = {
     name: live.study.id,
     ...sheet.options,
-    correct: typed.correct,
     rename: Object.fromEntries(chosen.filter(([, name]) => name !== LEAVE_OUT)),
     ignore: chosen.filter(([, name]) => name === LEAVE_OUT).map(([title]) => title),
   };
-  const preview = answerAbout(sheet, "ImportTable", { ...request, dry_run: true }, live.study.revision);
+  // The preview needs only that there is a reason, so the file is not sent again at each key.
+  const dryRun = { ...request, correct: typed.correct.trim() ? "preview" : "", dry_run: true };
+  const preview = answerAbout(sheet, "ImportTable", dryRun, live.study.revision);
 
   async function store() {
     if (!preview.value) throw new Error("Nothing is stored yet. Read what it says above, then press Import.");
-    await write("ImportTable", { ...request, content: sheet.content });
+    const shown = JSON.stringify(effect(preview.value));
+    const latest = await call("ImportTable", { ...dryRun, content: sheet.content });
+    if (JSON.stringify(effect(latest)) !== shown) {
+      await live.catchUp();
+      throw new Error("The study has changed since the preview. Read the new one, then press Import.");
+    }
+    await write("ImportTable", { ...request, correct: typed.correct, content: sheet.content });
     live.forget("upload");
     closeDialog();
     announce(`Imported ${sheet.name}.`);
@@ -53,19 +58,15 @@ function importing(live, sheet, columns) {
 
 /** @param {LiveStudy} live @param {Column[]} columns @param {Record<string, string>} readAs */
 function matching(live, columns, readAs) {
-  const declared = [...live.definition.parameters.map(({ name }) => name), ...live.study.metrics];
+  const declared = [...parameterNames(live.definition), ...live.study.metrics];
   const missing = declared.filter((name) => !columns.some(({ match }) => match === name));
   const rows = columns.map(({ title, examples, match }) => {
-    const options = [
-      [AS_IT_IS, match || "A record, kept as it is"],
-      ...missing.map((name) => [name]),
-      [LEAVE_OUT, "Leave out"],
-    ];
+    const options = [[AS_IT_IS, match || "A record, kept as it is"], ...missing, [LEAVE_OUT, "Leave out"]];
     return {
       cells: [title, examples.join("; "), picker(readAs, title, options, { "aria-label": `Read ${title} as` })],
     };
   });
-  const summary = missing.length ? `Columns: none is named ${missing.slice(0, 5).join(", ")}` : "Columns";
+  const summary = missing.length ? `Columns: none is named ${missing.slice(0, MOST_NAMED).join(", ")}` : "Columns";
   return h(
     "details",
     { open: missing.length > 0 },
@@ -74,7 +75,7 @@ function matching(live, columns, readAs) {
   );
 }
 
-/** @param {{ added: string, told: string, corrected: string, unchanged: string, notices: string[] }} preview */
+/** @param {Imported} preview */
 function effect({ added, told, corrected, unchanged, notices }) {
   // `corrected` includes edits to notes and attrs. A notice names the trials whose results are corrected.
   const text = `This will finish ${plural(told, "trial")}, add ${added} and edit ${corrected}.`;

@@ -1,33 +1,54 @@
-// A study's settings and numbers: how they read, and how they are typed.
-import { pairs } from "./controls.js";
-import { h } from "./view.js";
+// How a study's settings and numbers read. parsing.js goes the other way.
 
 const TYPED_DIGITS = 9; // more than this come from a program's arithmetic, not from a person or an instrument
 const COMPUTED_DIGITS = 6;
-const MOST_UNFOLDED = 12; // settings
+const EXACT_DIGITS = 15; // that a double always holds
 const SCORE_OF_95 = 1.96;
+const LOWEST_SCORE = -4; // a belief's quantiles are at the normal scores -4, -3.75, ..., 4
+const SCORE_STEP = 0.25;
+const BOUND_SIGN = /^[<>≤≥~]=?/;
 
-/** As it was typed, so that it can be checked. @param {number | undefined} number */
+/** As it was typed, so that it can be checked. @param {number} number */
 export function measurement(number) {
-  if (number === undefined) return "";
   const isTyped = Number(number.toPrecision(TYPED_DIGITS)) === number;
   return String(isTyped ? number : Number(number.toPrecision(COMPUTED_DIGITS)));
+}
+
+/** The attr in which the server keeps a result that was written as a bound, such as >2. @param {string} metric */
+export const boundAttr = (metric) => `${metric} as written`;
+
+/**
+ * A trial's result, with its sign if it is only a bound.
+ * @param {Trial} trial
+ * @param {string} metric
+ * @param {(number: number) => string} format
+ */
+export function measured(trial, metric, format = measurement) {
+  const value = own(trial.metrics, metric);
+  if (value === undefined) return "";
+  const written = setting(own(trial.attrs, boundAttr(metric)));
+  const sign = written.match(BOUND_SIGN)?.[0] ?? "";
+  return sign + format(value);
 }
 
 /** To the digits that show a tenth of the spread. @param {number} number @param {number} spread */
 export function rounded(number, spread) {
   const unit = 10 ** (Math.floor(Math.log10(spread)) - 1);
-  return unit > 0 ? String(Number((Math.round(number / unit) * unit).toPrecision(15))) : measurement(number);
+  if (!(unit > 0)) return measurement(number);
+  const nearest = Math.round(number / unit) * unit;
+  return String(Number(nearest.toPrecision(EXACT_DIGITS)));
 }
 
-/** The ends of the 95% interval, from quantiles at the normal scores -4, -3.75, ..., 4. @param {number[]} quantiles */
+/** @param {number[]} quantiles @param {number} score */
+function quantileAt(quantiles, score) {
+  const place = (score - LOWEST_SCORE) / SCORE_STEP;
+  const below = Math.floor(place);
+  return quantiles[below] + (place - below) * (quantiles[below + 1] - quantiles[below]);
+}
+
+/** The ends of a belief's 95% interval. @param {number[]} quantiles */
 export function interval(quantiles) {
-  const [low, high] = [-SCORE_OF_95, SCORE_OF_95].map((score) => {
-    const place = (score + 4) * 4;
-    const below = Math.floor(place);
-    return quantiles[below] + (place - below) * (quantiles[below + 1] - quantiles[below]);
-  });
-  return { low, high };
+  return { low: quantileAt(quantiles, -SCORE_OF_95), high: quantileAt(quantiles, SCORE_OF_95) };
 }
 
 /** @param {{ low: number, high: number }} ends */
@@ -39,82 +60,51 @@ export function expected({ mean, true_quantiles }) {
   return rounded(mean, high - low);
 }
 
+/** With every stored digit, since it is copied to the bench. @param {Value | undefined} value */
+export function setting(value) {
+  if (value === undefined) return "";
+  return String(value.real ?? value.integer ?? value.text ?? value.flag ?? "(none)");
+}
+
+/** Whether it is text that reads like another choice, as "1" does beside 1. @param {Value} value @param {Value[]} all */
+export function hasLookalike({ text }, all) {
+  return text !== undefined && all.some((other) => other.text === undefined && setting(other) === text);
+}
+
+/** A setting, in quotes if that tells it from another choice. @param {Parameter} parameter @param {Value} [value] */
+export function label(parameter, value) {
+  return value && hasLookalike(value, choices(parameter) ?? []) ? `"${value.text}"` : setting(value);
+}
+
+/** Blank if the parameter does not apply there. @param {Parameter} parameter @param {Point} point */
+export const labelAt = (parameter, point) => label(parameter, own(point, parameter.name));
+
 /** @param {number | string} count @param {string} noun */
-export const plural = (count, noun) => `${Number(count).toLocaleString("en")} ${noun}${Number(count) === 1 ? "" : "s"}`;
+export function plural(count, noun) {
+  const ending = Number(count) === 1 ? "" : "s";
+  return `${Number(count).toLocaleString("en")} ${noun}${ending}`;
+}
+
 /** @param {string} stamp */
 export const time = (stamp) => new Date(stamp).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+
 /** "STATE_RUNNING" is "running". @param {string} constant */
 export const word = (constant) => constant.replace(/^[A-Z]+_/, "").toLowerCase();
-/** Safe for a name such as "constructor". @template T @param {Record<string, T>} object @param {string} name */
-export const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
+
 /** @param {Parameter} parameter */
 export const choices = (parameter) => (parameter.categorical ?? parameter.ordinal)?.values;
+
 /** @param {Definition} definition */
 export const objectives = ({ minimize, maximize, target }) => [...minimize, ...maximize, ...Object.keys(target).sort()];
 
-/** With every stored digit, since it is copied to the bench. @param {Value | undefined} value */
-export const setting = (value) =>
-  value === undefined ? "" : String(value.real ?? value.integer ?? value.text ?? value.flag ?? "(none)");
+/** @param {Definition} definition */
+export const parameterNames = (definition) => definition.parameters.map(({ name }) => name);
 
-/** @param {Definition} definition @param {Point} point */
-export function settings(definition, point) {
-  const active = definition.parameters.filter(({ name }) => own(point, name));
-  const list = pairs(active.map(({ name }) => [name, setting(point[name])]));
-  return active.length > MOST_UNFOLDED ? h("details", h("summary", `The ${active.length} settings`), list) : list;
-}
+/** Safe for a name such as "constructor". @template T @param {Record<string, T>} object @param {string} name */
+export const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
 
-/** @param {string} typed @param {string} place What to call it in a refusal. */
-export function number(typed, place) {
-  const trimmed = typed.trim().replace("−", "-");
-  const plain = trimmed.replace(",", ".");
-  // In 1,234 the comma could be either kind of mark. Any other is a decimal one.
-  if (/^[-+]?[1-9]\d{0,2},\d{3}$/.test(trimmed))
-    throw new Error(`${place}: "${trimmed}" has two readings. Type ${trimmed.replace(",", "")} or ${plain}.`);
-  if (!/^[-+]?(\d+\.?\d*|\.\d+)(e[-+]?\d+)?$/i.test(plain))
-    throw new Error(`${place}: type a number such as 71.2${trimmed && `, not "${trimmed}"`}.`);
-  // JSON would send an infinity as null, which means not measured.
-  if (!Number.isFinite(Number(plain))) throw new Error(`${place}: ${trimmed} is too large.`);
-  return Number(plain);
-}
+/** An object in which no name, not even "constructor", means anything else. @param {[string, any][]} entries */
+export const named = (entries = []) => Object.assign(Object.create(null), Object.fromEntries(entries));
 
-/** As text, since JavaScript's numbers round those of over 15 digits. @param {string} typed @param {string} place */
-export function wholeNumber(typed, place) {
-  if (/^[-+]?\d+$/.test(typed.trim())) return String(BigInt(typed.trim()));
-  const value = number(typed, place);
-  if (!Number.isSafeInteger(value)) throw new Error(`${place}: type a whole number such as 12, not "${typed}".`);
-  return String(value);
-}
-
-/** @param {Parameter} parameter @param {string} typed @param {string} place @returns {Value} */
-export function valueOf(parameter, typed, place) {
-  const values = choices(parameter);
-  if (!values) return parameter.int_range ? { integer: wholeNumber(typed, place) } : { real: number(typed, place) };
-  const exact = values.filter((value) => setting(value) === typed);
-  const loose = values.filter((value) => setting(value).toLowerCase() === typed.trim().toLowerCase());
-  const found = exact.length ? exact : loose;
-  if (found.length === 1) return found[0];
-  throw new Error(`${place}: "${typed}" is ${found.length ? "more than one" : "none"} of its choices.`);
-}
-
-/**
- * Whether a parameter applies, given each one's text.
- * @param {Definition} definition @param {Parameter} parameter @param {(name: string) => string} textOf
- * @returns {boolean}
- */
-export function isActive(definition, parameter, textOf) {
-  return Object.entries(parameter.when).every(([name, { values }]) => {
-    const parent = definition.parameters.find((each) => each.name === name);
-    const isMet = values.some((value) => setting(value).toLowerCase() === textOf(name).trim().toLowerCase());
-    return isMet && parent && isActive(definition, parent, textOf);
-  });
-}
-
-/**
- * The parameters that apply, from each one's text.
- * @param {Definition} definition @param {(name: string) => string} textOf
- * @returns {Point}
- */
-export function pointOf(definition, textOf, place = "") {
-  const active = definition.parameters.filter((parameter) => isActive(definition, parameter, textOf));
-  return Object.fromEntries(active.map((each) => [each.name, valueOf(each, textOf(each.name), place + each.name)]));
-}
+/** @param {unknown} a @param {unknown} b */
+export const isSame = (a, b) => JSON.stringify(a) === JSON.stringify(b);

@@ -11,15 +11,20 @@ let isDue = false;
  * `spec` is a tag with any classes, as in "p.quiet". The properties may be left out. `key` tells siblings apart,
  * `mounted` gets a new element, and a name with a hyphen is an attribute.
  * @param {string} spec
- * @param {...(Record<string, any> | Content)} contents
+ * @param {Record<string, any> | Content} [first]
+ * @param {...Content} rest
  * @returns {Part}
  */
-export function h(spec, ...contents) {
+export function h(spec, first, ...rest) {
   const [tag, ...classes] = spec.split(".");
-  const [first] = contents;
-  const hasProps = first?.constructor === Object && !("children" in Object(first));
-  const props = { className: classes.join(" "), ...Object(hasProps ? contents.shift() : {}) };
-  return { tag, props, children: flattened(/** @type {Content[]} */ (contents)) };
+  const props = { className: classes.join(" ") };
+  if (isProps(first)) return { tag, props: { ...props, ...first }, children: flattened(rest) };
+  return { tag, props, children: flattened([first, rest]) };
+}
+
+/** @param {any} given @returns {given is Record<string, any>} */
+function isProps(given) {
+  return given?.constructor === Object && !("children" in given);
 }
 
 /**
@@ -59,8 +64,9 @@ function patchChildren(parent, parts) {
     const node = nodes[place] ?? (typeof part === "string" ? new Text() : document.createElement(part.tag));
     if (node === next) next = node.nextSibling;
     else parent.insertBefore(node, next);
-    if (typeof part !== "string") patch(/** @type {HTMLElement} */ (node), part);
-    else if (node.nodeValue !== part) node.nodeValue = part;
+    if (typeof part === "string") {
+      if (node.nodeValue !== part) node.nodeValue = part;
+    } else if (node instanceof HTMLElement) patch(node, part);
   });
 }
 
@@ -74,8 +80,9 @@ function patch(element, part) {
   if (!("innerHTML" in part.props)) patchChildren(element, part.children);
   for (const name of Object.keys({ ...before, ...part.props })) {
     const value = part.props[name];
-    if (name.startsWith("on")) element[name] ??= (/** @type {Event} */ event) => handle(element, name, event);
-    else if (value !== (LIVE.includes(name) ? element[name] : before?.[name])) assign(element, name, value);
+    const present = LIVE.includes(name) ? element[name] : before?.[name];
+    if (name.startsWith("on")) element[name] ??= handle;
+    else if (value !== present) assign(element, name, value);
   }
   if (!before) part.props.mounted?.(element);
 }
@@ -88,8 +95,8 @@ function assign(element, name, value) {
   else element.setAttribute(name, value);
 }
 
-/** @param {Element} element @param {string} name @param {Event} event */
-function handle(element, name, event) {
-  drawn.get(element)?.props[name]?.(event);
+/** Calls the handler of the element's latest description. @this {Element} @param {Event} event */
+function handle(event) {
+  drawn.get(this)?.props[`on${event.type}`]?.(event);
   redraw();
 }
