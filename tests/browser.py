@@ -8,7 +8,12 @@ CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
 AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
 CLIPBOARD = ["clipboard-read", "clipboard-write"]  # the permissions that `paste` needs
-_ARGUMENTS = ["--disable-quic", "--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"]
+_ARGUMENTS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+]
 _PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0}
 
 

@@ -155,7 +155,12 @@ def test_choices_that_look_alike_and_odd_names_stay_apart(open_tab, ann, expect)
     type_into(page.get_by_label("Choices, with").last, "0,5; 1; 2")
     press(page, "Remove the condition")
     fill_in(page, {"In past trials it was": "0"})
+    page.get_by_text("More", exact=True).last.click()
+    press(page, "Add a condition")
+    page.get_by_label("Only when").select_option("constructor")
+    fill_in(page, {"Is one of": '"1"; 4'})
     press(page, "See the effect")
+    expect(page.get_by_text("do not meet the new conditions lose their value of __proto__")).to_be_visible()
     press_by_key(page, "Apply these changes")
     expect(page.get_by_text("The study is changed")).to_be_visible()
     changed = study.definition.space
@@ -163,7 +168,7 @@ def test_choices_that_look_alike_and_odd_names_stay_apart(open_tab, ann, expect)
         repr((changed["constructor"].values, changed["__proto__"].values))
         == "((1, '1', 'Co', 'CO', 4), (0.5, 1.0, 2.0))"
     )
-    assert study.trial(1).params["children"] == 0
+    assert study.trial(1).params == {"constructor": "1", "children": 0, "__proto__": 0.5}
 
 
 def test_a_new_study_never_silently_lacks_its_sheet_or_opens_an_older_one(visit, ann, expect, tmp_path):

@@ -13,7 +13,10 @@ import { h } from "./view.js";
 
 /** @typedef {{ revision: string, base: Draft, draft: Draft }} Editing `base` is the form before the user's edits. */
 
-/** The fields that can change, each as JSON spells it in an update mask. */
+/**
+ * The fields that can change, each as JSON spells it in an update mask.
+ * @type {Map<keyof ReturnType<typeof definitionOf>, string>}
+ */
 const PATHS = new Map([
   ["budget", "budget"],
   ["lease", "lease"],
@@ -66,7 +69,7 @@ function applying(live) {
     const of = fingerprint();
     const { effects } = await live.call("UpdateStudy", { ...requestOf(live), dry_run: true });
     if (!effects.length) throw new Error("Nothing was changed.");
-    Object.assign(preview, { of, effects });
+    Object.assign(preview, { of, effects: [...effects, ...erasures(live)] });
   }
 
   async function apply() {
@@ -84,15 +87,26 @@ function applying(live) {
   return h("div.saving.card", h("div", { role: "status" }, isPreviewed && h("ul", lines)), row(next, discarding));
 }
 
+/** The server's preview does not say that a new condition takes settings from past trials. @param {LiveStudy} live */
+function erasures(live) {
+  if (!Number(live.study.trial_count)) return [];
+  const { base, draft } = editingOf(live);
+  const conditional = draft.parameters.filter((each) => each.stored && each.conditions.length > 0);
+  const changed = conditional.filter(({ name, conditions }) => {
+    const before = base.parameters.find((each) => each.name === name);
+    return !isSame(conditions, before?.conditions);
+  });
+  return changed.map(({ name }) => `Past trials that do not meet the new conditions lose their value of ${name}.`);
+}
+
 /** Only what was edited is sent. @param {LiveStudy} live */
 function requestOf(live) {
   const { base, draft } = editingOf(live);
-  const before = new Map(Object.entries(definitionOf(base)));
+  const before = definitionOf(base);
   const after = definitionOf(draft);
-  const changed = Object.entries(after).filter(([field, value]) => !isSame(value, before.get(field)));
-  const paths = changed.flatMap(([field]) => PATHS.get(field) ?? []);
-
-  const untouched = new Set(definitionOf(base).parameters.map((parameter) => JSON.stringify(parameter)));
+  const paths = [];
+  for (const [field, path] of PATHS) if (!isSame(before[field], after[field])) paths.push(path);
+  const untouched = new Set(before.parameters.map((parameter) => JSON.stringify(parameter)));
   const parameters = after.parameters.filter((parameter) => !untouched.has(JSON.stringify(parameter)));
   if (parameters.length) paths.push("parameters");
   const sheets = sheetsOf(draft);
