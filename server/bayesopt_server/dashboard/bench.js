@@ -139,7 +139,12 @@ async function save(live, filled) {
   });
 }
 
-/** A trial that ended elsewhere while something was typed for it. @param {LiveStudy} live @param {Plate} plate @param {Trial} trial */
+/**
+ * A trial that ended elsewhere while something was typed for it.
+ * @param {LiveStudy} live
+ * @param {Plate} plate
+ * @param {Trial} trial
+ */
 function overtakenRow(live, plate, trial) {
   const metrics = live.study.metrics.filter((metric) => measured(trial, metric));
   const stored = metrics.map((metric) => `${metric} ${measured(trial, metric)}`).join(", ");

@@ -16,7 +16,12 @@ export function figures(drawn, live) {
   return h("div.figures", { innerHTML: drawn.join(""), onclick });
 }
 
-/** @param {LiveStudy} live @param {string} chart @param {object} request @param {Content} empty */
+/**
+ * @param {LiveStudy} live
+ * @param {string} chart
+ * @param {object} request
+ * @param {Content} empty
+ */
 export function resultsChart(live, chart, request, empty) {
   const found = live.answer("DrawResults", { chart: `RESULTS_CHART_${chart}`, ...request });
   return once(found, (value) => (value.figures.length ? figures(value.figures, live) : empty));

@@ -61,7 +61,12 @@ function areNumbers(items) {
   return given.every((item) => NUMERAL.test(item)) && new Set(given.map(Number)).size === new Set(given).size;
 }
 
-/** Some of a parameter's values. @param {Parameter} parameter @param {string} typed @param {string} place */
+/**
+ * Some of a parameter's values.
+ * @param {Parameter} parameter
+ * @param {string} typed
+ * @param {string} place
+ */
 export function valuesOf(parameter, typed, place) {
   const all = choices(parameter) ?? [];
   return itemsOf(typed).map(

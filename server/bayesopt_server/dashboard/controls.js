@@ -147,7 +147,12 @@ export function act(text, action, key = text) {
   return [button(text, () => attempt(key, action), { key, "aria-disabled": isBusy(key) }), refusal(key)];
 }
 
-/** @param {string} verb @param {() => unknown} action @param {Content} fields @param {...Content} others */
+/**
+ * @param {string} verb
+ * @param {() => unknown} action
+ * @param {Content} fields
+ * @param {...Content} others
+ */
 export function form(verb, action, fields, ...others) {
   /** @param {Event} event */
   function onsubmit(event) {

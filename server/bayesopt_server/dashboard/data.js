@@ -34,7 +34,12 @@ export function loaded(key, version, load) {
   return entry;
 }
 
-/** @template {string} Name @param {Name} name @param {object} request @param {unknown} version */
+/**
+ * @template {string} Name
+ * @param {Name} name
+ * @param {object} request
+ * @param {unknown} version
+ */
 export function answer(name, request, version) {
   return loaded(JSON.stringify([name, request]), version, () => call(name, request));
 }

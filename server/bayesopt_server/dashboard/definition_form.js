@@ -155,7 +155,12 @@ function rules(draft, { isStored, takesFiles, candidateCount }) {
   ];
 }
 
-/** It shows `state[name]`, and keeps it up to date. @param {Record<string, any>} state @param {string} name @param {string} label */
+/**
+ * It shows `state[name]`, and keeps it up to date.
+ * @param {Record<string, any>} state
+ * @param {string} name
+ * @param {string} label
+ */
 function optionalFile(state, name, label) {
   /** @type {ChosenFile} */
   const file = state[name];

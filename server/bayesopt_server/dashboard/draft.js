@@ -73,7 +73,12 @@ export function draftOf({ definition, limits }) {
   };
 }
 
-/** @param {Definition} definition @param {Study["limits"]} limits @param {string} name @returns {ResultRow} */
+/**
+ * @param {Definition} definition
+ * @param {Study["limits"]} limits
+ * @param {string} name
+ * @returns {ResultRow}
+ */
 function resultRow(definition, limits, name) {
   return {
     name,

@@ -31,7 +31,12 @@ export function settingFields(definition, texts) {
   return active.map((parameter) => labelled(parameter.name, settingBox(parameter, texts)));
 }
 
-/** For the parameters that it has. @param {Definition} definition @param {Point} point @returns {Texts} */
+/**
+ * For the parameters that it has.
+ * @param {Definition} definition
+ * @param {Point} point
+ * @returns {Texts}
+ */
 export function textsOf(definition, point) {
   const active = definition.parameters.filter(({ name }) => own(point, name));
   return named(active.map((parameter) => [parameter.name, labelAt(parameter, point)]));

@@ -11,8 +11,14 @@ import { columnsOf, noSheet, sheetFields } from "./sheet.js";
 import { named, plural } from "./values.js";
 import { h } from "./view.js";
 
-/** @typedef {{ roles: Texts, base?: Draft, draft?: Draft }} Work `base` is the inferred form, before the user's edits. */
-/** @typedef {Record<"vary" | "maximize" | "minimize" | "track" | "ignore", string[]>} Lists Of columns, as ImportTable takes them. */
+/**
+ * `base` is the inferred form, before the user's edits.
+ * @typedef {{ roles: Texts, base?: Draft, draft?: Draft }} Work
+ */
+/**
+ * Columns by role, as ImportTable takes them.
+ * @typedef {Record<"vary" | "maximize" | "minimize" | "track" | "ignore", string[]>} Lists
+ */
 
 const ROLES = [
   ["vary", "Setting"],

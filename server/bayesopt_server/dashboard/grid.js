@@ -9,7 +9,12 @@ import { expectation, openButton } from "./trial.js";
 import { named, parameterNames, word } from "./values.js";
 import { h } from "./view.js";
 
-/** @param {LiveStudy} live @param {Plate} plate @param {Trial[]} trials @param {boolean} editsSettings */
+/**
+ * @param {LiveStudy} live
+ * @param {Plate} plate
+ * @param {Trial[]} trials
+ * @param {boolean} editsSettings
+ */
 export function grid(live, plate, trials, editsSettings) {
   const { definition, study } = live;
   const names = parameterNames(definition);

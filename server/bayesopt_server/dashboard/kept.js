@@ -5,7 +5,13 @@ const PREFIX = "bayesopt form ";
 /** @type {Map<string, any>} */
 const forms = new Map();
 
-/** The form's state, to change in place. @template T @param {string} key @param {() => T} first @returns {T} */
+/**
+ * The form's state, to change in place.
+ * @template T
+ * @param {string} key
+ * @param {() => T} first
+ * @returns {T}
+ */
 export function kept(key, first) {
   if (!forms.has(key)) forms.set(key, JSON.parse(sessionStorage.getItem(PREFIX + key) ?? "null") ?? first());
   return forms.get(key);
@@ -17,7 +23,11 @@ export function discard(key) {
   sessionStorage.removeItem(PREFIX + key);
 }
 
-/** Files are too large to keep. Their names stay, so that the form can ask for them. @param {string} key @param {unknown} value */
+/**
+ * Files are too large to keep. Their names stay, so that the form can ask for them.
+ * @param {string} key
+ * @param {unknown} value
+ */
 function withoutFiles(key, value) {
   return key === "content" && typeof value === "string" ? "" : value;
 }

@@ -27,7 +27,13 @@ export class LiveStudy {
     return this.study.role !== "ROLE_VIEWER";
   }
 
-  /** What a part of the page remembers while the study is open. @template T @param {string} name @param {() => T} first @returns {T} */
+  /**
+   * What a part of the page remembers while the study is open.
+   * @template T
+   * @param {string} name
+   * @param {() => T} first
+   * @returns {T}
+   */
   state(name, first) {
     if (!this.#states.has(name)) this.#states.set(name, first());
     return this.#states.get(name);
@@ -38,7 +44,12 @@ export class LiveStudy {
     this.#states.delete(name);
   }
 
-  /** @template {string} Name @param {Name} name @param {object} [request] @param {unknown} [version] */
+  /**
+   * @template {string} Name
+   * @param {Name} name
+   * @param {object} [request]
+   * @param {unknown} [version]
+   */
   answer(name, request, version = this.study.revision) {
     return answer(name, { study: this.study.id, ...request }, version);
   }

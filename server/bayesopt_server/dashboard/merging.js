@@ -49,7 +49,13 @@ function mergedRows(base, mine, theirs, blank) {
   return [...rows, ...added];
 }
 
-/** @template {Record<string, any>} T @param {T} base @param {T} mine @param {T} theirs @returns {T} */
+/**
+ * @template {Record<string, any>} T
+ * @param {T} base
+ * @param {T} mine
+ * @param {T} theirs
+ * @returns {T}
+ */
 function mergedFields(base, mine, theirs) {
   const edits = new Map();
   for (const [field, my] of Object.entries(mine)) {

@@ -43,7 +43,11 @@ function isSameNumber(typed, value) {
   return Number(plain) === Number(value.real ?? value.integer);
 }
 
-/** The exact match, or else those that differ only in how they are written. @param {Parameter} parameter @param {string} typed */
+/**
+ * The exact match, or else those that differ only in how they are written.
+ * @param {Parameter} parameter
+ * @param {string} typed
+ */
 function matchingChoices(parameter, typed) {
   const all = choices(parameter) ?? [];
   const exact = all.filter((value) => label(parameter, value) === typed);
@@ -52,7 +56,12 @@ function matchingChoices(parameter, typed) {
   return all.filter((value) => setting(value).toLowerCase() === loose || isSameNumber(typed, value));
 }
 
-/** @param {Parameter} parameter @param {string} typed @param {string} place @returns {Value} */
+/**
+ * @param {Parameter} parameter
+ * @param {string} typed
+ * @param {string} place
+ * @returns {Value}
+ */
 export function valueOf(parameter, typed, place) {
   if (parameter.int_range) return { integer: wholeNumber(typed, place) };
   if (parameter.float_range) return { real: number(typed, place) };

@@ -71,7 +71,12 @@ function isHeader(cells, columns) {
   return plain(cells[0]) === TRIAL || columnNamed(cells[0], columns) !== undefined;
 }
 
-/** Undefined for one that is passed over. @param {string[]} header @param {string[][]} body @param {string[]} columns */
+/**
+ * Undefined for one that is passed over.
+ * @param {string[]} header
+ * @param {string[][]} body
+ * @param {string[]} columns
+ */
 function namedColumns(header, body, columns) {
   const width = Math.max(header.length, ...body.map((cells) => cells.length));
   /** @type {(string | undefined)[]} */

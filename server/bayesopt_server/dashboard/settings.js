@@ -115,7 +115,12 @@ function requestOf(live) {
   return { definition: { ...after, parameters }, update_mask: paths.join(","), sheets, backfill };
 }
 
-/** What past trials had, for parameters that they lack. @param {Draft} draft @param {Parameter[]} changed @param {boolean} hasTrials */
+/**
+ * What past trials had, for parameters that they lack.
+ * @param {Draft} draft
+ * @param {Parameter[]} changed
+ * @param {boolean} hasTrials
+ */
 function backfillOf(draft, changed, hasTrials) {
   const entries = [];
   for (const each of draft.parameters) {

@@ -68,7 +68,12 @@ function details(live, trial) {
   ];
 }
 
-/** With every digit, which a table rounds. @param {Trial} trial @param {string} metric @returns {[Content, Content]} */
+/**
+ * With every digit, which a table rounds.
+ * @param {Trial} trial
+ * @param {string} metric
+ * @returns {[Content, Content]}
+ */
 function resultEntry(trial, metric) {
   const expected = expectation(trial, metric);
   const value = h("strong", measured(trial, metric, String));

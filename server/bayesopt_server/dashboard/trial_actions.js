@@ -9,7 +9,12 @@ import { h } from "./view.js";
 
 /** @typedef {{ reason: string, results: Texts, settings: Texts }} Typed */
 
-/** What was typed in a trial's dialog, which outlasts Escape. @param {LiveStudy} live @param {Trial} trial @returns {Typed} */
+/**
+ * What was typed in a trial's dialog, which outlasts Escape.
+ * @param {LiveStudy} live
+ * @param {Trial} trial
+ * @returns {Typed}
+ */
 function typedFor(live, trial) {
   return live.state(`trial ${trial.number}`, () => ({ reason: "", results: named(), settings: named() }));
 }
@@ -89,7 +94,12 @@ function requiredReason({ reason }) {
   return reason;
 }
 
-/** Only what was changed is sent, so that a colleague's correction stays. @param {LiveStudy} live @param {Trial} trial @param {Typed} typed */
+/**
+ * Only what was changed is sent, so that a colleague's correction stays.
+ * @param {LiveStudy} live
+ * @param {Trial} trial
+ * @param {Typed} typed
+ */
 async function correct(live, trial, typed) {
   const { definition, study } = live;
   /** @param {string} metric */
@@ -114,7 +124,12 @@ async function correct(live, trial, typed) {
   finish(live, trial, "is corrected", hasResult ? undo : undefined);
 }
 
-/** @param {LiveStudy} live @param {Trial} before @param {string[]} metrics @param {Point} params */
+/**
+ * @param {LiveStudy} live
+ * @param {Trial} before
+ * @param {string[]} metrics
+ * @param {Point} params
+ */
 async function undoCorrection(live, before, metrics, params) {
   const result = resultOf(metrics, (metric) => own(before.metrics, metric));
   await live.change("Correct", { trial: before.number, result, params, reason: "undone" });

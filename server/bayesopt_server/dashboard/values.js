@@ -66,7 +66,11 @@ export function setting(value) {
   return String(value.real ?? value.integer ?? value.text ?? value.flag ?? "(none)");
 }
 
-/** Whether it is text that reads like another choice, as "1" does beside 1. @param {Value} value @param {Value[]} all */
+/**
+ * Whether it is text that reads like another choice, as "1" does beside 1.
+ * @param {Value} value
+ * @param {Value[]} all
+ */
 export function hasLookalike({ text }, all) {
   return text !== undefined && all.some((other) => other.text === undefined && setting(other) === text);
 }
@@ -100,7 +104,12 @@ export const objectives = ({ minimize, maximize, target }) => [...minimize, ...m
 /** @param {Definition} definition */
 export const parameterNames = (definition) => definition.parameters.map(({ name }) => name);
 
-/** Safe for a name such as "constructor". @template T @param {Record<string, T>} object @param {string} name */
+/**
+ * Safe for a name such as "constructor".
+ * @template T
+ * @param {Record<string, T>} object
+ * @param {string} name
+ */
 export const own = (object, name) => (Object.hasOwn(object, name) ? object[name] : undefined);
 
 /** An object in which no name, not even "constructor", means anything else. @param {[string, any][]} entries */
