@@ -6,13 +6,16 @@ from pathlib import Path
 
 CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 FIREFOX = shutil.which("firefox-esr") or shutil.which("firefox")
+OTHER_ENGINE = "firefox" if FIREFOX else "chromium"  # for a few broad tests; the rest use Chromium
 AXE = Path(__file__).parents[1] / "node_modules/axe-core/axe.min.js"
 CLIPBOARD = ["clipboard-read", "clipboard-write"]  # the permissions that `paste` needs
 _ARGUMENTS = [
-    "--disable-gpu",
     "--disable-quic",
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-gpu",
+    # Each new window would otherwise load its address bar's own pages, which takes half a second of CPU.
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,SpareRendererForSitePerProcess",
 ]
 _PREFERENCES = {"network.dns.disabled": True, "network.proxy.type": 0}
 

@@ -3,7 +3,7 @@
 import pytest
 
 import bayesopt as bo
-from tests.browser import CLIPBOARD, cell, paste, press, tab, type_into
+from tests.browser import CLIPBOARD, OTHER_ENGINE, cell, paste, press, tab, type_into
 
 PHONE = {"viewport": {"width": 390, "height": 700}, "has_touch": True, "is_mobile": True}
 
@@ -17,7 +17,7 @@ def states(study):
     return [trial.state for trial in study.trials()]
 
 
-@pytest.mark.parametrize("engine", ["chromium", "firefox"])
+@pytest.mark.parametrize("engine", [OTHER_ENGINE])
 def test_a_plate_is_typed_by_keyboard_and_saved_together_once_it_is_whole(open_tab, study, expect):
     page = open_tab(study, "Bench")
     type_into(page.get_by_label("How many"), "3\n")

@@ -5,7 +5,7 @@ import math
 import pytest
 
 import bayesopt as bo
-from tests.browser import fill_in, press, tab, type_along, type_into
+from tests.browser import OTHER_ENGINE, fill_in, press, press_by_key, tab, type_along, type_into
 
 OLD_SHEET = """Runs in March
 Date;Temp (°C);Solvent;Yield (%);Impurity
@@ -15,16 +15,17 @@ Date;Temp (°C);Solvent;Yield (%);Impurity
 """
 
 
-@pytest.mark.parametrize("engine", ["chromium", "firefox"])
+@pytest.mark.parametrize("engine", [OTHER_ENGINE])
 def test_an_old_sheet_becomes_a_study_with_a_mended_space(visit, ann, expect, tmp_path):
-    (sheet := tmp_path / "march.csv").write_text(OLD_SHEET)
+    sheet = tmp_path / "march.csv"
+    sheet.write_text(OLD_SHEET)
     page = visit(ann.sign_in_link())
     page.get_by_role("link", name="Start from a sheet").click()
     page.get_by_label("Choose a CSV").set_input_files(sheet)
     press(page, "Continue")
     expect(page.get_by_role("alert")).to_contain_text("Say which result")
     page.get_by_label("Yield (%) is").select_option("maximize")
-    page.get_by_role("button", name="Continue").press("Enter")
+    press_by_key(page, "Continue")
     expect(page.get_by_text("3 trials will be added")).to_be_visible()
     assert ann.studies() == []
     fill_in(page, {"Parameter": "temperature", "To": "120"})
@@ -75,8 +76,10 @@ def test_the_form_refuses_what_was_not_meant_and_outlasts_a_reload(visit, ann, e
 def test_the_form_says_all_that_a_file_can(visit, ann, expect, tmp_path):
     older = ann.create_study("older", {"base": bo.Categorical(["a", "b"]), "dose": bo.Float(0, 1)}, minimize="pH")
     older.add_many([({"base": "a", "dose": 0.5}, 6), ({"base": "b", "dose": 0.7}, 8)])
-    (descriptors := tmp_path / "bases.csv").write_text("base,pKa\na,4.8\nb,10.3\n")
-    (candidates := tmp_path / "stock.csv").write_text("base,dose\na,0.2\na,0.4\nb,\n")
+    descriptors = tmp_path / "bases.csv"
+    descriptors.write_text("base,pKa\na,4.8\nb,10.3\n")
+    candidates = tmp_path / "stock.csv"
+    candidates.write_text("base,dose\na,0.2\na,0.4\nb,\n")
     page = visit(ann.sign_in_link())
     page.get_by_role("link", name="New study").click()
     page.get_by_label("Goal").select_option("target")
@@ -117,7 +120,7 @@ def test_a_change_of_course_shows_its_effect_first_and_spares_a_colleagues(open_
     effects = ["Parameter x: 0 to 100 → 0 to 50", "a;b; 2; new", "can then no longer be best: 2."]
     expect(page.get_by_role("listitem")).to_contain_text(effects)
     assert study.definition.space["x"].high == 100
-    page.get_by_role("button", name="Apply these changes").press("Enter")
+    press_by_key(page, "Apply these changes")
     expect(page.get_by_text("The study is changed")).to_be_visible()
     changed = study.definition
     assert (changed.space["c"].values, changed.budget) == ((None, "none", "a;b", 2, "new"), 7)
@@ -136,7 +139,8 @@ def test_a_change_of_course_shows_its_effect_first_and_spares_a_colleagues(open_
 
 def test_a_sheet_with_other_headers_is_matched_previewed_and_then_stored(open_tab, ann, expect, tmp_path):
     study = ann.create_study("a", {"temperature": bo.Float(0, 100)}, maximize="yield")
-    (sheet := tmp_path / "plate.csv").write_text("Temp (°C),yield\n40,45%\n")
+    sheet = tmp_path / "plate.csv"
+    sheet.write_text("Temp (°C),yield\n40,45%\n")
     page = open_tab(study, "Trials")
     press(page, "Upload a sheet")
     page.get_by_label("Choose a CSV").set_input_files(sheet)
@@ -147,6 +151,6 @@ def test_a_sheet_with_other_headers_is_matched_previewed_and_then_stored(open_ta
     page.get_by_label("45% means").select_option("number")
     expect(page.get_by_role("dialog")).to_contain_text("add 1")
     assert study.trials() == []
-    page.get_by_role("button", name="Import").press("Enter")
+    press_by_key(page, "Import")
     expect(page.get_by_role("dialog")).to_be_hidden()
     assert [(trial.params, trial.metrics) for trial in study.trials()] == [({"temperature": 40}, {"yield": 45})]

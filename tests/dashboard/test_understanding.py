@@ -2,7 +2,7 @@ import pytest
 
 import bayesopt as bo
 from tests import browser
-from tests.browser import press, serious_faults, tab, type_into
+from tests.browser import OTHER_ENGINE, press, serious_faults, tab, type_into
 
 HTML = '<b>a</b><a href="x">'
 GRID = [(x / 4, z / 3) for x in range(5) for z in range(4)]
@@ -49,7 +49,7 @@ def test_every_screen_is_accessible_and_users_text_stays_text(open_tab, study, e
     require_sound("the report")
 
 
-@pytest.mark.parametrize("engine", ["chromium", "firefox"])
+@pytest.mark.parametrize("engine", [OTHER_ENGINE])
 def test_a_trial_is_picked_from_the_trade_off_and_no_answer_stands_beside_other_inputs(open_tab, study, expect):
     page = open_tab(study, "Overview")
     expect(page.get_by_role("img", name="against")).to_have_count(3)
