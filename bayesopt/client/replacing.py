@@ -7,6 +7,7 @@ from bayesopt.client import archives, files
 from bayesopt.client.files import FilePath
 from bayesopt.client.handle import Handle
 from bayesopt.errors import Conflict, InvalidArgument
+from bayesopt.study.event import CORRECTING_KINDS
 from bayesopt.v1 import study_pb2
 
 
@@ -92,8 +93,10 @@ def _require_imported(study: Handle, content: bytes) -> None:
     history = study.history()
     sheet = Sheet(table.read(content, entries.names(definition)), Options())
     read = entries.read(sheet, definition, len(trials))
-    corrections = [event for event in history if event.kind == "corrected"]
-    changes, _ = reconciling.changes(definition, read, trials, corrections, Past(lambda: history), reason="")
+    corrections = [event for event in history if event.kind in CORRECTING_KINDS]
+    changes, _ = reconciling.changes(
+        definition, read, trials, corrections, Past(lambda: history, corrections), reason=""
+    )
     if changes:
         raise Conflict(f"{len(changes)} of its rows would change it")
     unread = sheet.table.unread + [f"row {entry.line}" for entry in read.rows if entry.is_waiting]

@@ -87,8 +87,8 @@ def _stage(context: Context, draft: Draft, read: entries.Entries, options: Optio
     study = draft.study
     trials = list(draft.trials())
     with context.store.read() as transaction:
-        past = Past(lambda: transaction.events.every(study))
         corrections = transaction.events.corrections(study)
+        past = Past(lambda: transaction.events.every(study), corrections)
         changes, notices = reconciling.changes(study.definition, read, trials, corrections, past, options.correct)
         late = [old for old, new, _, _ in changes if old and old.state is State.EXPIRED and new.state != old.state]
         retries = leases.needless_retries(transaction, study, late, spared={change.new.number for change in changes})

@@ -9,6 +9,7 @@ from bayesopt.storage import rows
 from bayesopt.storage.rows import StoredStudy
 from bayesopt.storage.tables import events
 from bayesopt.study import Definition, Event
+from bayesopt.study.event import CORRECTING_KINDS
 from bayesopt.wire.study import definition_from_json
 
 
@@ -37,7 +38,8 @@ class EventLog:
             revision = page[-1].revision
 
     def corrections(self, study: StoredStudy) -> list[Event]:
-        return self._read(_published(study).where(events.c.kind == "corrected").order_by(events.c.revision))
+        """The events that replaced an outcome or took it back."""
+        return self._read(_published(study).where(events.c.kind.in_(CORRECTING_KINDS)).order_by(events.c.revision))
 
     def definitions(self, study: StoredStudy) -> Iterator[Definition]:
         """The present one, and then every earlier one."""

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any
 
+CORRECTING_KINDS = ("corrected", "reopened")
+
 
 @dataclass(frozen=True)
 class Event:

@@ -17,20 +17,23 @@ from bayesopt.tables.numbers import SPREADSHEET_TOLERANCE
 class Past:
     """A study's history, which is read only if a row differs from its trial."""
 
-    def __init__(self, events: Callable[[], Iterable[Event]]) -> None:
+    def __init__(self, events: Callable[[], Iterable[Event]], corrections: Iterable[Event]) -> None:
         self._read = events
+        self._reopened = {event.trial for event in corrections if event.kind == "reopened"}
         self._events: dict[int | None, list[Event]] | None = None
         self._outdated: set[int] = set()
 
     def undo(self, entry: Entry, trial: Trial) -> None:
         """Take out of the row whatever the trial once had and has no more, or a typo would come back."""
-        if not _differs(entry, trial):
+        if not _differs(entry, trial) and trial.number not in self._reopened:
             return
         has_outcome = entry.has_outcome
         for event in self._of(trial):
             found = _undo_labels(entry, trial, event)
             if event.kind == "corrected":
                 found |= _undo_outcome(entry, trial, event)
+            elif event.kind == "reopened" and has_outcome:
+                found |= _undo_ending(entry, trial, event)
             elif not has_outcome:  # with a result, its settings are those that were run
                 _undo_values(entry.params, trial.params, event.old.get("params", {}))
             if found:
@@ -80,6 +83,24 @@ def _undo_outcome(entry: Entry, trial: Trial, event: Event) -> bool:
         entry.state = ""
         return True
     return any(found)
+
+
+def _undo_ending(entry: Entry, trial: Trial, event: Event) -> bool:
+    """For a trial that was reopened. A new result may share some values with the old one, so it is all or nothing."""
+    if _says(entry, trial.state, trial.metrics) or not _says(
+        entry, event.old.get("state", ""), event.old.get("metrics", {})
+    ):
+        return False
+    entry.state = ""
+    entry.params, entry.metrics, entry.stderr = {}, {}, {}
+    return True
+
+
+def _says(entry: Entry, state: str, metrics: dict[str, float]) -> bool:
+    """Whether the row's outcome is this one."""
+    if not entry.metrics:
+        return entry.state == state
+    return all(_is_same(value, metrics.get(name)) for name, value in entry.metrics.items())
 
 
 def _undo_labels(entry: Entry, trial: Trial, event: Event) -> bool:

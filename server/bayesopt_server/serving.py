@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import threading
+import time
 from contextlib import ExitStack, closing, suppress
 from typing import Any
 
@@ -23,7 +24,7 @@ from bayesopt_server.workers import Bounds, Workers
 
 _SWITCH_SECONDS = 0.001  # for which one thread may keep the interpreter from the others; Python's own is 0.005
 _EXIT_SECONDS = 4  # after a signal. Whatever has been acknowledged is safe, so a call that is stuck is not waited for.
-_SIGNAL_POLL_SECONDS = 0.05  # a signal that reaches another thread is handled only once the main thread wakes
+_SIGNAL_POLL_SECONDS = 0.05
 _STOP_SIGNALS = [signal.SIGTERM, signal.SIGINT]
 if sys.platform == "win32":
     _STOP_SIGNALS.append(signal.SIGBREAK)  # Ctrl-Break, which is how another program asks there
@@ -32,9 +33,9 @@ if sys.platform == "win32":
 def serve(
     database: str, listening: Listening, port: int, http_port: int | None, public_url: str, bounds: Bounds, demo: bool
 ) -> None:
-    stopping = threading.Event()
+    received: set[int] = set()  # a handler that took a lock, as setting an Event does, could deadlock
     for number in _STOP_SIGNALS:
-        signal.signal(number, lambda *_: stopping.set())
+        signal.signal(number, lambda number, _: received.add(number))
 
     store = Store(database, defer_checkpoints=True)
     if store.address == ":memory:":
@@ -52,7 +53,7 @@ def serve(
     sys.setswitchinterval(_SWITCH_SECONDS)
 
     def fault() -> str:
-        return "the server is stopping" if stopping.is_set() else readiness.fault()
+        return "the server is stopping" if received else readiness.fault()
 
     with ExitStack() as stack:
         stack.callback(store.close)  # after the workers, since only the last to close the file removes its log
@@ -77,13 +78,13 @@ def serve(
                 command = [sys.executable, "-m", "bayesopt_server.demo", address]
                 client = stack.enter_context(subprocess.Popen(command, env=os.environ | {"BAYESOPT_TOKEN": token}))
                 stack.callback(client.terminate)
-            _wait_for_signal(stopping)
+            _wait_for_signal(received)
 
 
-def _wait_for_signal(stopping: threading.Event) -> None:
+def _wait_for_signal(received: set[int]) -> None:
     """Once it comes, the process has `_EXIT_SECONDS` left."""
-    while not stopping.wait(_SIGNAL_POLL_SECONDS):
-        pass
+    while not received:
+        time.sleep(_SIGNAL_POLL_SECONDS)
     deadline = threading.Timer(_EXIT_SECONDS, os._exit, [0])
     deadline.daemon = True
     deadline.start()

@@ -60,8 +60,10 @@ def test_others_go_on_beside_a_long_batch_which_ends_with_its_caller_or_its_stud
 
 
 def test_a_job_that_overruns_is_refused_and_changes_nothing(tmp_path):
+    with bo.connect(tmp_path / "a.db") as client:  # on a busy machine, even making it could overrun
+        wide_study(client)
     with Server(tmp_path / "a.db", "--job-seconds", 1) as server:
-        wide = wide_study(server.connect())
+        wide = server.connect().study("wide")
         with pytest.raises(bo.InvalidArgument, match="more than 1 s") as refusal:
             wide.ask_many(1000)
         assert refusal.value.reason == "too_much_work"

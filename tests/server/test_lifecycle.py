@@ -113,3 +113,10 @@ def test_a_server_that_was_paused_still_ends_on_a_signal(server):
         server.process.send_signal(number)
         time.sleep(0.1)
     assert server.process.wait(timeout=30) == 0
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX signals")
+def test_signals_that_interrupt_each_other_still_stop_it(server):
+    for _ in range(20_000):
+        server.ask_to_stop()
+    server.process.wait(timeout=10)

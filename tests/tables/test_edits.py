@@ -99,3 +99,17 @@ def test_one_short_number_is_an_edit_and_a_column_of_them_is_rounding(local, tmp
     path.write_text("trial,x,loss\n3,4,1\n4,5,1\n")
     study.import_table(path)
     assert [trial.params["x"] for trial in study.trials()] == [2, 3.4, 4.4, 5.4]
+
+
+def test_an_older_sheet_ends_no_reopened_trial_again(local, tmp_path):
+    study = local(SPACE)
+    path = plate(study, tmp_path / "plate.csv", state=["failed", "", "", ""])
+    study.import_table(path)
+    for number in (1, 2, 3):
+        study.reopen(number)
+    path.write_text(path.read_text().replace(",3.5,", ",35,"))
+    assert "Trials [1, 2] were changed after" in " ".join(study.import_table(path).notices)
+    assert [trial.state for trial in study.trials()] == ["running", "running", "completed", "completed"]
+    study.tell(1, 28.6)
+    study.import_table(path, correct="another one")
+    assert [trial.metrics.get("loss") for trial in study.trials()] == [28.6, None, 35, 4.5]
