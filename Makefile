@@ -9,8 +9,10 @@ GENERATED ?= .
 run: $(VENV)/.runs
 	$(BIN)/bayesopt-server --demo $(ARGS)
 
+# The tests start hundreds of processes, so the code is compiled once beforehand.
 test: $(VENV)/.$(EXTRAS)
-	$(BIN)/pytest -n 2 $(ARGS)
+	$(BIN)/python -m compileall -q bayesopt server
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 $(ARGS)
 
 test-oldest: $(VENV)/.$(EXTRAS)
 	$(BIN)/uv venv --quiet --clear --python $(PYTHON) build/oldest

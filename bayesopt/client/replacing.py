@@ -94,9 +94,8 @@ def _require_imported(study: Handle, content: bytes) -> None:
     sheet = Sheet(table.read(content, entries.names(definition)), Options())
     read = entries.read(sheet, definition, len(trials))
     corrections = [event for event in history if event.kind in CORRECTING_KINDS]
-    changes, _ = reconciling.changes(
-        definition, read, trials, corrections, Past(lambda: history, corrections), reason=""
-    )
+    past = Past(lambda: history, corrections)
+    changes, _ = reconciling.changes(definition, read, trials, corrections, past, reason="")
     if changes:
         raise Conflict(f"{len(changes)} of its rows would change it")
     unread = sheet.table.unread + [f"row {entry.line}" for entry in read.rows if entry.is_waiting]

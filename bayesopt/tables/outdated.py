@@ -87,9 +87,8 @@ def _undo_outcome(entry: Entry, trial: Trial, event: Event) -> bool:
 
 def _undo_ending(entry: Entry, trial: Trial, event: Event) -> bool:
     """For a trial that was reopened. A new result may share some values with the old one, so it is all or nothing."""
-    if _says(entry, trial.state, trial.metrics) or not _says(
-        entry, event.old.get("state", ""), event.old.get("metrics", {})
-    ):
+    is_former = _says(entry, event.old.get("state", ""), event.old.get("metrics", {}))
+    if not is_former or _says(entry, trial.state, trial.metrics):
         return False
     entry.state = ""
     entry.params, entry.metrics, entry.stderr = {}, {}, {}

@@ -20,8 +20,8 @@ def test_the_front_holds_what_nothing_beats(create):
             ambiguous()
 
 
-def test_batches_spread_along_the_front_though_results_are_partial(create):
-    study = create(minimize="loss", maximize="gain")
+def test_batches_spread_along_the_front_though_results_are_partial(local):
+    study = local(minimize="loss", maximize="gain")
     for _ in range(6):
         for trial in study.ask_many(5):
             study.tell(trial, two_bowls(trial.params) | ({"gain": None} if trial.number % 7 == 0 else {}))

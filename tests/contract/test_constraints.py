@@ -17,8 +17,8 @@ def values(trials):
     return np.array([list(trial.params.values()) for trial in trials])
 
 
-def test_a_constraint_holds_on_the_rounded_values(create):
-    study = create({name: bo.Int(1, 10) for name in "abc"}, constraints=["a + b + c <= 10"])
+def test_a_constraint_holds_on_the_rounded_values(local):
+    study = local({name: bo.Int(1, 10) for name in "abc"}, constraints=["a + b + c <= 10"])
     trials = run(study, lambda params: -sum(params.values()), 25)
     assert (values(trials).sum(axis=1).max(), distinct(trials)) == (10, 25)
 
@@ -30,8 +30,8 @@ def test_starting_points_obey_constraints_and_fill_the_inside(create):
 
 
 @pytest.mark.parametrize("step", [None, 0.05])
-def test_a_mixture_totals_one_and_zero_is_zero(create, step):
-    study = create(floats(6, step=step), constraints=[f"{total(6)} == 1"])
+def test_a_mixture_totals_one_and_zero_is_zero(local, step):
+    study = local(floats(6, step=step), constraints=[f"{total(6)} == 1"])
     blends = values(run(study, lambda p: (p["x0"] - 0.7) ** 2 + (p["x1"] - 0.3) ** 2 + p["x2"] + p["x3"], 25))
     np.testing.assert_allclose(blends.sum(axis=1), 1, atol=1e-12, rtol=0)
     assert (blends == 0).any()
@@ -39,14 +39,14 @@ def test_a_mixture_totals_one_and_zero_is_zero(create, step):
     assert study.best().metrics["loss"] < 0.01
 
 
-def test_a_curved_constraint_is_never_broken_and_its_edge_is_reached(create):
-    study = create({"x": bo.Float(-10, 10), "z": bo.Float(-10, 10)}, constraints="x**2 + z**2 <= 25")
+def test_a_curved_constraint_is_never_broken_and_its_edge_is_reached(local):
+    study = local({"x": bo.Float(-10, 10), "z": bo.Float(-10, 10)}, constraints="x**2 + z**2 <= 25")
     assert (values(run(study, lambda params: 3 * params["x"] + 4 * params["z"], 20)) ** 2).sum(axis=1).max() <= 25
     assert study.best().metrics["loss"] < -24.99
 
 
-def test_a_thin_region_is_searched(create):
-    study = create(floats(8), constraints=[f"0.5 <= {total(8)} <= 0.5001", "x0 * x1 >= 0.03"])
+def test_a_thin_region_is_searched(local):
+    study = local(floats(8), constraints=[f"0.5 <= {total(8)} <= 0.5001", "x0 * x1 >= 0.03"])
     points = values(run(study, lambda params: params["x2"], 12))
     assert ((points.sum(axis=1) >= 0.5) & (points.sum(axis=1) <= 0.5001) & (points[:, 0] * points[:, 1] >= 0.03)).all()
 
@@ -91,14 +91,14 @@ def test_rounded_shares_are_inside_their_total_and_miscounted_ones_are_not(creat
     assert [counts.add({"a": 500, "b": b}, 1).outside for b in (500, 504)] == [False, True]
 
 
-def test_feasibility_is_found_from_a_start_with_none_and_no_view_strays(create):
+def test_feasibility_is_found_from_a_start_with_none_and_no_view_strays(local):
     def measure(params):
         return {
             "loss": params["x"] + params["z"],
             "yield": 100 - 1000 * ((params["x"] - 0.9) ** 2 + (params["z"] - 0.9) ** 2),
         }
 
-    study = create(outcome_constraints=["yield >= 95"])
+    study = local(outcome_constraints=["yield >= 95"])
     run(study, measure, 3)
     assert (study.best(), study.pareto(), study.recommend()) == (None, [], None)
     run(study, measure, 27)

@@ -9,13 +9,13 @@ import bayesopt as bo
 from tests.functions import bowl, distinct, run
 
 
-def test_categories_are_never_repeated(create):
-    study = create({name: bo.Categorical(["a", "b", "c"]) for name in "pqr"})
+def test_categories_are_never_repeated(local):
+    study = local({name: bo.Categorical(["a", "b", "c"]) for name in "pqr"})
     assert distinct(run(study, lambda params: sum(map(ord, params.values())), 20)) == 20
 
 
-def test_a_batch_is_distinct_after_rounding(create):
-    study = create({name: bo.Int(1, 10) for name in "pqr"})
+def test_a_batch_is_distinct_after_rounding(local):
+    study = local({name: bo.Int(1, 10) for name in "pqr"})
     past = run(study, lambda params: sum((value - 4) ** 2 for value in params.values()), 15)
     assert distinct(past + study.ask_many(10)) == 25
 
@@ -30,16 +30,16 @@ def test_a_small_space_runs_out(create):
     assert study.ask().params == last.params
 
 
-def test_the_last_untried_point_of_a_large_grid_is_found(create):
-    study = create({"p": bo.Int(1, 40), "q": bo.Float(1000, 1000.49, step=0.01)})
+def test_the_last_untried_point_of_a_large_grid_is_found(local):
+    study = local({"p": bo.Int(1, 40), "q": bo.Float(1000, 1000.49, step=0.01)})
     grid = [{"p": p, "q": round(1000 + q / 100, 2)} for p, q in itertools.product(range(1, 41), range(50))]
     missing = grid.pop(1777)
     study.add_many((params, 1.0) for params in grid)
     assert [trial.params for trial in study.ask_many(2)] == [missing]
 
 
-def test_points_keep_spreading_when_the_result_never_changes(create):
-    points = [list(trial.params.values()) for trial in run(create(), lambda _: 2, 30)]
+def test_points_keep_spreading_when_the_result_never_changes(local):
+    points = [list(trial.params.values()) for trial in run(local(), lambda _: 2, 30)]
     assert pdist(points).min() > 0.04
     assert np.histogram2d(*np.transpose(points), bins=2, range=[[0, 1], [0, 1]])[0].min() >= 4
 
@@ -51,9 +51,9 @@ def test_the_model_copes_with_points_that_nearly_coincide(create):
     assert study.ask().origin == "model"
 
 
-def test_the_model_copes_with_thirty_integers(create):
+def test_the_model_copes_with_thirty_integers(local):
     names = [f"n{i}" for i in range(30)]
-    study = create(dict.fromkeys(names, bo.Int(0, 9)))
+    study = local(dict.fromkeys(names, bo.Int(0, 9)))
     rows = np.random.default_rng(0).integers(0, 10, (480, 30))
     study.add_many((dict(zip(names, row, strict=True)), ((row - 3) ** 2).sum()) for row in rows)
     assert study.ask().origin == "model"
@@ -82,8 +82,8 @@ def test_integers_are_exact_at_64_bits(create):
     assert study.best().params == {"n": top}
 
 
-def test_a_batch_spreads_instead_of_crowding_the_best_point(create):
-    study = create()
+def test_a_batch_spreads_instead_of_crowding_the_best_point(local):
+    study = local()
     run(study, lambda params: math.sin(7 * params["x"]) * math.cos(6 * params["z"]), 8)
     assert pdist([list(trial.params.values()) for trial in study.ask_many(6)]).min() > 0.01
 

@@ -1,4 +1,5 @@
 import csv
+import json
 from dataclasses import replace
 
 import openpyxl
@@ -96,7 +97,8 @@ def test_a_whole_study_moves_without_loss(client, create, tmp_path, name):
     )
     same = {"id": "", "name": "", "url": "", "revision": 0, "created": None, "updated": None}
     assert replace(twin.summary(), **same) == replace(study.summary(), **same)
-    assert twin.to_bytes("json").partition(b'"reports"')[2] == path.read_bytes().partition(b'"reports"')[2]
+    exported, again = json.loads(path.read_bytes()), json.loads(twin.to_bytes("json"))
+    assert (again["reports"], again["lessons"]) == (exported["reports"], exported["lessons"])
     with pytest.raises(bo.AlreadyExists):
         client.import_study(name, path)
     path.write_text(path.read_text().replace('"loss": 0.5', '"loss": "NaN"'))
