@@ -61,8 +61,8 @@ def main():
             ratio = np.median(values) / np.median(times["bare call and commit"])
             print(f"{label:22} median {np.median(values):.2f} ms, {ratio:.2f} times bare")
         process = psutil.Process(server.process.pid)
-        memory = sum(member.memory_info().rss for member in [process, *process.children(recursive=True)])
-        print(f"server with its workers {memory / 2**20:.0f} MB resident")
+        memory = sum(member.memory_full_info().pss for member in [process, *process.children(recursive=True)])
+        print(f"server with its workers {memory / 2**20:.0f} MB, counting shared pages once")
 
 
 if __name__ == "__main__":

@@ -56,8 +56,8 @@ class Map:
     chances: Array
 
 
-def slices(history: History, metric: str) -> tuple[Params, list[Slice]]:
-    """The centre, and a slice through it along each parameter that can vary."""
+def slices(history: History, metric: str, names: Sequence[str]) -> tuple[Params, list[Slice]]:
+    """The centre, and a slice through it along each of these parameters that can vary."""
     definition = history.definition
     forecast = Forecast.of(history, metric)
     centre = _centre(history, metric)
@@ -65,7 +65,7 @@ def slices(history: History, metric: str) -> tuple[Params, list[Slice]]:
     noise = np.zeros_like(forecast.surrogate.noise) if metric in definition.target else forecast.surrogate.noise
     over_centre = ExpectedImprovement(objective.moments(centre[None]).means, noise)
     improvement = Acquisition(ImprovementTerm([objective], over_centre))
-    varying = [name for name, parameter in definition.space.items() if parameter.size != 1]
+    varying = [name for name in names if definition.space[name].size != 1]
     found = [_slice(history, metric, centre, improvement, name) for name in varying]
     return history.encoding.decode(centre), found
 

@@ -28,14 +28,15 @@ UNLIKELY = 0.2  # settings that keep the limits with a lower chance are shaded
 LIKELY_TO_BREAK = "likely to break a limit"
 
 
-def slices(history: History, metric: str) -> list[Element]:
+def slices(history: History, metric: str, most: int | None = None) -> list[Element]:
     """Those that matter most come first. All share one scale, so that their slopes can be compared."""
     definition = history.definition
-    _, found = landscape.slices(history, metric)
+    names = list(definition.space)
     with suppress(Conflict):  # too few results to rank them
         shares = history.derived(estimate_importances, metric)
         ranks = {name: -share.value for name, share in shares.items()}
-        found = sorted(found, key=lambda each: ranks.get(each.parameter, 0))
+        names.sort(key=lambda name: ranks.get(name, 0))
+    _, found = landscape.slices(history, metric, names[:most])
     found = [each for each in found if each.values]
     if not found:
         return []

@@ -105,7 +105,7 @@ def _what_matters(history: History) -> list[Element]:
             figures += model.importances(history, metric)
     if not figures:
         return []
-    slices = model.slices(history, history.definition.targets[0])[:_MOST_SLICES]
+    slices = model.slices(history, history.definition.targets[0], _MOST_SLICES)
     if not slices:
         return _figures(figures)
     exception = ", unless a rule makes them follow" if history.definition.constraints else ""

@@ -39,7 +39,7 @@ def get_progress(context: InStudy, request: pb.GetProgressRequest) -> pb.GetProg
 def get_slices(context: InStudy, request: pb.GetSlicesRequest) -> pb.GetSlicesResponse:
     definition = context.study.definition
     metric = definition.metric(request.metric)
-    centre, slices = context.analysis(landscape.slices, metric)
+    centre, slices = context.analysis(landscape.slices, metric, list(definition.space))
     response = pb.GetSlicesResponse()
     write_params(response.centre, centre)
     largest = max((each.improvement.max(initial=0) for each in slices), default=0) or 1

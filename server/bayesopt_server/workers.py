@@ -86,7 +86,7 @@ class Workers:
             self._pool.kill(pooled)
             self._metrics.workers_ended.labels(_reason(cause)).inc()
             raise
-        self._repooled_pace(ticket, seconds)
+        self._remember_pace(ticket, seconds)
         self._pool.give_back(pooled, ticket)
         return outcome.result()
 
@@ -159,7 +159,7 @@ class Workers:
                 self._in_use.add(cache)
             return is_free
 
-    def _repooled_pace(self, ticket: Ticket, seconds: float) -> None:
+    def _remember_pace(self, ticket: Ticket, seconds: float) -> None:
         """After a slow job, the next one like it skips the first lane, from which it might be displaced."""
         with self._changed:
             self._slow.pop(ticket.cache, None)
