@@ -62,6 +62,13 @@ class Worker:
             return int(psutil.Process(self._process.pid).memory_info().rss)
         return 0
 
+    @property
+    def cpu_seconds(self) -> float:
+        with suppress(psutil.Error):
+            times = psutil.Process(self._process.pid).cpu_times()
+            return float(times.user + times.system)
+        return 0
+
     def lower_priority(self, niceness: int) -> None:
         """It cannot be raised again."""
         with suppress(psutil.Error):

@@ -21,6 +21,7 @@ from bayesopt_server.worker_pool import PooledWorker, WorkerPool
 
 _STUDY_CHECK_SECONDS = 0.5  # at which a job looks whether its study has been deleted
 _SLOW_CACHES_REMEMBERED = 1_000  # the latest; forgetting one costs at most a restarted job
+_WAITING_WEIGHT = 0.2  # of a job's elapsed time counts as work, so that one that is blocked moves on too
 log = logging.getLogger(__name__)
 
 
@@ -93,8 +94,14 @@ class Workers:
     def _watch(
         self, pooled: PooledWorker, outcome: Future[Any], require_wanted: Callable[[], None], slot: Slot | None = None
     ) -> float:
-        """Wait for the outcome, and return the seconds that it took. If this raises, the worker must be killed."""
+        """Wait for the outcome, and return the seconds of work that it took. If this raises, kill the worker."""
         start = time.monotonic()
+        cpu_before = pooled.worker.cpu_seconds
+
+        def work() -> float:
+            """Processor time, so that a short job on a busy machine is not taken for a long one."""
+            return max(pooled.worker.cpu_seconds - cpu_before, _WAITING_WEIGHT * (time.monotonic() - start))
+
         while not wait([outcome], presence.POLL_SECONDS).done:
             seconds = time.monotonic() - start
             require_wanted()
@@ -104,7 +111,7 @@ class Workers:
                 raise self._too_much(f"{self._bounds.seconds:g} s")
             if pooled.worker.memory > self._bounds.megabytes * 2**20:
                 raise self._too_much(f"{self._bounds.megabytes} MB of memory")
-            if slot and seconds > slot.lane.seconds:
+            if slot and work() > slot.lane.seconds:
                 slot.move_on()
                 pooled.lower_priority(slot.lane.niceness)
         if isinstance(outcome.exception(), MemoryError):
@@ -112,7 +119,7 @@ class Workers:
         if isinstance(outcome.exception(), EOFError | OSError):
             self._require_open()
             raise Unavailable("a worker died, and was replaced; try again", reason="worker_died")
-        return time.monotonic() - start
+        return work()
 
     def _too_much(self, bound: str) -> InvalidArgument:
         remedy = "ask for less at once, or have the operator raise the bound"
