@@ -137,7 +137,8 @@ def scale(folder, options):
             if (cycles := cycles + 1) % 50 == 0:
                 study.recommend()
                 with suppress(psutil.Error):
-                    most = max(most, sum(each.memory_info().rss for each in [process, *process.children()]))
+                    processes = [process, *process.children(recursive=True)]
+                    most = max(most, sum(each.memory_full_info().pss for each in processes))
     print(f"{options.minutes:g} minutes, {cycles} visits to studies: at most {most / 2**20:.0f} MB with its workers")
 
 
