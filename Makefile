@@ -10,9 +10,10 @@ run: $(VENV)/.runs
 	$(BIN)/bayesopt-server --demo $(ARGS)
 
 # The tests start hundreds of processes, so the code is compiled once beforehand.
+# Many of them wait, so there are more workers than cores.
 test: $(VENV)/.$(EXTRAS)
 	$(BIN)/python -m compileall -q bayesopt server
-	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 2 $(ARGS)
+	OPENBLAS_NUM_THREADS=1 $(BIN)/pytest -n 4 --dist worksteal $(ARGS)
 
 test-oldest: $(VENV)/.$(EXTRAS)
 	$(BIN)/uv venv --quiet --clear --python $(PYTHON) build/oldest

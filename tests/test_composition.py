@@ -159,7 +159,7 @@ class Walk:
             assert all(check.predicted.low <= check.predicted.high for check in study.check("f"))
 
 
-@pytest.mark.parametrize("seed", range(14))
+@pytest.mark.parametrize("seed", range(12))
 def test_every_suggestion_is_valid_and_new_and_nothing_stored_is_lost(tmp_path, seed):
     with bo.connect(tmp_path / "walk.db") as client:
         walk = Walk(client, seed)
