@@ -13,7 +13,7 @@ from bayesopt.errors import InvalidArgument
 from bayesopt.service import access
 from bayesopt.service.access import Need
 from bayesopt.service.context import Context, InStudy
-from bayesopt.service.views import require_pair
+from bayesopt.service.views import require_pair, shown_metric
 from bayesopt.study import Trial
 from bayesopt.surrogate.history import History
 from bayesopt.v1 import presentation_pb2 as kinds
@@ -32,7 +32,7 @@ _MODEL_CHARTS: dict[int, Callable[..., list[Element]]] = {
 
 
 def draw_results(context: InStudy, request: pb.DrawResultsRequest) -> pb.DrawResultsResponse:
-    metric = _metric(context, request.metric)
+    metric = shown_metric(context.study.definition, request.metric)
     if request.chart == kinds.RESULTS_CHART_CURVES:
         return pb.DrawResultsResponse(figures=map(as_html, _curves(context)))
     with context.histories.current(context.study.id) as (_, history):
@@ -48,7 +48,7 @@ def draw_results(context: InStudy, request: pb.DrawResultsRequest) -> pb.DrawRes
 def draw_model(context: InStudy, request: pb.DrawModelRequest) -> pb.DrawModelResponse:
     if request.chart not in _MODEL_CHARTS:
         raise InvalidArgument("chart: name one", field="chart")
-    arguments = [_metric(context, request.metric)]
+    arguments = [shown_metric(context.study.definition, request.metric)]
     if request.chart == kinds.MODEL_CHART_MAP:
         require_pair(context.study.definition, request.x, request.y)
         arguments += [request.x, request.y]
@@ -79,17 +79,14 @@ def export_report(context: InStudy, request: pb.ExportReportRequest) -> pb.Expor
     return pb.ExportReportResponse(content=context.analysis(report, subject))
 
 
-def _metric(context: InStudy, name: str) -> str:
-    definition = context.study.definition
-    return definition.metric(name or definition.targets[0])
-
-
 def _curves(context: InStudy) -> list[Element]:
     latest = _latest(context, _MOST_CURVES)
     leaders = _leaders(context, 1) if any(trial.curve for trial in latest) else []
     trials = list({trial.number: trial for trial in leaders + latest}.values())  # the best may be in both
     best = leaders[0].number if leaders else None
-    return results.curves(trials, _metric(context, ""), best, is_sample=len(trials) < context.study.trial_count)
+    return results.curves(
+        trials, shown_metric(context.study.definition, ""), best, is_sample=len(trials) < context.study.trial_count
+    )
 
 
 def _latest(context: InStudy, count: int) -> list[Trial]:

@@ -18,7 +18,7 @@ _POINTS = 500  # of one series; a chart cannot show more
 
 def get_progress(context: InStudy, request: pb.GetProgressRequest) -> pb.GetProgressResponse:
     definition = context.study.definition
-    metric = definition.metric(request.metric or definition.targets[0])
+    metric = shown_metric(definition, request.metric)
     with context.histories.current(context.study.id) as (_, history):
         values = history.values(metric)
 
@@ -65,6 +65,11 @@ def get_map(context: InStudy, request: pb.GetMapRequest) -> pb.GetMapResponse:
     return pb.GetMapResponse(
         x=value_messages(found.x), y=value_messages(found.y), median=found.median.tolist(), doubt=found.std.tolist()
     )
+
+
+def shown_metric(definition: Definition, name: str) -> str:
+    """The one that is named, or else the first."""
+    return definition.metric(name or definition.targets[0])
 
 
 def require_pair(definition: Definition, x: str, y: str) -> None:

@@ -79,7 +79,8 @@ class Workers:
     ) -> Any:
         pooled = self._pool.take(ticket, slot.lane.niceness)
         try:
-            self._watch(pooled, pooled.worker.started, require_wanted)
+            if pooled.client is None:  # its first job, so it may still be starting
+                self._watch(pooled, pooled.worker.started, require_wanted)
             pooled.lower_priority(slot.lane.niceness)
             outcome = pooled.worker.submit(job, *arguments)
             seconds = self._watch(pooled, outcome, require_wanted, slot)
